@@ -1,0 +1,144 @@
+import type { Awaitable, Json, JsonObject, JsonSchema } from "./json.js";
+import type { Content, Message, Model, ModelCall } from "./model.js";
+import type { Answer, BareAnswer, InputRequest } from "./request.js";
+import type { Run, RunEvent, RunStatus, RunView } from "./run.js";
+import type { Page, Store } from "./store.js";
+import type { Expiry, StandardSchema, Tool, ToolOptions } from "./tool.js";
+
+export interface AgentConfig<Output = Json> {
+  /** An agent that only lists, answers or cancels needs no model, tools or instructions. */
+  readonly model?: Model | undefined;
+  readonly tools?: readonly Tool[] | undefined;
+  readonly instructions?: string | undefined;
+  /** Default: a new `memoryStore()`. */
+  readonly store?: Store | undefined;
+  /** Saved with new runs. To this agent, other owners' runs do not exist. */
+  readonly owner?: string | undefined;
+  /** `steps`: model calls since the last user message, across pauses. Default 50. */
+  readonly limits?: { readonly steps?: number } | undefined;
+  readonly expiry?: Expiry | undefined;
+  /** `"eager"` (default): each call runs as soon as it may. `"strict"`: one at a time, in order. */
+  readonly order?: "eager" | "strict" | undefined;
+  /** The final reply must be JSON that fits this schema. It becomes `run.output`. */
+  readonly output?: StandardSchema<Output> | JsonSchema | undefined;
+  /** Once a model call has used `atTokens`, the next gets a summary in place of the history. */
+  readonly compact?: Compaction | undefined;
+  /** Only `true` lets an answer in. */
+  readonly authorize?: ((attempt: Attempt<Output>) => Awaitable<boolean>) | undefined;
+  /** Awaited when a request opens or settles; at least once, even across a crash. */
+  readonly notify?: ((request: InputRequest, run: Run<Output>) => unknown) | undefined;
+  readonly onEvent?: ((event: RunEvent) => unknown) | undefined;
+  /** How long a silent driver keeps a run. Default 30,000. */
+  readonly leaseMs?: number | undefined;
+  /** How often a driver or watcher looks for other processes' changes. Default 1,000. */
+  readonly pollMs?: number | undefined;
+  readonly now?: (() => number) | undefined;
+}
+
+export interface Compaction {
+  readonly atTokens: number;
+  summarize(messages: readonly Message[], call: Omit<ModelCall, "emit">): Awaitable<string>;
+}
+
+export interface Attempt<Output = Json> {
+  readonly run: Run<Output>;
+  readonly request: InputRequest;
+  readonly answer: Answer;
+}
+
+export interface DriveOptions {
+  /** Given to tools and the model. Never saved. */
+  readonly context?: unknown;
+  /** Halts this driver. The run stays resumable. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onEvent?: ((event: RunEvent) => unknown) | undefined;
+  /** Returns an `Answer`, the bare `input`, or `undefined` to leave the request pending. */
+  readonly onInputRequired?: ((request: InputRequest) => unknown) | undefined;
+  /** Called once what the call brought is saved, before the run is driven. */
+  readonly onSaved?: ((run: Run<unknown>) => unknown) | undefined;
+  /** A second call with this key on this run brings nothing new; it only continues the run. */
+  readonly idempotencyKey?: string | undefined;
+}
+
+export interface StartOptions extends DriveOptions {
+  readonly id?: string | undefined;
+  readonly metadata?: JsonObject | undefined;
+}
+
+export interface ResumeOptions extends DriveOptions {
+  /** A user message, which follows the results. */
+  readonly message?: Content | undefined;
+}
+
+export interface SendOptions extends DriveOptions {
+  /** Default `"supersede"`: pending requests are closed. With `"queue"` the message waits. */
+  readonly whenPaused?: "supersede" | "queue" | undefined;
+}
+
+export interface ListQuery {
+  readonly status?: RunStatus | undefined;
+  readonly limit?: number | undefined;
+  readonly cursor?: string | undefined;
+}
+
+export interface EventOptions {
+  /** The id of the last event seen. Default: start from the run's first. */
+  readonly after?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A run's id, or any value with that id. Either way the store is the truth. */
+export type RunRef = string | { readonly id: string };
+
+export type Answers = Answer | BareAnswer | readonly Answer[];
+
+export interface RunHandle<Output = Json> {
+  readonly id: string;
+  /** The run, once it pauses or ends. */
+  result(): Promise<Run<Output>>;
+  /** Takes answers, or a bare `input` when `result` has shown exactly one request. */
+  resume(answers?: unknown): Promise<Run<Output>>;
+  cancel(options?: { readonly reason?: string }): Promise<Run<Output>>;
+}
+
+export type SubAgentOptions = Pick<
+  ToolOptions<{ input: string }>,
+  "name" | "description" | "requiresConfirmation" | "allowEdit" | "allowRemember" | "expiry"
+>;
+
+export interface Agent<Output = Json> {
+  /** Starts a run, and returns it when it pauses or ends. */
+  run(input: string | readonly Message[], options?: StartOptions): Promise<Run<Output>>;
+  /** Starts a run, and returns as soon as it is saved. */
+  start(input: string | readonly Message[], options?: StartOptions): Promise<RunHandle<Output>>;
+  /** Checks and records answers, all or none. Runs nothing. */
+  answer(run: RunRef, answers: Answers): Promise<Run<Output>>;
+  /** Records any answers, then drives. If another driver is live, returns the `running` run. */
+  resume(run: RunRef, answers?: Answers, options?: ResumeOptions): Promise<Run<Output>>;
+  /** Adds the next user message and drives. Reopens a completed or failed run. */
+  send(run: RunRef, message: Content | Message, options?: SendOptions): Promise<Run<Output>>;
+  /** A chat's Stop button: keeps partial text, lets started tools finish, and completes. */
+  stop(run: RunRef): Promise<Run<Output>>;
+  /** Ends the run for good. */
+  cancel(run: RunRef, options?: { readonly reason?: string | undefined }): Promise<Run<Output>>;
+  get(run: RunRef): Promise<Run<Output> | undefined>;
+  /** Removes the run's data. Deleting an unknown run does nothing. */
+  delete(run: RunRef): Promise<void>;
+  /** Summaries, newest first. */
+  list(query?: ListQuery): Promise<Page>;
+  /** Calls back with the run as it is, then on each change. Returns a function that stops it. */
+  watch(run: RunRef, listener: (view: RunView<Output>) => void): () => void;
+  /**
+   * Every saved event in order, then new ones as they come, with the deltas of drivers in this
+   * process. It ends when `signal` aborts, or the run is cancelled or deleted.
+   */
+  events(run: RunRef, options?: EventOptions): AsyncIterable<RunEvent>;
+  /** The whole run, as one JSON string. */
+  snapshot(run: RunRef): Promise<string>;
+  /** Puts a snapshot into this agent's store. */
+  restore(snapshot: string): Promise<Run<Output>>;
+  /** Expires overdue requests, continues abandoned runs and retries `notify`. Returns the ids. */
+  sweep(options?: { readonly limit?: number; readonly context?: unknown }): Promise<string[]>;
+  /** This agent as another's tool, taking `{ input: string }`. Its pauses surface on the root. */
+  asTool(options: SubAgentOptions): Tool;
+}

@@ -1,0 +1,11 @@
+/** Plain JSON data. */
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+/** A JSON Schema, draft 2020-12 or draft-07. */
+export type JsonSchema = { readonly [keyword: string]: unknown };
+
+export type Awaitable<T> = T | PromiseLike<T>;

@@ -1,0 +1,84 @@
+import type { ErrorCode } from "../error.js";
+import type { Json, JsonObject } from "./json.js";
+import type { Content, Delta, Message, Outcome, Usage } from "./model.js";
+import type { InputRequest } from "./request.js";
+
+export type RunStatus = "running" | "awaiting_input" | "completed" | "failed" | "cancelled";
+
+/** A run without its history: a row of an inbox. */
+export interface RunSummary {
+  readonly id: string;
+  readonly revision: number;
+  readonly status: RunStatus;
+  readonly owner?: string;
+  readonly createdAt: number;
+  readonly updatedAt: number;
+  /** The earliest time at which `sweep` has something to do. */
+  readonly wakeAt?: number;
+  readonly metadata?: JsonObject;
+  /** The kind of the first pending request. */
+  readonly pauseReason?: InputRequest["kind"];
+  readonly pending: readonly InputRequest[];
+}
+
+/** Plain, immutable data. The store is the truth; this is how the run stood at `revision`. */
+export interface Run<Output = Json> extends RunSummary {
+  /** The model's last words. Only when completed: a paused run's words are not its answer. */
+  readonly text?: string;
+  /** When completed: the answer, validated against the agent's `output` schema. */
+  readonly output?: Output;
+  /** It was completed by `stop`, or by a rejection with `stop`. */
+  readonly stopped?: true;
+  /** The token limit cut `text` short. */
+  readonly truncated?: true;
+  /** What `cancel` was told. */
+  readonly cancelReason?: string;
+  readonly error?: { readonly code: ErrorCode; readonly message: string };
+  readonly settled: readonly InputRequest[];
+  readonly messages: readonly Message[];
+  /** User messages that wait for the open calls to finish. */
+  readonly queued?: readonly Content[];
+  /** Sub-agents included. */
+  readonly usage: Usage;
+}
+
+interface CallEvent {
+  readonly callId: string;
+  readonly tool: string;
+}
+
+/** An event that was saved before it was told. Its `id` is stable, and unique within the run. */
+export type SavedEvent = { readonly id: string; readonly at: number } & (
+  | { readonly type: "message"; readonly message: Message }
+  | ({ readonly type: "tool_started" } & CallEvent)
+  | ({ readonly type: "tool_finished"; readonly outcome: Outcome } & CallEvent)
+  /** A result that came after its call was closed. It is on record, outside the transcript. */
+  | ({
+      readonly type: "late_result";
+      readonly outcome: Outcome;
+      readonly content: Content;
+    } & CallEvent)
+  | { readonly type: "request_opened" | "request_settled"; readonly request: InputRequest }
+  | { readonly type: "compacted"; readonly summary: string }
+  | { readonly type: "status"; readonly status: RunStatus }
+);
+
+/** More types may be added. A sub-agent's events have a `path`. */
+export type RunEvent = { readonly runId: string; readonly path?: readonly string[] } & (
+  | SavedEvent
+  | (Delta & { readonly id?: undefined })
+);
+
+/** The reply that the model is writing now. */
+export interface Draft {
+  readonly text: string;
+  readonly reasoning: string;
+}
+
+/** What `watch` tells. `run` is undefined while there is no such run. */
+export interface RunView<Output = Json> {
+  readonly run: Run<Output> | undefined;
+  readonly draft: Draft | undefined;
+  /** Why the run could not be read just now. `run` is then the last that was. */
+  readonly error?: Error;
+}

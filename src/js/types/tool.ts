@@ -1,0 +1,81 @@
+import type { Awaitable, Json, JsonObject, JsonSchema } from "./json.js";
+
+/** The parts of Standard Schema and Standard JSON Schema that Askance uses. Zod 4 has both. */
+export interface StandardSchema<Output = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => Awaitable<StandardResult<Output>>;
+    readonly jsonSchema?: { readonly input: (options: { target: "draft-2020-12" }) => JsonSchema };
+  };
+}
+
+export type StandardResult<Output> =
+  | { readonly value: Output; readonly issues?: undefined }
+  | { readonly issues: readonly StandardIssue[] };
+
+export interface StandardIssue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+}
+
+export interface Expiry {
+  readonly afterMs: number;
+  /** Tell the model that nobody answered and go on, or cancel the run. */
+  readonly then: "continue" | "cancel";
+}
+
+export interface Approval {
+  readonly requestId: string;
+  readonly answeredAt: number;
+  readonly answeredBy?: string;
+  readonly note?: string;
+  /** The person changed the arguments. */
+  readonly edited?: true;
+  /** It was given for an earlier call, with `remember`. */
+  readonly remembered?: true;
+}
+
+export interface ToolContext {
+  readonly runId: string;
+  readonly callId: string;
+  /** The same across retries and restores of this call, and unique to it. */
+  readonly idempotencyKey: string;
+  readonly approval?: Approval;
+  /** Set when the tool is called again after returning `needsInput`. */
+  readonly resumed?: { readonly input?: Json; readonly state?: Json; readonly dismissed?: true };
+  readonly signal: AbortSignal;
+  /** The `context` option of the call that drives the run. Never saved. */
+  // biome-ignore lint/suspicious/noExplicitAny: only the host knows what it passed
+  readonly context: any;
+  readonly metadata?: JsonObject;
+}
+
+/** Only `false` lets the call run unasked. */
+export type Gate = boolean | { readonly message: string; readonly details?: unknown };
+
+export interface ToolOptions<Args> {
+  readonly name: string;
+  readonly description?: string;
+  /** Default: no arguments. */
+  readonly input?: StandardSchema<Args> | JsonSchema;
+  readonly requiresConfirmation?: boolean | ((args: Args, ctx: ToolContext) => Awaitable<Gate>);
+  /** The person supplies these; they are not in the model's schema. */
+  readonly userInputFields?: readonly (keyof NoInfer<Args> & string)[];
+  /** Like `userInputFields`, but only `execute` ever sees the values. */
+  readonly secretFields?: readonly (keyof NoInfer<Args> & string)[];
+  /** Without it, the host supplies the result. */
+  readonly execute?: (args: Args, ctx: ToolContext) => unknown;
+  readonly allowEdit?: boolean;
+  /** A person may approve this tool for the rest of the run. */
+  readonly allowRemember?: boolean;
+  /** Running it twice is harmless, so a call of unknown outcome is retried without asking. */
+  readonly idempotent?: boolean;
+  readonly expiry?: Expiry;
+}
+
+declare const made: unique symbol;
+
+/** Made by `tool`, `askUserQuestion`, `getUserInput`, `askUser` or `agent.asTool`. */
+export interface Tool {
+  readonly name: string;
+  readonly [made]: true;
+}

@@ -1,0 +1,17 @@
+//! Runs an LLM agent until it needs a person, and continues it anywhere.
+
+// A panic would trap the wasm instance, and with it every run in the tab or isolate.
+#![cfg_attr(
+    not(test),
+    deny(
+        clippy::unwrap_used,
+        clippy::expect_used,
+        clippy::panic,
+        clippy::unreachable,
+        clippy::indexing_slicing,
+        clippy::string_slice
+    )
+)]
+
+pub mod json;
+pub mod message;
