@@ -93,6 +93,9 @@ pub struct Reply {
     pub usage: Usage,
     /// Why the turn ended.
     pub finish: Finish,
+    /// Of a refusal: its words, where the provider gives them apart from the text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refusal: Option<String>,
     /// `{ origin, value }`, stored with the message.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub provider_data: Option<Value>,

@@ -90,6 +90,8 @@ export interface Reply {
   readonly cutCalls?: readonly ReplyCall[];
   readonly usage?: Usage;
   readonly finish?: "stop" | "length" | "refusal" | "continue";
+  /** Of a refusal: its words, where the provider gives them apart from the text. */
+  readonly refusal?: string;
   readonly providerData?: ProviderData;
 }
 
