@@ -1,0 +1,218 @@
+import type { JsonSchema } from "../types/json.js";
+import { humanize } from "./display.js";
+import { button, focusIn, h } from "./dom.js";
+import { entry } from "./entry.js";
+import { type Caption, type Control, field } from "./field.js";
+import type { Voice } from "./labels.js";
+import { labelOf, optionList, same, toggle } from "./options.js";
+import { isObject, member, type Option, pointer, type Shape, shapeOf } from "./shape.js";
+
+/** What all the controls of one request share. */
+export interface Scope {
+  readonly voice: Voice;
+  readonly root: JsonSchema | undefined;
+  /** How many more controls may be made before the rest falls back to JSON editors. */
+  room: number;
+}
+
+/** The place that a control fills. */
+export interface Slot extends Caption {
+  readonly initial?: unknown;
+  readonly secret?: boolean | undefined;
+  readonly depth?: number;
+}
+
+const MAX_DEPTH = 6;
+const MAX_RADIOS = 5;
+
+/** The control that suits `shape`. */
+export function control(scope: Scope, shape: Shape, given: Slot): Control {
+  const fallback = given.secret ? undefined : shape.default;
+  const slot: Slot = {
+    ...given,
+    label: shape.title || given.label,
+    hint: given.hint ?? shape.description,
+    required: given.required && !shape.nullable,
+    initial: given.initial === undefined ? fallback : given.initial,
+    depth: (given.depth ?? 0) + 1,
+  };
+  const { node, read } = choose(scope, shape, slot);
+  // Leaving it out would be refused, or would bring back the default that was just cleared.
+  const emptyIsNull = shape.nullable && (given.required || slot.initial !== undefined);
+  return {
+    node,
+    read(path, reading) {
+      const value = read(path, reading);
+      return value === undefined && emptyIsNull ? null : value;
+    },
+  };
+}
+
+function choose(scope: Scope, shape: Shape, slot: Slot): Control {
+  const { voice } = scope;
+  const { initial, depth = 0 } = slot;
+  const items = Array.isArray(initial) ? initial : [];
+  const roomy = --scope.room > items.length && depth <= MAX_DEPTH;
+
+  if (slot.secret) return typed(voice, shape, slot);
+  if (shape.options) return oneOf(voice, shape.options, slot);
+  if (shape.type === "boolean") return yesOrNo(voice, slot);
+  if (shape.type === "array" && roomy) {
+    const item = shapeOf(shape.items, scope.root);
+    const repeats = new Set(items).size < items.length;
+    if (item.options && !repeats) return someOf(voice, item.options, slot);
+    return list(scope, item, slot, shape.maxItems);
+  }
+  if (shape.type === "object" && roomy && Object.keys(shape.properties ?? {}).length) {
+    if (!slot.required) return optionalGroup(scope, shape, slot);
+    const { node, read } = members(scope, shape, slot);
+    if (!slot.quiet) node.classList.add("nested");
+    return field(voice, slot, [node], read);
+  }
+  return typed(voice, shape, slot);
+}
+
+function typed(voice: Voice, shape: Shape, slot: Slot): Control {
+  const { input, hint, read } = entry(voice, shape, slot.initial, slot.secret);
+  const hints = [slot.hint, hint].filter(Boolean).join(" · ");
+  const erasable = shape.type === "string" && !shape.format && !shape.minLength && slot.required;
+  return field(voice, { ...slot, hint: hints }, input, () => {
+    const value = read();
+    return value === undefined && erasable && slot.initial ? "" : value;
+  });
+}
+
+function oneOf(voice: Voice, given: readonly Option[], slot: Slot): Control {
+  const none = { value: undefined, label: slot.required ? "" : voice.say("noAnswer") };
+  if (given.length <= MAX_RADIOS) {
+    // A radio cannot be unchosen, so an optional field has one more.
+    const radios = optionList("radio", slot.required ? given : [...given, none], [slot.initial]);
+    return field(voice, slot, [radios.node], () => radios.chosen()[0]);
+  }
+  const options = [none, ...given];
+  const select = h(
+    "select",
+    { part: "input" },
+    options.map((o) => h("option", { selected: same(o.value, slot.initial) }, labelOf(o))),
+  );
+  return field(voice, slot, select, () => options[select.selectedIndex]?.value);
+}
+
+function yesOrNo(voice: Voice, slot: Slot): Control {
+  // An unticked box would say "no" for someone who has said nothing.
+  if (typeof slot.initial !== "boolean") {
+    const options = [true, false].map((value) => ({
+      value,
+      label: voice.say(value ? "yes" : "no"),
+    }));
+    return oneOf(voice, options, slot);
+  }
+  const [node, box] = toggle(slot.label, slot.initial);
+  return field(voice, { ...slot, quiet: true }, [node], () => box.checked);
+}
+
+/** An empty list is an answer, unless the field is optional and was empty from the start. */
+const listOrNothing = (values: unknown[], slot: Slot): unknown[] | undefined =>
+  values.length || slot.required || Array.isArray(slot.initial) ? values : undefined;
+
+function someOf(voice: Voice, options: readonly Option[], slot: Slot): Control {
+  const initial = Array.isArray(slot.initial) ? slot.initial : [];
+  const boxes = optionList("checkbox", options, initial);
+  const untouched = boxes.chosen();
+  return field(voice, slot, [boxes.node], () => {
+    const chosen = boxes.chosen();
+    return listOrNothing(same(chosen, untouched) ? initial : chosen, slot);
+  });
+}
+
+/** Rows that can be added and removed. They are made on demand, so a schema may be recursive. */
+function rows(scope: Scope, item: Shape, slot: Slot, initial: readonly unknown[], max: number) {
+  const { say } = scope.voice;
+  const controls = new Set<Control>();
+  const addButton = button("add", say("add"), () => focusIn(add()));
+  addButton.ariaLabel = `${say("add")}: ${slot.label}`;
+  const node = h("div", { class: "stack" }, addButton);
+  let made = 0;
+
+  function add(value?: unknown): HTMLElement {
+    const label = max === 1 ? slot.label : `${slot.label} ${++made}`;
+    const { depth } = slot;
+    const place = { label, hint: "", required: true, quiet: true, initial: value, depth };
+    const row = control(scope, { ...item, title: "" }, place);
+    const remove = button("remove", "×", () => {
+      controls.delete(row);
+      line.remove();
+      addButton.hidden = false;
+      addButton.focus();
+    });
+    remove.ariaLabel = `${say("remove")}: ${label}`;
+    const line = h("div", { class: item.properties ? "item nested" : "item" }, row.node, remove);
+    addButton.before(line);
+    addButton.hidden = controls.add(row).size >= max;
+    return line;
+  }
+
+  for (const value of initial) add(value);
+  return { node, controls, add };
+}
+
+function list(scope: Scope, item: Shape, slot: Slot, max = Infinity): Control {
+  const initial = Array.isArray(slot.initial) ? slot.initial : undefined;
+  const { node, controls, add } = rows(scope, item, slot, initial ?? [], max);
+  if (!initial && !item.properties && item.default === undefined && !item.nullable) add();
+  const blank = scope.voice.say("required");
+
+  return field(scope.voice, slot, [node], (path, reading) => {
+    const values: unknown[] = [];
+    for (const row of controls) {
+      const at = pointer(path, values.length);
+      const value = row.read(at, reading);
+      const problem = reading.problems.at(-1);
+      // A row left blank is no entry.
+      if (problem?.path === at && problem.message === blank) reading.problems.pop();
+      else values.push(value);
+    }
+    return listOrNothing(values, slot);
+  });
+}
+
+function optionalGroup(scope: Scope, shape: Shape, slot: Slot): Control {
+  const initial = isObject(slot.initial) ? [slot.initial] : [];
+  const { node, controls } = rows(scope, { ...shape, nullable: false }, slot, initial, 1);
+  return field(scope.voice, slot, [node], (path, reading) => [...controls][0]?.read(path, reading));
+}
+
+/** A control for each property. `fields` gives their order, and overrides the schema. */
+export function members(
+  scope: Scope,
+  shape: Shape,
+  { initial, depth }: Pick<Slot, "initial" | "depth">,
+  fields: readonly (Partial<Slot> & { name: string })[] = Object.keys(shape.properties ?? {}).map(
+    (name) => ({ name }),
+  ),
+): Control {
+  const controls = fields.map(({ name, ...overrides }) => {
+    const property = shapeOf(member(shape.properties, name), scope.root);
+    const slot = {
+      label: humanize(name),
+      required: shape.required?.includes(name) ?? false,
+      initial: member(initial, name),
+      depth,
+      ...overrides,
+    };
+    return [name, control(scope, property, slot)] as const;
+  });
+  return {
+    node: h(
+      "div",
+      { class: "fields" },
+      controls.map(([, { node }]) => node),
+    ),
+    read(path, reading) {
+      // Members that the schema does not name have no control, and stay as they were.
+      const values = new Map(Object.entries(isObject(initial) ? initial : {}));
+      for (const [name, { read }] of controls) values.set(name, read(pointer(path, name), reading));
+      return Object.fromEntries([...values].filter(([, value]) => value !== undefined));
+    },
+  };
+}

@@ -1,0 +1,203 @@
+import type { Answer, InputRequest, Issue } from "../types/request.js";
+import { Card } from "./card.js";
+import { capitalize, reveal } from "./display.js";
+import { arrange, h } from "./dom.js";
+import { type Labels, type Voice, voiceOf } from "./labels.js";
+import { same } from "./options.js";
+import { record } from "./record.js";
+import { styleSheet } from "./styles.js";
+
+/** An `AskanceError`, or anything else with a message. */
+export interface FormError {
+  readonly message: string;
+  readonly issues?: readonly Issue[] | undefined;
+}
+
+export type AnswerEvent = CustomEvent<Answer[]>;
+
+// On a server there is nothing to extend, and the class is never used.
+const Base = globalThis.HTMLElement ?? (Object as unknown as typeof HTMLElement);
+
+/** Is `next` the tool's own schema refusing the answer to `last`, and asking for it again? */
+const asksAgain = (last: InputRequest, next: InputRequest): boolean =>
+  Boolean(next.issues) &&
+  (["kind", "message", "callId", "path", "args", "details", "schema"] as const).every((key) =>
+    same(last[key], next[key]),
+  );
+
+/**
+ * Shows requests and collects the answers.
+ *
+ * ```js
+ * form.requests = run.pending;
+ * form.addEventListener("answer", (event) => agent.resume(run.id, event.detail));
+ * ```
+ */
+export class AskanceForm extends Base {
+  static readonly observedAttributes = ["disabled"];
+
+  #requests: readonly InputRequest[] = [];
+  #error: FormError | undefined;
+  #labels: Partial<Labels> = {};
+  /** By status and id, which together fix all that is shown of a request. */
+  #shown = new Map<string, Card | { readonly node: HTMLElement }>();
+  #lastAnswered: Card | undefined;
+  readonly #root = this.attachShadow({ mode: "open" });
+  readonly #list = h("fieldset", { part: "list", role: "none" });
+  readonly #alert = h("p", { part: "error alert", role: "alert" });
+  readonly #status = h("p", { class: "quiet", role: "status" });
+
+  constructor() {
+    super();
+    // Unlike a <style> element, a constructed sheet needs no `unsafe-inline`.
+    this.#root.adoptedStyleSheets = [styleSheet()];
+    this.#root.append(this.#list, this.#status);
+    // A property set before the element was defined hides its accessor.
+    for (const name of ["labels", "requests", "error", "disabled"] as const) {
+      if (!Object.hasOwn(this, name)) continue;
+      const value = this[name];
+      Reflect.deleteProperty(this, name);
+      Reflect.set(this, name, value);
+    }
+  }
+
+  /** Pending requests get a form; settled ones, a record. What is being typed is kept. */
+  get requests(): readonly InputRequest[] {
+    return this.#requests;
+  }
+
+  set requests(requests: readonly InputRequest[] | null | undefined) {
+    if (requests && !Array.isArray(requests)) {
+      throw new TypeError("requests must be an array, such as run.pending");
+    }
+    this.#requests = requests ?? [];
+    this.#render();
+  }
+
+  /** Why the last answer was refused. The next answer clears it. */
+  get error(): FormError | undefined {
+    return this.#error;
+  }
+
+  set error(error: FormError | null | undefined) {
+    if ((error ?? undefined) === this.#error) return;
+    this.#error = error ?? undefined;
+    this.#showError();
+  }
+
+  /** Replaces any of `defaultLabels`. Changing them starts the forms afresh. */
+  get labels(): Partial<Labels> {
+    return this.#labels;
+  }
+
+  set labels(labels: Partial<Labels> | null | undefined) {
+    if (same(labels ?? {}, this.#labels)) return;
+    this.#labels = { ...labels };
+    this.#shown.clear();
+    this.#render();
+  }
+
+  get disabled(): boolean {
+    return this.hasAttribute("disabled");
+  }
+
+  set disabled(disabled: boolean) {
+    this.toggleAttribute("disabled", Boolean(disabled));
+  }
+
+  attributeChangedCallback(): void {
+    // A control that is disabled drops the focus, so its card holds it meanwhile.
+    if (this.disabled) this.#focusedCard()?.focus({ preventScroll: true });
+    this.#list.disabled = this.disabled;
+  }
+
+  connectedCallback(): void {
+    const first = !this.#shown.size;
+    this.#render();
+    if (first && this.#error) this.#showError();
+  }
+
+  #focusedCard(): HTMLElement | null | undefined {
+    return this.#root.activeElement?.closest<HTMLElement>("[part~=card]");
+  }
+
+  #render(): void {
+    // The language is not known until there is a page around the element.
+    if (!this.isConnected) return;
+    const voice = voiceOf(this.#labels, this.closest<HTMLElement>("[lang]")?.lang);
+    const before = this.#shown;
+    const focused = [...before.values()].findIndex(({ node }) => node === this.#focusedCard());
+
+    this.#shown = new Map();
+    for (const request of this.#requests) {
+      const key = `${request.status} ${request.id}`;
+      const view = before.get(key) ?? this.#view(request, voice);
+      if (view instanceof Card && !same(view.request.issues, request.issues)) view.update(request);
+      this.#shown.set(key, view);
+    }
+    for (const [key, view] of before) {
+      if (view instanceof Card && !this.#shown.has(key)) view.forgetSecrets();
+    }
+
+    const nodes = this.#arrange();
+    // The focus goes to a card and never to its buttons, where the next key would answer it.
+    if (focused >= 0 && !this.#root.activeElement) {
+      (nodes[focused] ?? nodes.at(-1))?.focus({ preventScroll: true });
+    }
+    const count = this.#cards().length;
+    const status = count ? voice.say("waiting", { count }) : "";
+    if (this.#status.textContent !== status) this.#status.textContent = status;
+  }
+
+  #view(request: InputRequest, voice: Voice): Card | { node: HTMLElement } {
+    if (request.status !== "pending") return { node: record(request, voice) };
+    const last = this.#lastAnswered;
+    const stillOpen = this.#requests.some(
+      (r) => r.id === last?.request.id && r.status === "pending",
+    );
+    if (last && !stillOpen && asksAgain(last.request, request)) {
+      last.update(request);
+      return last;
+    }
+    const card: Card = new Card(request, voice, (answer) => {
+      this.#lastAnswered = card;
+      this.error = undefined;
+      const init = { detail: [answer], bubbles: true, composed: true };
+      this.dispatchEvent(new CustomEvent("answer", init));
+    });
+    return card;
+  }
+
+  #cards(): Card[] {
+    return [...this.#shown.values()].filter((view) => view instanceof Card);
+  }
+
+  /** Lays out the cards, with the alert under the one that was last answered. */
+  #arrange(): HTMLElement[] {
+    const nodes = [...this.#shown.values()].map(({ node }) => node);
+    const after = nodes.indexOf(this.#lastAnswered?.node as HTMLElement) + 1 || nodes.length;
+    arrange(this.#list, [...nodes.slice(0, after), this.#alert, ...nodes.slice(after)]);
+    return nodes;
+  }
+
+  #showError(): void {
+    const error = this.#error;
+    const issues = error?.issues ?? [];
+    let placed = 0;
+    for (const card of this.#cards()) {
+      const own = issues.filter(({ request }) => request === card.request.id);
+      placed += own.length;
+      card.show(own.length || card === this.#lastAnswered ? own : (card.request.issues ?? []));
+    }
+    this.#arrange();
+    this.#alert.replaceChildren();
+    if (!error || (placed && placed === issues.length)) return;
+    this.#alert.append(h("span", {}, reveal(capitalize(String(error.message ?? error)))));
+  }
+}
+
+declare global {
+  interface HTMLElementEventMap {
+    answer: AnswerEvent;
+  }
+}

@@ -1,0 +1,59 @@
+import type { ConfirmationRequest } from "../../types/request.js";
+import { control, type Scope } from "../controls.js";
+import { panel } from "../display.js";
+import { button, focusIn, h } from "../dom.js";
+import { entry } from "../entry.js";
+import { type Control, field, type Reading } from "../field.js";
+import { same, toggle } from "../options.js";
+import { shapeOf } from "../shape.js";
+import type { Body } from "./body.js";
+
+export function confirmation(request: ConfirmationRequest, scope: Scope): Body {
+  const { voice, root } = scope;
+  const { say } = voice;
+  const permitted = shapeOf(root, root).properties ?? {};
+  const args = panel("args", request.args);
+  const [rememberNode, remember] = toggle(say("remember", { tool: request.tool }));
+  const note = entry(voice, { type: "string" });
+
+  let editor: Control | undefined;
+  const edit = button("edit", say("edit"), () => {
+    editor?.node.remove();
+    editor = editor
+      ? undefined
+      : control(scope, shapeOf(permitted.args, root), {
+          label: say("details"),
+          required: true,
+          quiet: true,
+          initial: request.args,
+        });
+    edit.textContent = say(editor ? "discardEdits" : "edit");
+    // A text box cannot show unseen characters, so arguments that have some stay in view.
+    if (args) args.hidden = Boolean(editor) && !args.querySelector("mark");
+    if (!editor) return;
+    edit.before(editor.node);
+    focusIn(editor.node);
+  });
+
+  function approval(reading: Reading) {
+    const edited = editor?.read("/args", reading);
+    return {
+      approved: true,
+      ...(editor && !same(edited, request.args) && { args: edited }),
+      ...(remember.checked && { remember: true }),
+    };
+  }
+
+  return {
+    content: [
+      "args" in permitted ? h("div", { class: "stack" }, args, edit) : args,
+      field(voice, { label: say("note"), required: false }, note.input, note.read).node,
+      "remember" in permitted && rememberNode,
+    ],
+    actions: [
+      { label: "approve", read: approval },
+      { label: "reject", read: () => ({ approved: false }) },
+    ],
+    note: () => note.read() as string | undefined,
+  };
+}

@@ -1,0 +1,70 @@
+import type { ExternalToolRequest, UnknownOutcomeRequest } from "../../types/request.js";
+import { control, type Scope } from "../controls.js";
+import { panel, prose } from "../display.js";
+import { type Control, field, type Reading } from "../field.js";
+import { optionList } from "../options.js";
+import type { Option } from "../shape.js";
+import { type Body, SKIP } from "./body.js";
+
+/** Asks what happened, and shows only the follow-up that belongs to the chosen outcome. */
+function outcomes(
+  { voice }: Scope,
+  options: readonly Option[],
+  followUps: Readonly<Record<string, Control>>,
+  initial?: string,
+): Control {
+  const list = optionList("radio", options, [initial]);
+  const update = (): void => {
+    for (const [outcome, { node }] of Object.entries(followUps)) {
+      node.hidden = outcome !== list.chosen()[0];
+    }
+  };
+  update();
+  list.node.onchange = update;
+  const caption = { label: voice.say("outcome"), required: true };
+  return field(voice, caption, [list.node], () => list.chosen()[0]);
+}
+
+export function externalTool(request: ExternalToolRequest, scope: Scope): Body {
+  const { say } = scope.voice;
+  const result = control(scope, {}, { label: say("result"), required: true });
+  const error = control(scope, { type: "string" }, { label: say("error"), required: true });
+  const options = (["succeeded", "failed"] as const).map((value) => ({ value, label: say(value) }));
+  const outcome = outcomes(scope, options, { succeeded: result, failed: error }, "succeeded");
+  const read = (reading: Reading) =>
+    outcome.read("/outcome", reading) === "failed"
+      ? { error: error.read("/error", reading) }
+      : { result: result.read("/result", reading) };
+  return {
+    content: [
+      prose("hint", say("externalHint")),
+      panel("args", request.args),
+      [outcome.node, result.node, error.node],
+    ],
+    actions: [{ label: "submit", read }, SKIP],
+  };
+}
+
+export function unknownOutcome(request: UnknownOutcomeRequest, scope: Scope): Body {
+  const { say } = scope.voice;
+  const result = control(scope, {}, { label: say("result"), required: false });
+  const options = [
+    { value: "succeeded", label: say("succeeded") },
+    { value: "failed", label: say("failed") },
+    { value: "retry", label: say("retry"), description: say("retryHint") },
+  ];
+  const outcome = outcomes(scope, options, { succeeded: result });
+  const read = (reading: Reading) => {
+    const action = outcome.read("/action", reading);
+    const value = action === "succeeded" ? result.read("/result", reading) : undefined;
+    return value === undefined ? { action } : { action, result: value };
+  };
+  return {
+    content: [
+      prose("hint", say("unknownHint")),
+      panel("args", request.args),
+      [outcome.node, result.node],
+    ],
+    actions: [{ label: "submit", read }, SKIP],
+  };
+}

@@ -1,0 +1,84 @@
+import type { Choice, InputRequest } from "../types/request.js";
+import { humanize, pairs, panel, prose, showTime, showValue } from "./display.js";
+import { type Child, h } from "./dom.js";
+import { frame } from "./frame.js";
+import { argumentsOf } from "./kinds/input.js";
+import { defaultLabels, type Labels, type Voice } from "./labels.js";
+import { isObject, member } from "./shape.js";
+
+function verdictOf(request: InputRequest): keyof Labels {
+  if (request.status !== "answered") return request.status as keyof Labels;
+  if (request.kind === "tool_input" && request.declinable && request.input === null) {
+    return "declined";
+  }
+  if (request.kind !== "confirmation") return "answered";
+  if (!request.input?.approved) return "rejected";
+  return request.input.args ? "edited" : "approved";
+}
+
+const answerPanel = (content: Child): Child => h("div", { part: "panel answer" }, content);
+
+function answerOf(request: InputRequest, { say }: Voice): Child {
+  const readable = (value: unknown): Child =>
+    showValue(typeof value === "boolean" ? say(value ? "yes" : "no") : value);
+  if (request.input === undefined || request.input === null) return undefined;
+
+  switch (request.kind) {
+    case "confirmation":
+      return [
+        panel("answer", request.input.args),
+        request.input.remember && prose("hint", say("remembered")),
+      ];
+    case "question": {
+      const { input, questions } = request;
+      const rows = questions.map(({ key, header, question, options }) => {
+        const { values = [], freeText } = (member(input, key) ?? {}) as Partial<Choice>;
+        const labels = values.map(
+          (value) => options.find((o) => o.value === value)?.label ?? value,
+        );
+        const all = freeText ? [...labels, freeText] : labels;
+        const answer = all.length > 1 ? all : (all[0] ?? say("noAnswer"));
+        return [header ?? question, showValue(answer)] as const;
+      });
+      return answerPanel(pairs(rows));
+    }
+    case "external_tool":
+    case "unknown_outcome": {
+      const { action, result, error } = request.input as Record<string, unknown>;
+      const outcome = (action ?? (error === undefined ? "succeeded" : "failed")) as keyof Labels;
+      const rows = [
+        [say("outcome"), say(outcome)],
+        [say("result"), result],
+        [say("error"), error],
+      ] as const;
+      const given = rows.filter(([, value]) => value !== undefined);
+      return answerPanel(pairs(given.map(([name, value]) => [name, readable(value)])));
+    }
+    default: {
+      if (!isObject(request.input)) return answerPanel(readable(request.input));
+      const fields = request.kind === "user_input" ? request.fields : [];
+      const rows = Object.entries(request.input).map(([name, value]) => {
+        const secret = fields.some((field) => field.name === name && field.secret);
+        return [humanize(name), secret ? "••••••••" : readable(value)] as const;
+      });
+      return rows.length > 0 && answerPanel(pairs(rows));
+    }
+  }
+}
+
+/** A settled request: who answered what, and when. */
+export function record(request: InputRequest, voice: Voice): HTMLElement {
+  const { answeredAt, answeredBy } = request;
+  const verdict = verdictOf(request);
+  const status = verdict in defaultLabels ? voice.say(verdict) : humanize(verdict);
+  const asked = [panel("details", request.details), argumentsOf(request)];
+  return frame(
+    request,
+    `card settled ${verdict}`,
+    answeredBy ? voice.say("signed", { status, name: answeredBy }) : status,
+    answeredAt !== undefined && h("span", { part: "time" }, showTime(answeredAt, voice)),
+    answerOf(request, voice),
+    prose("note", request.note),
+    asked.some(Boolean) && h("details", {}, h("summary", {}, voice.say("details")), asked),
+  );
+}
