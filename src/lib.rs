@@ -15,3 +15,4 @@
 
 pub mod json;
 pub mod message;
+pub mod schema;

@@ -1,0 +1,157 @@
+//! Refuses, before it is used, a schema that could not be enforced.
+
+use super::Patterns;
+use super::keyword::{Fault, Keyword, Node, Shape, lookup};
+use super::reference::{locate, resolve};
+use crate::json::{self, Object, Value};
+
+/// How many schemas in a row may apply to one value, through `$ref`, `allOf` and the like.
+const MAX_CHAIN: usize = 128;
+
+/// Checks that every keyword of `schema` can be enforced.
+///
+/// # Errors
+/// Names the first keyword that cannot, and its place: `#/properties/age/minimum must be a number`.
+pub fn check(schema: &Value, patterns: &dyn Patterns) -> Result<(), String> {
+    let mut checker = Checker {
+        root: schema,
+        patterns,
+        place: String::from("#"),
+        found: Object::new(),
+        unchecked: Vec::new(),
+        loop_free: Object::new(),
+    };
+    checker.inspect(schema, false)?;
+    // A reference may lead under an unknown keyword, where the pass above did not look.
+    while let Some((place, target)) = checker.unchecked.pop() {
+        checker.place.clone_from(&place);
+        checker.inspect(target, false)?;
+        checker.enter(place, target, 0)?;
+    }
+    Ok(())
+}
+
+struct Checker<'a> {
+    root: &'a Value,
+    patterns: &'a dyn Patterns,
+    place: String,
+    /// The set of places referred to so far.
+    found: Object,
+    unchecked: Vec<(String, &'a Value)>,
+    /// By place: `false` while it is being searched for loops, then `true`.
+    loop_free: Object,
+}
+
+impl<'a> Checker<'a> {
+    fn refuse(&self, keyword: Option<&str>, fault: &str) -> String {
+        let place = keyword.map_or(self.place.clone(), |name| json::pointer(&self.place, name));
+        format!("{place} {fault}")
+    }
+
+    fn inspect(&mut self, schema: &'a Value, mut rebased: bool) -> Result<(), String> {
+        let node = Node::read(schema).map_err(|Fault(name, fault)| self.refuse(name, fault))?;
+        let id = schema.get("$id").and_then(Value::as_str);
+        rebased |= id.is_some_and(|id| !id.starts_with('#')) && !std::ptr::eq(schema, self.root);
+        if let Some(reference) = node.text(Keyword::Ref) {
+            self.note_reference(reference, rebased)?;
+        }
+        if let Some(pattern) = node.text(Keyword::Pattern) {
+            self.try_pattern("pattern", pattern)?;
+        }
+        for pattern in node.map(Keyword::PatternProperties).into_iter().flat_map(Object::keys) {
+            self.try_pattern("patternProperties", pattern)?;
+        }
+        let here = self.place.len();
+        for (name, argument) in schema.as_object().into_iter().flatten() {
+            let Some((_, shape)) = lookup(name) else { continue };
+            match argument {
+                Value::Object(named) if shape.names_schemas() => {
+                    for (key, child) in named {
+                        if shape == Shape::SchemaMap || !child.is_array() {
+                            self.descend(here, &[name, key], child, rebased)?;
+                        }
+                    }
+                }
+                Value::Array(list) if shape.holds_schemas() => {
+                    for (index, child) in list.iter().enumerate() {
+                        self.descend(here, &[name, &index.to_string()], child, rebased)?;
+                    }
+                }
+                _ if shape.holds_schemas() => self.descend(here, &[name], argument, rebased)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn descend(
+        &mut self,
+        from: usize,
+        keys: &[&str],
+        schema: &'a Value,
+        rebased: bool,
+    ) -> Result<(), String> {
+        self.place.truncate(from);
+        keys.iter().for_each(|key| self.place.push_str(&json::pointer("", key)));
+        self.inspect(schema, rebased)
+    }
+
+    fn try_pattern(&self, keyword: &str, pattern: &str) -> Result<(), String> {
+        self.patterns.is_match(pattern, "").map(drop).ok_or_else(|| {
+            self.refuse(Some(keyword), &format!("is not a valid regular expression: {pattern}"))
+        })
+    }
+
+    fn target(&self, reference: &str) -> Option<(String, &'a Value)> {
+        Some((format!("#{}", locate(self.root, reference)?), resolve(self.root, reference)?))
+    }
+
+    fn note_reference(&mut self, reference: &str, rebased: bool) -> Result<(), String> {
+        if rebased {
+            return Err(self.refuse(Some("$ref"), "is not supported under a nested $id"));
+        }
+        let Some((place, target)) = self.target(reference) else {
+            let fault = format!("is not a JSON Pointer to a schema in this document: {reference}");
+            return Err(self.refuse(Some("$ref"), &fault));
+        };
+        if self.found.insert(place.clone(), Value::Null).is_none() {
+            self.unchecked.push((place, target));
+        }
+        Ok(())
+    }
+
+    /// Searches a reference's target for a way back to itself that stays on the same value.
+    fn enter(&mut self, place: String, target: &'a Value, chain: usize) -> Result<(), String> {
+        match self.loop_free.get(&place) {
+            Some(Value::Bool(true)) => return Ok(()),
+            Some(_) => return Err(format!("{place} is a $ref loop that never reaches a value")),
+            None => self.loop_free.insert(place.clone(), false.into()),
+        };
+        self.search(target, chain)?;
+        self.loop_free.insert(place, true.into());
+        Ok(())
+    }
+
+    fn search(&mut self, schema: &'a Value, chain: usize) -> Result<(), String> {
+        use Keyword::{AllOf, AnyOf, Dependencies, DependentSchemas, Else, If, Not, OneOf, Then};
+        if chain > MAX_CHAIN {
+            return Err(self.refuse(None, "starts too long a chain of $ref"));
+        }
+        // What cannot be read is refused by `inspect`.
+        let Ok(node) = Node::read(schema) else { return Ok(()) };
+        if let Some((place, target)) = node.text(Keyword::Ref).and_then(|to| self.target(to)) {
+            self.enter(place, target, chain + 1)?;
+        }
+        for keyword in [AllOf, AnyOf, OneOf, Not, If, Then, Else] {
+            for child in node.list(keyword).iter().filter(|child| child.is_object()) {
+                self.search(child, chain + 1)?;
+            }
+        }
+        for keyword in [DependentSchemas, Dependencies] {
+            for child in node.map(keyword).into_iter().flat_map(Object::values) {
+                self.search(child, chain + 1)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,37 @@
+//! JSON Schema: draft 2020-12, and the older forms that Zod 3, pydantic and MCP servers emit.
+//!
+//! Schemas are stored inside requests and parsed anew for each operation, so they are interpreted
+//! as they stand, with no compile step. Every function ends, on any schema and any value.
+
+mod amend;
+mod check;
+mod format;
+mod judge;
+mod keyword;
+mod reference;
+mod reshape;
+mod scalar;
+mod structure;
+mod union;
+
+pub use amend::{fill_defaults, repair};
+pub use check::check;
+pub use judge::validate;
+pub use reshape::{embed, fingerprint, project, properties, without_patterns};
+
+use serde::{Deserialize, Serialize};
+
+/// Matches the regular expressions of `pattern` and `patternProperties`. The host supplies it.
+pub trait Patterns {
+    /// Whether `pattern` matches anywhere in `text`, or `None` if it is not a valid pattern.
+    fn is_match(&self, pattern: &str, text: &str) -> Option<bool>;
+}
+
+/// One way in which a value fails its schema.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Issue {
+    /// A JSON Pointer into the value. A missing or unexpected property is itself pointed at.
+    pub path: String,
+    /// For a person, such as "must be at least 3". It never repeats the value, which may be secret.
+    pub message: String,
+}

@@ -1,0 +1,182 @@
+//! The keywords that judge a value without looking inside it: types, literals, numbers, strings.
+
+use super::format;
+use super::judge::{At, Flow, Judge, Stop};
+use super::keyword::{Keyword, Node, TYPES, text_weight, weight};
+use crate::json::{self, Value};
+
+/// How many allowed values a message lists.
+const MAX_LISTED: usize = 20;
+
+impl<'a> Judge<'a> {
+    /// Whether the value passes `type`, `const` and `enum`.
+    pub(super) fn admits(&mut self, node: &Node<'a>, value: &Value) -> Flow<bool> {
+        if value.is_null() && node.is_set(Keyword::Nullable) {
+            return Ok(true);
+        }
+        let types = node.list(Keyword::Type);
+        if !types.is_empty() && !types.iter().any(|name| has_type(value, name)) {
+            return Ok(false);
+        }
+        if let Some(only) = node.get(Keyword::Const)
+            && !self.is_among(std::slice::from_ref(only), value)?
+        {
+            return Ok(false);
+        }
+        Ok(node.get(Keyword::Enum).is_none() || self.is_among(node.list(Keyword::Enum), value)?)
+    }
+
+    fn is_among(&mut self, options: &[Value], value: &Value) -> Flow<bool> {
+        for option in options {
+            self.spend(weight(option))?;
+            if json::same(option, value) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Fails by saying what these schemas, between them, admit.
+    pub(super) fn fail_expecting(&mut self, at: At, schemas: &[&'a Value]) -> Flow {
+        if at.is_nowhere() {
+            return Err(Stop);
+        }
+        let (mut words, mut has_literals) = (Vec::<String>::new(), false);
+        let mut add = |word: String| {
+            if words.len() <= MAX_LISTED && !words.contains(&word) {
+                words.push(if words.len() < MAX_LISTED { word } else { "…".into() });
+            }
+        };
+        for schema in schemas {
+            let node = self.read(schema)?;
+            let only = node.get(Keyword::Const).map(std::slice::from_ref);
+            if only.is_some() || node.get(Keyword::Enum).is_some() {
+                has_literals = true;
+                for literal in only.unwrap_or(node.list(Keyword::Enum)) {
+                    self.spend(MAX_LISTED + weight(literal))?;
+                    add(json::text(literal));
+                }
+            } else {
+                for name in node.list(Keyword::Type) {
+                    TYPES.iter().filter(|(of, _)| name == of).for_each(|of| add(of.1.into()));
+                }
+            }
+        }
+        let message = match words.len() {
+            0 => "is not allowed".into(),
+            2.. if has_literals => format!("must be one of: {}", words.join(", ")),
+            _ => format!("must be {}", words.join(" or ")),
+        };
+        self.fail(at, &message)
+    }
+
+    pub(super) fn number(&mut self, node: &Node<'a>, value: &Value, at: At) -> Flow {
+        use Keyword::{ExclusiveMaximum, ExclusiveMinimum, Maximum, Minimum};
+        let number = value.as_f64().unwrap_or_default();
+        for (inclusive, exclusive, sign, reach, pass) in [
+            (Minimum, ExclusiveMinimum, 1.0, "must be at least {}", "must be greater than {}"),
+            (Maximum, ExclusiveMaximum, -1.0, "must be at most {}", "must be less than {}"),
+        ] {
+            // In draft-04, the exclusive keyword is a flag on the inclusive one.
+            for (keyword, is_strict) in [(inclusive, node.is_set(exclusive)), (exclusive, true)] {
+                let Some(bound) = node.number(keyword) else { continue };
+                if number * sign < bound * sign || (is_strict && number == bound) {
+                    self.fail_with(at, if is_strict { pass } else { reach }, node.get(keyword))?;
+                }
+            }
+        }
+        let Some(step) = node.get(Keyword::MultipleOf) else { return Ok(()) };
+        self.spend(32)?;
+        if is_multiple(value, step) == Some(true) {
+            return Ok(());
+        }
+        self.fail_with(at, "must be a multiple of {}", Some(step))
+    }
+
+    pub(super) fn string(&mut self, node: &Node<'a>, text: &str, at: At) -> Flow {
+        if node.get(Keyword::MinLength).or(node.get(Keyword::MaxLength)).is_some() {
+            self.spend(text_weight(text))?;
+            let limits = [Keyword::MinLength, Keyword::MaxLength];
+            self.count(node, limits, text.chars().count(), "character(s)", at)?;
+        }
+        if let Some((is_valid, message)) = node.text(Keyword::Format).and_then(format::named) {
+            self.spend(text.len())?;
+            if is_valid(text.as_bytes()).is_none() {
+                // Zod adds a pattern to each format, which would only say the same less clearly.
+                return self.fail(at, message);
+            }
+        }
+        match node.text(Keyword::Pattern) {
+            Some(pattern) if !self.is_match(pattern, text)? => {
+                self.fail_with(at, "must match the pattern {}", node.get(Keyword::Pattern))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Holds a number of `things` between the arguments of two keywords.
+    pub(super) fn count(
+        &mut self,
+        node: &Node<'a>,
+        [least, most]: [Keyword; 2],
+        count: usize,
+        things: &str,
+        at: At,
+    ) -> Flow {
+        let unstated = if least == Keyword::MinContains { 1.0 } else { 0.0 };
+        let (side, keyword) = match count as f64 {
+            count if count < node.number(least).unwrap_or(unstated) => ("least", least),
+            count if count > node.number(most).unwrap_or(count) => ("most", most),
+            _ => return Ok(()),
+        };
+        self.fail_with(at, &format!("must have at {side} {{}} {things}"), node.get(keyword))
+    }
+}
+
+fn has_type(value: &Value, name: &Value) -> bool {
+    name == match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if name == "integer" => {
+            return number.as_f64().is_some_and(|number| number.trunc() == number);
+        }
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}
+
+/// Divides the numbers as they are written, in decimal: in binary, 19.99 is no multiple of 0.01.
+fn is_multiple(number: &Value, step: &Value) -> Option<bool> {
+    let ((digits, exponent), (divisor, least_exponent)) = (decimal(number)?, decimal(step)?);
+    if exponent < least_exponent {
+        return Some(digits == 0);
+    }
+    // Tens can only supply the divisor's twos and fives, of which it has fewer than 64.
+    let mut divisor = divisor;
+    for _ in (least_exponent..exponent).take(64) {
+        divisor /= if divisor % 2 == 0 { 2 } else { 1 };
+        divisor /= if divisor % 5 == 0 { 5 } else { 1 };
+    }
+    Some(digits.checked_rem(divisor)? == 0)
+}
+
+/// A number's magnitude, as digits that do not end in zero and a power of ten.
+fn decimal(number: &Value) -> Option<(u64, i32)> {
+    let text = json::text(number);
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let (mut digits, mut exponent) = (0_u64, exponent.parse::<i32>().ok()?);
+    let mut is_fraction = false;
+    for byte in mantissa.bytes() {
+        is_fraction |= byte == b'.';
+        if let Some(digit) = char::from(byte).to_digit(10) {
+            digits = digits.checked_mul(10)?.checked_add(digit.into())?;
+            exponent -= i32::from(is_fraction);
+        }
+    }
+    while digits != 0 && digits % 10 == 0 {
+        (digits, exponent) = (digits / 10, exponent + 1);
+    }
+    Some((digits, exponent))
+}
