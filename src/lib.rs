@@ -13,6 +13,8 @@
     )
 )]
 
+#[cfg(target_arch = "wasm32")]
+mod host;
 pub mod json;
 pub mod message;
 pub mod schema;

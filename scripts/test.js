@@ -1,0 +1,72 @@
+// npm test [-- <word>...]: sets up and runs every check, or those that a word picks.
+// A word is the name of a check below, or else part of a test file's path.
+import { build } from "./build/index.js";
+import { checkSizes } from "./checks/size.js";
+import { testInBrowser } from "./checks/wasm-pack.js";
+import { filesIn, WASM_TARGET } from "./lib/project.js";
+import { Failure, main, run, runPackage, say } from "./lib/shell.js";
+import { setUpPackages } from "./setup/packages.js";
+import { setUpComponent, setUpWasmTools } from "./setup/rust.js";
+
+/** @type {Promise<void> | undefined} */
+let building;
+const built = () => (building ??= build());
+
+/** @param {string[]} files */
+async function testPackage(files) {
+  await built();
+  (await import("./setup/browser.js")).setUpBrowser();
+  run(process.execPath, ["--test", "--test-reporter=spec", ...files], { hint: "Tests failed." });
+}
+
+const testFiles = filesIn("tests", ".test.js");
+
+/** @type {Record<string, () => unknown>} */
+const CHECKS = {
+  rustfmt() {
+    setUpComponent("rustfmt");
+    run("cargo", ["fmt", "--check"]);
+  },
+  clippy() {
+    setUpComponent("clippy");
+    setUpWasmTools();
+    run("cargo", ["clippy", "--all-targets", "--", "-D", "warnings"]);
+    const wasm = ["--target", WASM_TARGET, "--lib", "--test", "browser"];
+    run("cargo", ["clippy", ...wasm, "--", "-D", "warnings"]);
+  },
+  biome: () => runPackage("@biomejs/biome", "biome", ["check", "--error-on-warnings"]),
+  tsc: () => built().then(() => runPackage("typescript", "tsc", [])),
+  cargo: () => run("cargo", ["test"]),
+  "wasm-pack": () => built().then(testInBrowser),
+  package: () => testPackage(testFiles),
+  size: () => built().then(checkSizes),
+};
+
+/** @param {string} word @returns {[string, () => unknown]} */
+function pick(word) {
+  const check = Object.entries(CHECKS).find(([name]) => name === word);
+  if (check) return check;
+  const files = testFiles.filter((file) => file.includes(word));
+  if (files.length > 0) return [word, () => testPackage(files)];
+  const names = Object.keys(CHECKS).join(", ");
+  throw new Failure(`"${word}" is in no test file's path, and is none of: ${names}.`);
+}
+
+await main(async () => {
+  const words = process.argv.slice(2);
+  const chosen = words.length > 0 ? words.map(pick) : Object.entries(CHECKS);
+  setUpPackages();
+
+  const failures = [];
+  for (const [name, check] of chosen) {
+    say(`Checking: ${name}`);
+    try {
+      await check();
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      failures.push(`${name}: ${error.message}`);
+    }
+  }
+  if (failures.length > 0) throw new Failure(failures.join("\n✖ "));
+  console.log(`✔ Passed: ${chosen.map(([name]) => name).join(", ")}`);
+});
