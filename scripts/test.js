@@ -7,6 +7,7 @@ import { filesIn, WASM_TARGET } from "./lib/project.js";
 import { Failure, main, run, runPackage, say } from "./lib/shell.js";
 import { setUpPackages } from "./setup/packages.js";
 import { setUpComponent, setUpWasmTools } from "./setup/rust.js";
+import { setUpSqlite } from "./setup/sqlite.js";
 
 /** @type {Promise<void> | undefined} */
 let building;
@@ -15,6 +16,7 @@ const built = () => (building ??= build());
 /** @param {string[]} files */
 async function testPackage(files) {
   await built();
+  setUpSqlite();
   (await import("./setup/browser.js")).setUpBrowser();
   run(process.execPath, ["--test", "--test-reporter=spec", ...files], { hint: "Tests failed." });
 }

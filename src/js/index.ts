@@ -1,5 +1,8 @@
 export { approve, dismiss, reject, respond } from "./answers.js";
 export { AskanceError, type ErrorCode, type ErrorDetails } from "./error.js";
+export { closureStore, type StoreClosures } from "./stores/closure.js";
+export { indexedDbStore } from "./stores/indexed-db/index.js";
+export { memoryStore } from "./stores/memory.js";
 export type * from "./types/agent.js";
 export type * from "./types/json.js";
 export type * from "./types/model.js";

@@ -1,0 +1,3 @@
+export { type D1Binding, d1Store } from "./d1.js";
+export { type DurableSqlStorage, durableObjectStore } from "./durable-store.js";
+export { type KvBinding, kvStore } from "./kv.js";

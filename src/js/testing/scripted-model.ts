@@ -1,0 +1,51 @@
+import { AskanceError } from "../error.js";
+import type { Awaitable } from "../types/json.js";
+import type { ModelCall, ModelRequest, Reply } from "../types/model.js";
+
+/** Text to say, a whole reply, an error to throw, or a function that gives one of these. */
+export type Step = string | Reply | Error | StepFunction;
+type StepFunction = (request: ModelRequest, call: ModelCall) => Awaitable<Step>;
+
+export type Script = readonly Step[] | StepFunction;
+
+export interface ScriptedModel {
+  (request: ModelRequest, call: ModelCall): Promise<Reply>;
+  /** What it was asked, in order. */
+  readonly requests: readonly ModelRequest[];
+}
+
+/**
+ * A model that follows a script. A list goes by the number of assistant messages in the request,
+ * not by the calls so far, so the same script continues a run in a new process.
+ */
+export function scriptedModel(script: Script): ScriptedModel {
+  if (typeof script !== "function" && !Array.isArray(script)) {
+    throw new AskanceError("invalid_config", "scriptedModel needs a list of steps, or a function.");
+  }
+  const requests: ModelRequest[] = [];
+
+  async function model(request: ModelRequest, call: ModelCall): Promise<Reply> {
+    requests.push({ ...request, messages: [...request.messages] });
+    let step = typeof script === "function" ? script : stepFor(request, script);
+    while (typeof step === "function") step = await step(request, call);
+    if (step instanceof Error) throw step;
+
+    const reply = typeof step === "string" ? { text: step } : step;
+    // A broken reply goes on as it is, so that a test can see what the engine makes of it.
+    if (typeof reply?.text === "string") {
+      for (const text of reply.text.match(/\S+\s*|\s+/g) ?? [])
+        call.emit({ type: "text_delta", text });
+    }
+    return reply;
+  }
+  return Object.assign(model, { requests });
+}
+
+function stepFor({ messages }: ModelRequest, steps: readonly Step[]): Step {
+  const index = messages.filter(({ role }) => role === "assistant").length;
+  if (index < steps.length) return steps[index] as Step;
+  throw new AskanceError(
+    "model_failed",
+    `The scripted model was asked for step ${index + 1}, but its script ends at step ${steps.length}.`,
+  );
+}
