@@ -3,6 +3,7 @@
 use super::Patterns;
 use super::judge::{Flow, Judge};
 use super::keyword::{Keyword, Node, text_weight, weight};
+use super::reshape::remove;
 use super::union::nearest;
 use crate::json::{self, Object, Value};
 
@@ -80,7 +81,7 @@ impl<'a> Amender<'a> {
             self.walk(companion, value, depth)?;
         }
         for keyword in [Keyword::AnyOf, Keyword::OneOf] {
-            if let Some(branch) = self.branch(node.list(keyword), value, depth)? {
+            if let Some(branch) = self.branch(&node, keyword, value, depth)? {
                 self.walk(branch, value, depth)?;
             }
         }
@@ -113,12 +114,12 @@ impl<'a> Amender<'a> {
         let Some(properties) = node.map(Keyword::Properties) else { return Ok(()) };
         for (key, schema) in properties {
             self.judge.spend(text_weight(key))?;
-            match (self.task, members.get(key)) {
+            match (self.task, members.get(key.as_str())) {
                 (Task::Repair, Some(null @ Value::Null)) => {
                     let required = node.list(Keyword::Required);
                     self.judge.spend(required.len() + members.len())?;
                     if !required.iter().any(|name| name == key) && !self.judge.fits(schema, null)? {
-                        members.shift_remove(key);
+                        remove(members, &[key]);
                     }
                 }
                 (Task::Fill | Task::FillDefault, None) => {
@@ -149,20 +150,30 @@ impl<'a> Amender<'a> {
         Ok(self.judge.fits(schema, &default)?.then_some(default))
     }
 
-    /// The branch to go on with: the first that fits, or else the nearest.
+    /// The branch to go on with: the one that fits, or else the nearest.
     fn branch(
         &mut self,
-        branches: &'a [Value],
-        value: &mut Value,
+        node: &Node<'a>,
+        union: Keyword,
+        value: &Value,
         depth: usize,
     ) -> Flow<Option<&'a Value>> {
+        let branches = node.list(union);
         if branches.is_empty() {
             return Ok(None);
         }
+        let mut fitting = None;
         for branch in branches {
-            if self.judge.fits(branch, value)? {
-                return Ok((self.task != Task::Repair).then_some(branch));
+            if (fitting.is_none() || union == Keyword::OneOf)
+                && self.judge.fits(branch, value)?
+                && fitting.replace(branch).is_some()
+            {
+                // A default tag must not decide what an ambiguous value means.
+                return Ok(None);
             }
+        }
+        if fitting.is_some() {
+            return Ok(fitting.filter(|_| self.task != Task::Repair));
         }
         let mut candidates = self.judge.candidates(branches, value)?;
         if self.task == Task::Repair

@@ -6,7 +6,7 @@ use super::reference::{locate, resolve};
 use crate::json::{self, Object, Value};
 
 /// How many schemas in a row may apply to one value, through `$ref`, `allOf` and the like.
-const MAX_CHAIN: usize = 128;
+const MAX_CHAIN: u64 = 128;
 
 /// Checks that every keyword of `schema` can be enforced.
 ///
@@ -19,14 +19,14 @@ pub fn check(schema: &Value, patterns: &dyn Patterns) -> Result<(), String> {
         place: String::from("#"),
         found: Object::new(),
         unchecked: Vec::new(),
-        loop_free: Object::new(),
+        chains: Object::new(),
     };
     checker.inspect(schema, false)?;
     // A reference may lead under an unknown keyword, where the pass above did not look.
     while let Some((place, target)) = checker.unchecked.pop() {
         checker.place.clone_from(&place);
         checker.inspect(target, false)?;
-        checker.enter(place, target, 0)?;
+        checker.chain_from(place, target, 0)?;
     }
     Ok(())
 }
@@ -38,8 +38,8 @@ struct Checker<'a> {
     /// The set of places referred to so far.
     found: Object,
     unchecked: Vec<(String, &'a Value)>,
-    /// By place: `false` while it is being searched for loops, then `true`.
-    loop_free: Object,
+    /// By place, the length of its chain, or `null` while that is being measured.
+    chains: Object,
 }
 
 impl<'a> Checker<'a> {
@@ -120,38 +120,42 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// Searches a reference's target for a way back to itself that stays on the same value.
-    fn enter(&mut self, place: String, target: &'a Value, chain: usize) -> Result<(), String> {
-        match self.loop_free.get(&place) {
-            Some(Value::Bool(true)) => return Ok(()),
-            Some(_) => return Err(format!("{place} is a $ref loop that never reaches a value")),
-            None => self.loop_free.insert(place.clone(), false.into()),
-        };
-        self.search(target, chain)?;
-        self.loop_free.insert(place, true.into());
-        Ok(())
+    /// The longest chain from a reference's target, which is `behind` links into another.
+    fn chain_from(&mut self, place: String, target: &'a Value, behind: u64) -> Result<u64, String> {
+        if let Some(known) = self.chains.get(place.as_str()) {
+            return known.as_u64().ok_or_else(|| format!("{place} is a $ref loop"));
+        }
+        self.chains.insert(place.clone(), Value::Null);
+        let length = self.chain(target, behind)?;
+        self.chains.insert(place, length.into());
+        Ok(length)
     }
 
-    fn search(&mut self, schema: &'a Value, chain: usize) -> Result<(), String> {
+    /// The most schemas in a row that this one applies to the same value.
+    fn chain(&mut self, schema: &'a Value, behind: u64) -> Result<u64, String> {
         use Keyword::{AllOf, AnyOf, Dependencies, DependentSchemas, Else, If, Not, OneOf, Then};
-        if chain > MAX_CHAIN {
+        let mut ahead = 0;
+        // What cannot be read is refused by `inspect`.
+        if let Ok(node) = Node::read(schema)
+            && behind <= MAX_CHAIN
+        {
+            if let Some((place, target)) = node.text(Keyword::Ref).and_then(|to| self.target(to)) {
+                ahead = self.chain_from(place, target, behind + 1)?;
+            }
+            for keyword in [AllOf, AnyOf, OneOf, Not, If, Then, Else] {
+                for child in node.list(keyword).iter().filter(|child| child.is_object()) {
+                    ahead = ahead.max(self.chain(child, behind + 1)?);
+                }
+            }
+            for keyword in [DependentSchemas, Dependencies] {
+                for child in node.map(keyword).into_iter().flat_map(Object::values) {
+                    ahead = ahead.max(self.chain(child, behind + 1)?);
+                }
+            }
+        }
+        if behind + ahead > MAX_CHAIN {
             return Err(self.refuse(None, "starts too long a chain of $ref"));
         }
-        // What cannot be read is refused by `inspect`.
-        let Ok(node) = Node::read(schema) else { return Ok(()) };
-        if let Some((place, target)) = node.text(Keyword::Ref).and_then(|to| self.target(to)) {
-            self.enter(place, target, chain + 1)?;
-        }
-        for keyword in [AllOf, AnyOf, OneOf, Not, If, Then, Else] {
-            for child in node.list(keyword).iter().filter(|child| child.is_object()) {
-                self.search(child, chain + 1)?;
-            }
-        }
-        for keyword in [DependentSchemas, Dependencies] {
-            for child in node.map(keyword).into_iter().flat_map(Object::values) {
-                self.search(child, chain + 1)?;
-            }
-        }
-        Ok(())
+        Ok(ahead + 1)
     }
 }

@@ -27,6 +27,11 @@ fn number(digits: &[u8], most: u32) -> Option<u32> {
     })
 }
 
+/// The same, without leading zeros.
+pub(super) fn whole(digits: &[u8], most: u32) -> Option<u32> {
+    number(digits, most).filter(|_| !matches!(digits, [b'0', _, ..]))
+}
+
 /// What lies before and after the first `separator`.
 fn cut(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     let at = text.iter().position(|byte| *byte == separator)?;
@@ -97,8 +102,7 @@ fn uuid(text: &[u8]) -> Option<()> {
 }
 
 fn is_ipv4(text: &[u8]) -> bool {
-    let is_octet = |part: &[u8]| !matches!(part, [b'0', _, ..]) && number(part, 255).is_some();
-    parts(text, b'.', is_octet) == Some(4)
+    parts(text, b'.', |octet| whole(octet, 255).is_some()) == Some(4)
 }
 
 fn ipv6(text: &[u8]) -> Option<()> {

@@ -7,7 +7,7 @@ use crate::json::{self, Value};
 
 const MAX_ISSUES: usize = 100;
 /// How many schemas may be open at once. It bounds the stack.
-const MAX_NESTING: usize = 800;
+const MAX_NESTING: usize = 640;
 const BASE_STEPS: usize = 4_000_000;
 const STEPS_PER_WEIGHT: usize = 256;
 
@@ -136,23 +136,6 @@ impl<'a> Judge<'a> {
             self.issues.push(issue);
         }
         if self.issues.len() < MAX_ISSUES { Ok(()) } else { Err(Stop) }
-    }
-
-    /// Fails with a message in which `{}` stands for a keyword's argument and `(s)` for a plural.
-    pub(super) fn fail_with(&mut self, at: At, template: &str, argument: Option<&Value>) -> Flow {
-        if at.is_nowhere() {
-            return Err(Stop);
-        }
-        let text = match argument {
-            Some(Value::String(text)) => text.clone(),
-            Some(number) => json::text(number),
-            None => "1".into(),
-        };
-        // pydantic writes the bounds of a float as 3.0.
-        let is_number = argument.is_some_and(Value::is_number);
-        let text = text.strip_suffix(".0").filter(|_| is_number).unwrap_or(&text);
-        let plural = if text == "1" { "" } else { "s" };
-        self.fail(at, &template.replace("(s)", plural).replace("{}", text))
     }
 
     pub(super) fn fits(&mut self, schema: &'a Value, value: &Value) -> Flow<bool> {

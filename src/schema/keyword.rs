@@ -160,7 +160,8 @@ const NOT_A_SCHEMA: &str = "must be a schema: an object or a boolean";
 
 /// One schema's keywords, each known to have its shape.
 pub(super) struct Node<'a> {
-    arguments: [Option<&'a Value>; KEYWORDS.len()],
+    /// By keyword. On the heap, because a node is in every frame of a deep recursion.
+    arguments: Vec<Option<&'a Value>>,
     /// The steps that reading it took.
     pub(super) cost: usize,
 }
@@ -171,7 +172,7 @@ pub(super) struct Fault<'a>(pub(super) Option<&'a str>, pub(super) &'static str)
 impl<'a> Node<'a> {
     pub(super) fn read(schema: &'a Value) -> Result<Self, Fault<'a>> {
         static ANYTHING: Value = Value::Bool(true);
-        let mut node = Self { arguments: [None; KEYWORDS.len()], cost: 8 };
+        let mut node = Self { arguments: vec![None; KEYWORDS.len()], cost: 8 };
         match schema {
             Value::Bool(true) => {}
             Value::Bool(false) => node.set(Keyword::Not, &ANYTHING),

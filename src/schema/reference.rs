@@ -2,6 +2,7 @@
 //!
 //! [`resolve`] reaches nothing that [`visit`] does not, so a rewrite cannot miss a schema.
 
+use super::format;
 use super::keyword::lookup;
 use crate::json::{Object, Value};
 
@@ -76,15 +77,20 @@ pub(super) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value>
 }
 
 fn member<'a>(parent: &'a Value, token: &str) -> Option<&'a Value> {
-    if token.contains('~') {
-        parent.get(token.replace("~1", "/").replace("~0", "~").as_str())
-    } else {
-        parent.get(token)
+    let (mut key, mut rest) = (String::with_capacity(token.len()), token.chars());
+    while let Some(next) = rest.next() {
+        key.push(match (next, (next == '~').then(|| rest.next()).flatten()) {
+            ('~', Some('1')) => '/',
+            ('~', Some('0')) => '~',
+            ('~', _) => return None,
+            _ => next,
+        });
     }
+    parent.get(key.as_str())
 }
 
 fn index(token: &str) -> Option<usize> {
-    token.parse().ok().filter(|_| token == "0" || !token.starts_with(['0', '+']))
+    format::whole(token.as_bytes(), 99_999_999).map(|index| index as usize)
 }
 
 /// How many aliases in a row are followed.

@@ -40,7 +40,7 @@ pub fn project(schema: &Value, keep: &dyn Fn(&str) -> bool) -> Value {
             _ => continue,
         };
         match (name.as_str(), &mut argument) {
-            ("properties", Value::Object(properties)) => properties.retain(|key, _| keep(key)),
+            ("properties", Value::Object(properties)) => retain(properties, keep),
             ("required", Value::Array(names)) => names.retain(|key| key.as_str().is_some_and(keep)),
             _ => {}
         }
@@ -86,13 +86,17 @@ impl Bundle<'_> {
 
     fn relocate(&mut self, reference: &str) -> Option<Value> {
         let (place, target) = (locate(self.root, reference)?, resolve(self.root, reference)?);
-        if let Some(known) = self.names.get(&place) {
+        if let Some(known) = self.names.get(place.as_str()) {
             return Some(known.clone());
         }
-        let last = place.rsplit('/').next().filter(|last| !last.is_empty()).unwrap_or("root");
-        let plain = |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte) } else { '_' };
-        let mut name: String = last.bytes().map(plain).collect();
-        while self.defs.contains_key(&name) {
+        let mut name = String::from("root");
+        for byte in place.bytes() {
+            match byte {
+                b'/' => name.clear(),
+                _ => name.push(if byte.is_ascii_alphanumeric() { byte.into() } else { '_' }),
+            }
+        }
+        while self.defs.contains_key(name.as_str()) {
             name = format!("{name}_{}", self.defs.len());
         }
         let moved = Value::from(format!("#/$defs/{name}"));
@@ -105,7 +109,7 @@ impl Bundle<'_> {
 
 /// The schema, rewritten to lie at the JSON Pointer `at` inside another.
 pub fn embed(schema: &Value, at: &str) -> Value {
-    let at = at.replace("%", "%25");
+    let at = at.replace('%', "%25");
     rewritten(schema, &mut |keywords| {
         remove(keywords, &["$id", "$schema"]);
         if let Some(Value::String(reference)) = keywords.get_mut("$ref")
@@ -141,11 +145,11 @@ pub fn without_patterns(schema: &Value) -> Value {
                 lost_coverage |= part == "if";
             }
         }
-        if loosens(keywords, "oneOf")
-            && let Some(branches) = keywords.shift_remove("oneOf")
-            && !keywords.contains_key("anyOf")
-        {
-            keywords.insert("anyOf".into(), branches);
+        if loosens(keywords, "oneOf") {
+            if let (Some(branches), None) = (keywords.get("oneOf"), keywords.get("anyOf")) {
+                keywords.insert("anyOf".into(), branches.clone());
+            }
+            remove(keywords, &["oneOf"]);
         }
     });
     if lost_coverage {
@@ -180,8 +184,11 @@ fn mentions(schema: &mut Value, names: &[&str]) -> bool {
     found
 }
 
-fn remove(keywords: &mut Object, names: &[&str]) {
-    for name in names {
-        keywords.shift_remove(*name);
-    }
+pub(super) fn remove(members: &mut Object, keys: &[&str]) {
+    retain(members, &|key| !keys.contains(&key));
+}
+
+/// Not generic, so that the wasm holds one copy.
+fn retain(members: &mut Object, keep: &dyn Fn(&str) -> bool) {
+    members.retain(|key, _| keep(key));
 }

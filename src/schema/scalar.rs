@@ -62,11 +62,15 @@ impl<'a> Judge<'a> {
                 }
             }
         }
-        let message = match words.len() {
-            0 => "is not allowed".into(),
-            2.. if has_literals => format!("must be one of: {}", words.join(", ")),
-            _ => format!("must be {}", words.join(" or ")),
+        let (mut joint, separator) = match words.len() {
+            0 => return self.fail(at, "is not allowed"),
+            2.. if has_literals => ("must be one of: ", ", "),
+            _ => ("must be ", " or "),
         };
+        let mut message = String::new();
+        for word in &words {
+            message = message + std::mem::replace(&mut joint, separator) + word;
+        }
         self.fail(at, &message)
     }
 
@@ -74,14 +78,14 @@ impl<'a> Judge<'a> {
         use Keyword::{ExclusiveMaximum, ExclusiveMinimum, Maximum, Minimum};
         let number = value.as_f64().unwrap_or_default();
         for (inclusive, exclusive, sign, reach, pass) in [
-            (Minimum, ExclusiveMinimum, 1.0, "must be at least {}", "must be greater than {}"),
-            (Maximum, ExclusiveMaximum, -1.0, "must be at most {}", "must be less than {}"),
+            (Minimum, ExclusiveMinimum, 1.0, "must be at least", "must be greater than"),
+            (Maximum, ExclusiveMaximum, -1.0, "must be at most", "must be less than"),
         ] {
             // In draft-04, the exclusive keyword is a flag on the inclusive one.
             for (keyword, is_strict) in [(inclusive, node.is_set(exclusive)), (exclusive, true)] {
                 let Some(bound) = node.number(keyword) else { continue };
                 if number * sign < bound * sign || (is_strict && number == bound) {
-                    self.fail_with(at, if is_strict { pass } else { reach }, node.get(keyword))?;
+                    self.fail_beyond(at, if is_strict { pass } else { reach }, bound, "")?;
                 }
             }
         }
@@ -90,14 +94,28 @@ impl<'a> Judge<'a> {
         if is_multiple(value, step) == Some(true) {
             return Ok(());
         }
-        self.fail_with(at, "must be a multiple of {}", Some(step))
+        self.fail_beyond(at, "must be a multiple of", step.as_f64().unwrap_or_default(), "")
+    }
+
+    /// Fails with a message such as "must have at least 3 items".
+    fn fail_beyond(&mut self, at: At, demand: &str, limit: f64, unit: &str) -> Flow {
+        if at.is_nowhere() {
+            return Err(Stop);
+        }
+        let text = json::text(&Value::from(limit));
+        let (space, plural) = match unit {
+            "" => ("", ""),
+            _ => (" ", if limit == 1.0 { "" } else { "s" }),
+        };
+        let limit = text.strip_suffix(".0").unwrap_or(&text);
+        self.fail(at, &format!("{demand} {limit}{space}{unit}{plural}"))
     }
 
     pub(super) fn string(&mut self, node: &Node<'a>, text: &str, at: At) -> Flow {
         if node.get(Keyword::MinLength).or(node.get(Keyword::MaxLength)).is_some() {
             self.spend(text_weight(text))?;
             let limits = [Keyword::MinLength, Keyword::MaxLength];
-            self.count(node, limits, text.chars().count(), "character(s)", at)?;
+            self.count(node, limits, text.chars().count(), "character", at)?;
         }
         if let Some((is_valid, message)) = node.text(Keyword::Format).and_then(format::named) {
             self.spend(text.len())?;
@@ -108,28 +126,28 @@ impl<'a> Judge<'a> {
         }
         match node.text(Keyword::Pattern) {
             Some(pattern) if !self.is_match(pattern, text)? => {
-                self.fail_with(at, "must match the pattern {}", node.get(Keyword::Pattern))
+                self.fail(at, &format!("must match the pattern {pattern}"))
             }
             _ => Ok(()),
         }
     }
 
-    /// Holds a number of `things` between the arguments of two keywords.
+    /// Holds a count of some `unit` between the arguments of two keywords.
     pub(super) fn count(
         &mut self,
         node: &Node<'a>,
         [least, most]: [Keyword; 2],
         count: usize,
-        things: &str,
+        unit: &str,
         at: At,
     ) -> Flow {
         let unstated = if least == Keyword::MinContains { 1.0 } else { 0.0 };
-        let (side, keyword) = match count as f64 {
-            count if count < node.number(least).unwrap_or(unstated) => ("least", least),
-            count if count > node.number(most).unwrap_or(count) => ("most", most),
-            _ => return Ok(()),
-        };
-        self.fail_with(at, &format!("must have at {side} {{}} {things}"), node.get(keyword))
+        let count = count as f64;
+        match (node.number(least).unwrap_or(unstated), node.number(most).unwrap_or(count)) {
+            (least, _) if count < least => self.fail_beyond(at, "must have at least", least, unit),
+            (_, most) if count > most => self.fail_beyond(at, "must have at most", most, unit),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -149,12 +167,11 @@ fn has_type(value: &Value, name: &Value) -> bool {
 
 /// Divides the numbers as they are written, in decimal: in binary, 19.99 is no multiple of 0.01.
 fn is_multiple(number: &Value, step: &Value) -> Option<bool> {
-    let ((digits, exponent), (divisor, least_exponent)) = (decimal(number)?, decimal(step)?);
+    let ((digits, exponent), (mut divisor, least_exponent)) = (decimal(number)?, decimal(step)?);
     if exponent < least_exponent {
         return Some(digits == 0);
     }
     // Tens can only supply the divisor's twos and fives, of which it has fewer than 64.
-    let mut divisor = divisor;
     for _ in (least_exponent..exponent).take(64) {
         divisor /= if divisor % 2 == 0 { 2 } else { 1 };
         divisor /= if divisor % 5 == 0 { 5 } else { 1 };
@@ -163,16 +180,22 @@ fn is_multiple(number: &Value, step: &Value) -> Option<bool> {
 }
 
 /// A number's magnitude, as digits that do not end in zero and a power of ten.
-fn decimal(number: &Value) -> Option<(u64, i32)> {
+fn decimal(number: &Value) -> Option<(u64, i64)> {
     let text = json::text(number);
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    let (mut digits, mut exponent) = (0_u64, exponent.parse::<i32>().ok()?);
-    let mut is_fraction = false;
-    for byte in mantissa.bytes() {
-        is_fraction |= byte == b'.';
-        if let Some(digit) = char::from(byte).to_digit(10) {
-            digits = digits.checked_mul(10)?.checked_add(digit.into())?;
-            exponent -= i32::from(is_fraction);
+    let (mut digits, mut exponent, mut is_fraction) = (0_u64, 0, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'.' => is_fraction = true,
+            b'e' => {
+                exponent +=
+                    json::parse(text.get(at + 1..)?.trim_start_matches('+')).ok()?.as_i64()?;
+                break;
+            }
+            b'0'..=b'9' => {
+                digits = digits.checked_mul(10)?.checked_add((byte - b'0').into())?;
+                exponent -= i64::from(is_fraction);
+            }
+            _ => {}
         }
     }
     while digits != 0 && digits % 10 == 0 {

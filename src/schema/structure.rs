@@ -12,7 +12,7 @@ impl<'a> Judge<'a> {
         at: At,
         covered: &mut Covered,
     ) -> Flow {
-        self.count(node, [Keyword::MinItems, Keyword::MaxItems], items.len(), "item(s)", at)?;
+        self.count(node, [Keyword::MinItems, Keyword::MaxItems], items.len(), "item", at)?;
         for (index, item) in items.iter().enumerate() {
             let Some(schema) = node.item(index) else { break };
             self.apply(schema, item, at.index(index), &mut [])?;
@@ -27,7 +27,7 @@ impl<'a> Judge<'a> {
                 }
             }
             let limits = [Keyword::MinContains, Keyword::MaxContains];
-            self.count(node, limits, found, "item(s) of the required kind", at)?;
+            self.count(node, limits, found, "matching item", at)?;
         }
         if node.is_set(Keyword::UniqueItems) { self.unique(items, at) } else { Ok(()) }
     }
@@ -89,7 +89,7 @@ impl<'a> Judge<'a> {
         for keyword in [Keyword::DependentRequired, Keyword::Dependencies] {
             let Some(dependents) = node.map(keyword) else { continue };
             for (key, names) in dependents {
-                if members.contains_key(key) {
+                if members.contains_key(key.as_str()) {
                     self.require(each(names), members, at)?;
                 }
             }
@@ -103,7 +103,7 @@ impl<'a> Judge<'a> {
             }
         }
         let limits = [Keyword::MinProperties, Keyword::MaxProperties];
-        self.count(node, limits, members.len(), "field(s)", at)
+        self.count(node, limits, members.len(), "field", at)
     }
 
     fn require(&mut self, names: &[Value], members: &Object, at: At) -> Flow {
