@@ -1,9 +1,9 @@
 import type { Answer, InputRequest, Issue } from "../types/request.js";
 import type { Scope } from "./controls.js";
-import { capitalize, panel, reveal, showTime } from "./display.js";
+import { capitalize, reveal, showTime } from "./display.js";
 import { button, focusIn, h } from "./dom.js";
 import type { Reading } from "./field.js";
-import { frame } from "./frame.js";
+import { frame, subjectOf } from "./frame.js";
 import type { Action, Body } from "./kinds/body.js";
 import { confirmation } from "./kinds/confirmation.js";
 import { fromSchema, userInput } from "./kinds/input.js";
@@ -15,18 +15,18 @@ type Problem = Omit<Issue, "request">;
 
 const MAX_CONTROLS = 500;
 
-function bodyOf(request: InputRequest, scope: Scope): Body {
+function bodyOf(request: InputRequest, scope: Scope, args?: HTMLElement): Body {
   switch (request.kind) {
     case "confirmation":
-      return confirmation(request, scope);
+      return confirmation(request, scope, args);
     case "user_input":
       return userInput(request, scope);
     case "question":
       return question(request, scope);
     case "external_tool":
-      return externalTool(request, scope);
+      return externalTool(scope);
     case "unknown_outcome":
-      return unknownOutcome(request, scope);
+      return unknownOutcome(scope);
     default:
       return fromSchema(request, scope);
   }
@@ -47,7 +47,8 @@ export class Card {
     this.request = request;
     this.#voice = voice;
     this.#onAnswer = onAnswer;
-    this.#body = bodyOf(request, { voice, root: request.schema, room: MAX_CONTROLS });
+    const [details, args] = subjectOf(request);
+    this.#body = bodyOf(request, { voice, root: request.schema, room: MAX_CONTROLS }, args);
     const { content, actions } = this.#body;
 
     const buttons = actions.map((action, at) => {
@@ -59,8 +60,9 @@ export class Card {
       return node;
     });
     const status = voice.say(request.kind === "confirmation" ? "needsApproval" : "needsAnswer");
-    this.node = frame(request, "card pending", status, this.#deadline, [
-      panel("details", request.details),
+    this.node = frame(request, voice, { parts: "card pending", status, time: this.#deadline }, [
+      details,
+      args,
       content,
       this.#alert,
       h("div", { part: "actions" }, buttons),

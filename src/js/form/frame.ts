@@ -1,26 +1,58 @@
 import type { InputRequest } from "../types/request.js";
-import { prose, reveal } from "./display.js";
+import { panel, prose, reveal } from "./display.js";
 import { type Child, h, newId } from "./dom.js";
+import type { Voice } from "./labels.js";
 
-/** What a pending request and a settled one have in common: a status, a source and a message. */
+/** A title, and perhaps a line under it. A message that only lists what follows is left out. */
+function headingOf(request: InputRequest, { say }: Voice): [string, string?] {
+  const { message } = request;
+  switch (request.kind) {
+    case "question": {
+      const asked = request.questions.map(({ question }) => question);
+      return [asked.length > 1 && message === asked.join("\n") ? say("questionsTitle") : message];
+    }
+    case "user_input": {
+      const names = request.fields.map(({ name }) => name).join(", ");
+      return [message.endsWith(`: ${names}.`) ? say("fieldsTitle") : message];
+    }
+    case "external_tool":
+      return [say("externalTitle"), message];
+    case "unknown_outcome":
+      return [say("unknownTitle"), message];
+    default:
+      return [message];
+  }
+}
+
+/** What a pending request and a settled one have in common: a status, a source and a title. */
 export function frame(
   request: InputRequest,
-  parts: string,
-  status: string,
-  time: Child,
-  ...content: Child[]
+  voice: Voice,
+  { parts, status, time }: { parts: string; status: string; time: Child },
+  content: Child,
 ): HTMLElement {
   const id = newId();
-  // People need not know the names of the tools that only ask.
-  const named = request.kind !== "question" && request.kind !== "provide_input";
-  const source = [...(request.path ?? []), ...(named ? [request.tool] : [])].join(" › ");
+  const [title, subtitle] = headingOf(request, voice);
+  const source = [...(request.path ?? []), ...(onlyAsks(request) ? [] : [request.tool])];
   return h("div", { part: parts, role: "group", "aria-labelledby": id, tabindex: -1 }, [
     h("div", { class: "top" }, [
       h("span", { part: "status" }, reveal(status)),
-      source && h("code", { part: "source" }, reveal(source)),
+      h("code", { part: "source" }, reveal(source.join(" › "))),
       time,
     ]),
-    prose("message", request.message, id),
+    h("div", {}, prose("title", title, id), prose("hint", subtitle)),
     content,
   ]);
 }
+
+/** Is it from one of the tools that only ask? Their names and arguments tell a person nothing. */
+const onlyAsks = (request: InputRequest): boolean =>
+  request.kind === "question" ||
+  request.kind === "provide_input" ||
+  (request.kind === "user_input" && request.fields.some(({ type }) => type));
+
+/** What the request is about: the host's details and the call's arguments. */
+export const subjectOf = (request: InputRequest): (HTMLElement | undefined)[] => [
+  panel("details", request.details),
+  onlyAsks(request) ? undefined : panel("args", request.args),
+];

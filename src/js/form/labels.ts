@@ -11,6 +11,11 @@ const english = {
   deadline: "Answer by {time}",
   waiting: "Requests waiting: {count}",
 
+  questionsTitle: "A few questions",
+  fieldsTitle: "Fill in the details",
+  externalTitle: "Do this, then say how it went",
+  unknownTitle: "Did this work?",
+
   answer: "Your answer",
   other: "Other",
   otherAnswer: "Other answer",
@@ -29,8 +34,6 @@ const english = {
   failed: "It did not work",
   retry: "Try again",
   retryHint: "If it did work, it will be done twice.",
-  externalHint: "The assistant cannot do this itself. Do it, then say how it went.",
-  unknownHint: "Check whether it took effect before you answer.",
 
   needsApproval: "Needs approval",
   needsAnswer: "Needs your answer",

@@ -1,8 +1,7 @@
 import type { Choice, InputRequest } from "../types/request.js";
 import { humanize, pairs, panel, prose, showTime, showValue } from "./display.js";
 import { type Child, h } from "./dom.js";
-import { frame } from "./frame.js";
-import { argumentsOf } from "./kinds/input.js";
+import { frame, subjectOf } from "./frame.js";
 import { defaultLabels, type Labels, type Voice } from "./labels.js";
 import { isObject, member } from "./shape.js";
 
@@ -31,16 +30,18 @@ function answerOf(request: InputRequest, { say }: Voice): Child {
       ];
     case "question": {
       const { input, questions } = request;
-      const rows = questions.map(({ key, header, question, options }) => {
+      const rows = questions.map(({ key, question, options }) => {
         const { values = [], freeText } = (member(input, key) ?? {}) as Partial<Choice>;
         const labels = values.map(
           (value) => options.find((o) => o.value === value)?.label ?? value,
         );
         const all = freeText ? [...labels, freeText] : labels;
         const answer = all.length > 1 ? all : (all[0] ?? say("noAnswer"));
-        return [header ?? question, showValue(answer)] as const;
+        return [question, showValue(answer)] as const;
       });
-      return answerPanel(pairs(rows));
+      return answerPanel(
+        rows.length === 1 && rows[0]?.[0] === request.message ? rows[0][1] : pairs(rows),
+      );
     }
     case "external_tool":
     case "unknown_outcome": {
@@ -71,14 +72,15 @@ export function record(request: InputRequest, voice: Voice): HTMLElement {
   const { answeredAt, answeredBy } = request;
   const verdict = verdictOf(request);
   const status = verdict in defaultLabels ? voice.say(verdict) : humanize(verdict);
-  const asked = [panel("details", request.details), argumentsOf(request)];
-  return frame(
-    request,
-    `card settled ${verdict}`,
-    answeredBy ? voice.say("signed", { status, name: answeredBy }) : status,
-    answeredAt !== undefined && h("span", { part: "time" }, showTime(answeredAt, voice)),
+  const subject = subjectOf(request);
+  const top = {
+    parts: `card settled ${verdict}`,
+    status: answeredBy ? voice.say("signed", { status, name: answeredBy }) : status,
+    time: answeredAt !== undefined && h("span", { part: "time" }, showTime(answeredAt, voice)),
+  };
+  return frame(request, voice, top, [
     answerOf(request, voice),
     prose("note", request.note),
-    asked.some(Boolean) && h("details", {}, h("summary", {}, voice.say("details")), asked),
-  );
+    subject.some(Boolean) && h("details", {}, h("summary", {}, voice.say("details")), subject),
+  ]);
 }

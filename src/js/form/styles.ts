@@ -45,8 +45,8 @@ code, .code { font: .9em/1.5 var(--askance-mono, ui-monospace, Menlo, Consolas, 
 :is([part~=approved], [part~=edited], [part~=answered]) [part~=status] { color: var(--success) }
 [part~=rejected] [part~=status] { color: var(--danger) }
 [part~=time] { margin-inline-start: auto }
-[part~=pending] > [part~=message] { margin-top: -6px; font-size: 1.07em; font-weight: 600 }
-[part~=message] + [part~=hint] { margin-top: -10px }
+[part~=pending] [part~=title] { margin-top: -6px; font-size: 1.07em; font-weight: 600 }
+[part~=panel]:not([hidden]) + [part~=edit] { margin-top: -6px }
 [part~=note], .nested { padding-inline-start: 12px; border-inline-start: 2px solid var(--border) }
 [part~=header] { color: var(--muted); font-size: .75em; font-weight: 600; letter-spacing: .04em; text-transform: uppercase }
 summary { width: fit-content; color: var(--muted); font-size: .9em; line-height: 24px; cursor: pointer }

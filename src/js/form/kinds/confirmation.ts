@@ -1,18 +1,17 @@
 import type { ConfirmationRequest } from "../../types/request.js";
 import { control, type Scope } from "../controls.js";
-import { panel } from "../display.js";
-import { button, focusIn, h } from "../dom.js";
+import { button, focusIn } from "../dom.js";
 import { entry } from "../entry.js";
 import { type Control, field, type Reading } from "../field.js";
 import { same, toggle } from "../options.js";
 import { shapeOf } from "../shape.js";
 import type { Body } from "./body.js";
 
-export function confirmation(request: ConfirmationRequest, scope: Scope): Body {
+/** `args` is the panel of arguments, which makes way for their editor. */
+export function confirmation(request: ConfirmationRequest, scope: Scope, args?: HTMLElement): Body {
   const { voice, root } = scope;
   const { say } = voice;
   const permitted = shapeOf(root, root).properties ?? {};
-  const args = panel("args", request.args);
   const [rememberNode, remember] = toggle(say("remember", { tool: request.tool }));
   const note = entry(voice, { type: "string" });
 
@@ -46,7 +45,7 @@ export function confirmation(request: ConfirmationRequest, scope: Scope): Body {
 
   return {
     content: [
-      "args" in permitted ? h("div", { class: "stack" }, args, edit) : args,
+      "args" in permitted && edit,
       field(voice, { label: say("note"), required: false }, note.input, note.read).node,
       "remember" in permitted && rememberNode,
     ],

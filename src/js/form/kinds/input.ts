@@ -1,6 +1,5 @@
 import type { InputRequest, UserInputRequest } from "../../types/request.js";
 import { control, members, type Scope } from "../controls.js";
-import { panel } from "../display.js";
 import type { Control } from "../field.js";
 import { shapeOf } from "../shape.js";
 import { type Action, type Body, SKIP } from "./body.js";
@@ -10,22 +9,13 @@ const submit = ({ read }: Control): Action => ({
   read: (reading) => read("", reading),
 });
 
-/** The arguments, unless they only spell out the request, as those of the asking tools do. */
-export function argumentsOf(request: InputRequest): HTMLElement | undefined {
-  const asks =
-    request.kind === "question" ||
-    request.kind === "provide_input" ||
-    (request.kind === "user_input" && request.fields.some(({ type }) => type));
-  return asks ? undefined : panel("args", request.args);
-}
-
 export function userInput(request: UserInputRequest, scope: Scope): Body {
   const fields = request.fields.map(({ description, ...field }) => ({
     ...field,
     hint: description,
   }));
   const form = members(scope, shapeOf(scope.root, scope.root), {}, fields);
-  return { content: [argumentsOf(request), form.node], actions: [submit(form), SKIP] };
+  return { content: form.node, actions: [submit(form), SKIP] };
 }
 
 /** Any request at all, from its schema alone. */
@@ -40,5 +30,5 @@ export function fromSchema(request: InputRequest, scope: Scope): Body {
     shape.type === "object" && shape.properties && !Object.keys(shape.properties).length
       ? members(scope, shape, {})
       : control(scope, shape, { label: scope.voice.say("answer"), required: true, quiet: true });
-  return { content: [argumentsOf(request), form.node], actions: [submit(form), ...actions] };
+  return { content: form.node, actions: [submit(form), ...actions] };
 }

@@ -1,6 +1,4 @@
-import type { ExternalToolRequest, UnknownOutcomeRequest } from "../../types/request.js";
 import { control, type Scope } from "../controls.js";
-import { panel, prose } from "../display.js";
 import { type Control, field, type Reading } from "../field.js";
 import { optionList } from "../options.js";
 import type { Option } from "../shape.js";
@@ -25,7 +23,7 @@ function outcomes(
   return field(voice, caption, [list.node], () => list.chosen()[0]);
 }
 
-export function externalTool(request: ExternalToolRequest, scope: Scope): Body {
+export function externalTool(scope: Scope): Body {
   const { say } = scope.voice;
   const result = control(scope, {}, { label: say("result"), required: true });
   const error = control(scope, { type: "string" }, { label: say("error"), required: true });
@@ -36,16 +34,12 @@ export function externalTool(request: ExternalToolRequest, scope: Scope): Body {
       ? { error: error.read("/error", reading) }
       : { result: result.read("/result", reading) };
   return {
-    content: [
-      prose("hint", say("externalHint")),
-      panel("args", request.args),
-      [outcome.node, result.node, error.node],
-    ],
+    content: [outcome.node, result.node, error.node],
     actions: [{ label: "submit", read }, SKIP],
   };
 }
 
-export function unknownOutcome(request: UnknownOutcomeRequest, scope: Scope): Body {
+export function unknownOutcome(scope: Scope): Body {
   const { say } = scope.voice;
   const result = control(scope, {}, { label: say("result"), required: false });
   const options = [
@@ -60,11 +54,7 @@ export function unknownOutcome(request: UnknownOutcomeRequest, scope: Scope): Bo
     return value === undefined ? { action } : { action, result: value };
   };
   return {
-    content: [
-      prose("hint", say("unknownHint")),
-      panel("args", request.args),
-      [outcome.node, result.node],
-    ],
+    content: [outcome.node, result.node],
     actions: [{ label: "submit", read }, SKIP],
   };
 }
