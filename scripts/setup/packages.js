@@ -1,5 +1,6 @@
 // The npm dependencies. Nothing that runs before this may import one.
 import { existsSync } from "node:fs";
+import { dirname } from "node:path/posix";
 import { inRoot, manifest, readJson } from "../lib/project.js";
 import { run, say } from "../lib/shell.js";
 
@@ -10,15 +11,15 @@ export function npm(args, options) {
   else run("npm", args, options);
 }
 
-/** @param {[string, string]} dependency */
-function isInstalled([name, version]) {
-  const path = `node_modules/${name}/package.json`;
-  return existsSync(inRoot(path)) && readJson(path).version === version;
-}
-
 export function setUpPackages() {
-  if (Object.entries(manifest.devDependencies).every(isInstalled)) return;
+  const locked = readJson("package-lock.json").packages;
+  const isInstalled = (/** @type {string} */ name) => {
+    const path = `node_modules/${name}/package.json`;
+    return existsSync(inRoot(path)) && readJson(path).version === locked[dirname(path)]?.version;
+  };
+  if (Object.keys(manifest.devDependencies).every(isInstalled)) return;
   say("Installing the npm dependencies");
-  // The second and third undo what an enclosing `npm pack --dry-run` or NODE_ENV would pass down.
-  npm(["ci", "--include=dev", "--dry-run=false", "--ignore-scripts", "--no-audit", "--no-fund"]);
+  // NODE_ENV, or an enclosing `npm pack --dry-run`, must not turn this into nothing.
+  const really = ["--include=dev", "--dry-run=false"];
+  npm(["ci", ...really, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]);
 }
