@@ -33,7 +33,7 @@ const CHECKS = {
     setUpComponent("clippy");
     setUpWasmTools();
     run("cargo", ["clippy", "--all-targets", "--", "-D", "warnings"]);
-    const wasm = ["--target", WASM_TARGET, "--lib", "--test", "browser"];
+    const wasm = ["--target", WASM_TARGET, "--lib", "--tests"];
     run("cargo", ["clippy", ...wasm, "--", "-D", "warnings"]);
   },
   biome: () => runPackage("@biomejs/biome", "biome", ["check", "--error-on-warnings"]),

@@ -5,7 +5,7 @@ import { newerFormat, storeFailure } from "../failure.js";
 import { listingOf, pageOf } from "../listing.js";
 import { lastEntries } from "../segments.js";
 import { listStatements, loadStatements, saveStatements } from "./queries.js";
-import { HEAD_SLOT, SCHEMA, VERSION } from "./schema.js";
+import { HEAD_SLOT, PART_MARK, SCHEMA, VERSION } from "./schema.js";
 import { type Batch, sql } from "./statement.js";
 
 /** A driver can be set to give every integer as a bigint. */
@@ -82,6 +82,9 @@ function joined<Part extends { text: string }, Key>(
   keyOf: (part: Part) => Key,
 ): Map<Key, string> {
   const texts = new Map<Key, string>();
-  for (const part of parts) texts.set(keyOf(part), (texts.get(keyOf(part)) ?? "") + part.text);
+  for (const part of parts) {
+    const key = keyOf(part);
+    texts.set(key, (texts.get(key) ?? "") + part.text.slice(PART_MARK.length));
+  }
   return texts;
 }

@@ -1,7 +1,7 @@
 // Each operation is one batch that is written out beforehand, since D1 has no other transaction.
 import type { Change } from "../../types/store.js";
 import { indexFor, keysOf, type Listing } from "../listing.js";
-import { escaped, HEAD_SLOT, indexName, SUMMARY_SLOT, split } from "./schema.js";
+import { escaped, HEAD_SLOT, indexName, PART_MARK, SUMMARY_SLOT, split } from "./schema.js";
 import { type Statement, sql, verbatim } from "./statement.js";
 
 /** Gives the run's row, then the rest of its head and the segments past `from`. */
@@ -28,7 +28,7 @@ export function saveStatements(change: Change): Statement[] {
   const insert = (slot: number | Statement, parts: readonly string[]) =>
     parts.map(
       (text, part) => sql`INSERT INTO askance_parts (run, slot, part, text)
-        SELECT ${id}, ${slot}, ${part}, ${text} WHERE ${isExpected}`,
+        SELECT ${id}, ${slot}, ${part}, ${PART_MARK + text} WHERE ${isExpected}`,
     );
   const [headStart, ...headRest] = split(change.head);
   const [summaryStart, ...summaryRest] = split(JSON.stringify(summary));

@@ -31,10 +31,18 @@ export const SCHEMA: readonly Statement[] = [
 ];
 
 /**
- * An id or owner as it is stored. Drivers cut text at a NUL and merge lone surrogates, which
- * would make two owners one; JSON's escapes keep them apart and leave ordinary text alone.
+ * An id or owner as it is stored. Drivers cut text at a NUL, merge lone surrogates and act on a
+ * leading byte order mark, which would make two owners one. JSON's escapes keep them apart, and
+ * leave ordinary text alone.
  */
-export const escaped = (name: string): string => JSON.stringify(name).slice(1, -1);
+export const escaped = (name: string): string =>
+  JSON.stringify(name)
+    .slice(1, -1)
+    .replace(/^\uFEFF/, "\\ufeff")
+    .replace(/^\uFFFE/, "\\ufffe");
+
+/** Begins each text in `askance_parts`, so that a cut never leaves a byte order mark in front. */
+export const PART_MARK = "|";
 
 /** In UTF-16 units, of up to 3 bytes each: a head and a summary fit one 2 MB row of Cloudflare's. */
 const PART_LENGTH = 300_000;

@@ -84,6 +84,7 @@ export const AWKWARD_NAMES = [
     "\ud83e",
     "\ufffd",
     "\ufeffa",
+    "\ufffe\u6100",
     "語".repeat(256),
   ],
 ];
