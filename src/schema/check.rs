@@ -49,7 +49,8 @@ impl<'a> Checker<'a> {
     }
 
     fn inspect(&mut self, schema: &'a Value, mut rebased: bool) -> Result<(), String> {
-        let node = Node::read(schema).map_err(|Fault(name, fault)| self.refuse(name, fault))?;
+        let node =
+            Node::read(self.root, schema).map_err(|Fault(name, fault)| self.refuse(name, fault))?;
         let id = schema.get("$id").and_then(Value::as_str);
         rebased |= id.is_some_and(|id| !id.starts_with('#')) && !std::ptr::eq(schema, self.root);
         if let Some(reference) = node.text(Keyword::Ref) {
@@ -136,7 +137,7 @@ impl<'a> Checker<'a> {
         use Keyword::{AllOf, AnyOf, Dependencies, DependentSchemas, Else, If, Not, OneOf, Then};
         let mut ahead = 0;
         // What cannot be read is refused by `inspect`.
-        if let Ok(node) = Node::read(schema)
+        if let Ok(node) = Node::read(self.root, schema)
             && behind <= MAX_CHAIN
         {
             if let Some((place, target)) = node.text(Keyword::Ref).and_then(|to| self.target(to)) {

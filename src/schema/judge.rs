@@ -1,7 +1,8 @@
 //! Applies a schema to a value, within a budget.
 
+use std::rc::Rc;
+
 use super::keyword::{Keyword, Node, text_weight, weight};
-use super::reference::resolve;
 use super::{Issue, Patterns};
 use crate::json::{self, Value};
 
@@ -10,6 +11,9 @@ const MAX_ISSUES: usize = 100;
 const MAX_NESTING: usize = 640;
 const BASE_STEPS: usize = 4_000_000;
 const STEPS_PER_WEIGHT: usize = 256;
+/// Beyond this weight, a value earns no more steps.
+const MAX_WEIGHT: usize = 1_000_000;
+const RECENT_NODES: usize = 61;
 
 const TOO_COMPLEX: &str = "is too complex to check against its schema";
 const BAD_SCHEMA: &str = "cannot be checked, because its schema is not valid";
@@ -68,8 +72,10 @@ pub(super) type Flow<T = ()> = Result<T, Stop>;
 pub(super) type Covered = [bool];
 
 pub(super) struct Judge<'a> {
-    pub(super) root: &'a Value,
+    root: &'a Value,
     patterns: &'a dyn Patterns,
+    /// Nodes by address, so that the schema of a long array's items is read once.
+    recent: [Option<Rc<Node<'a>>>; RECENT_NODES],
     steps_left: usize,
     nesting: usize,
     /// Once set it stays, so that no `not`, `if` or `oneOf` can turn it into a pass.
@@ -79,8 +85,9 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub(super) fn new(root: &'a Value, value: &Value, patterns: &'a dyn Patterns) -> Self {
-        let steps_left = weight(value).saturating_mul(STEPS_PER_WEIGHT).saturating_add(BASE_STEPS);
-        Self { root, patterns, steps_left, nesting: 0, halted: None, issues: Vec::new() }
+        let steps_left = BASE_STEPS + weight(value).min(MAX_WEIGHT) * STEPS_PER_WEIGHT;
+        let recent = [const { None }; RECENT_NODES];
+        Self { root, patterns, recent, steps_left, nesting: 0, halted: None, issues: Vec::new() }
     }
 
     fn halt(&mut self, reason: &'static str) -> Stop {
@@ -95,17 +102,18 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    pub(super) fn read(&mut self, schema: &'a Value) -> Flow<Node<'a>> {
-        let node = Node::read(schema).map_err(|_| self.halt(BAD_SCHEMA))?;
+    pub(super) fn read(&mut self, schema: &'a Value) -> Flow<Rc<Node<'a>>> {
+        let slot = std::ptr::from_ref(schema).addr() / size_of::<Value>() % RECENT_NODES;
+        let node = match self.recent.get_mut(slot) {
+            Some(Some(node)) if std::ptr::eq(node.schema, schema) => Some(node.clone()),
+            Some(slot) => Node::read(self.root, schema).ok().map(|node| slot.insert(node).clone()),
+            None => None,
+        };
+        let node = node.filter(|node| node.get(Keyword::Ref).is_none() || node.target.is_some());
+        let node = node.ok_or_else(|| self.halt(BAD_SCHEMA))?;
+        // It costs the same when it was at hand, so that no verdict depends on addresses.
         self.spend(node.cost)?;
         Ok(node)
-    }
-
-    /// The target of the node's `$ref`, if it has one.
-    pub(super) fn target(&mut self, node: &Node<'a>) -> Flow<Option<&'a Value>> {
-        let Some(reference) = node.text(Keyword::Ref) else { return Ok(None) };
-        self.spend(reference.len())?;
-        resolve(self.root, reference).map(Some).ok_or_else(|| self.halt(BAD_SCHEMA))
     }
 
     pub(super) fn is_match(&mut self, pattern: &str, text: &str) -> Flow<bool> {
@@ -191,9 +199,14 @@ impl<'a> Judge<'a> {
             _ => (None, 0),
         };
         // `unevaluated*` sees what this schema covers, but not what its siblings do.
-        let mut own = vec![false; leftovers.map_or(0, |_| count)];
-        self.spend(own.len())?;
-        let covered = if leftovers.is_some() { &mut own } else { &mut *outer };
+        let mut own = Vec::new();
+        let covered = if leftovers.is_some() {
+            self.spend(count)?;
+            own.resize(count, false);
+            &mut own
+        } else {
+            &mut *outer
+        };
         match value {
             Value::Number(_) => self.number(node, value, at)?,
             Value::String(text) => self.string(node, text, at)?,
@@ -201,7 +214,9 @@ impl<'a> Judge<'a> {
             Value::Object(members) => self.object(node, members, at, covered)?,
             _ => {}
         }
-        self.apply_in_place(node, value, at, covered)?;
+        if node.combines {
+            self.apply_in_place(node, value, at, covered)?;
+        }
         let Some(schema) = leftovers else { return Ok(()) };
         outer.fill(true);
         self.leftovers(schema, value, at, &own)
@@ -237,7 +252,7 @@ impl<'a> Judge<'a> {
         covered: &mut Covered,
     ) -> Flow<Vec<&'a Value>> {
         let mut schemas = Vec::new();
-        schemas.extend(self.target(node)?);
+        schemas.extend(node.target);
         self.spend(node.list(Keyword::AllOf).len())?;
         schemas.extend(node.list(Keyword::AllOf));
         if let Some(condition) = node.get(Keyword::If) {

@@ -1,5 +1,8 @@
 //! The keywords that mean something here, and the shape that each one's argument must have.
 
+use std::rc::Rc;
+
+use super::reference::resolve;
 use crate::json::{Object, Value};
 
 macro_rules! keywords {
@@ -160,8 +163,12 @@ const NOT_A_SCHEMA: &str = "must be a schema: an object or a boolean";
 
 /// One schema's keywords, each known to have its shape.
 pub(super) struct Node<'a> {
-    /// By keyword. On the heap, because a node is in every frame of a deep recursion.
-    arguments: Vec<Option<&'a Value>>,
+    pub(super) schema: &'a Value,
+    arguments: [Option<&'a Value>; KEYWORDS.len()],
+    /// What its `$ref` means, if it has one that resolves.
+    pub(super) target: Option<&'a Value>,
+    /// Whether it applies other schemas to the same value. Most do not.
+    pub(super) combines: bool,
     /// The steps that reading it took.
     pub(super) cost: usize,
 }
@@ -170,9 +177,11 @@ pub(super) struct Node<'a> {
 pub(super) struct Fault<'a>(pub(super) Option<&'a str>, pub(super) &'static str);
 
 impl<'a> Node<'a> {
-    pub(super) fn read(schema: &'a Value) -> Result<Self, Fault<'a>> {
+    /// The node is on the heap, because one is held in every frame of a deep recursion.
+    pub(super) fn read(root: &'a Value, schema: &'a Value) -> Result<Rc<Self>, Fault<'a>> {
         static ANYTHING: Value = Value::Bool(true);
-        let mut node = Self { arguments: vec![None; KEYWORDS.len()], cost: 8 };
+        let arguments = [None; KEYWORDS.len()];
+        let mut node = Self { schema, arguments, target: None, combines: false, cost: 8 };
         match schema {
             Value::Bool(true) => {}
             Value::Bool(false) => node.set(Keyword::Not, &ANYTHING),
@@ -193,10 +202,19 @@ impl<'a> Node<'a> {
             }
             _ => return Err(Fault(None, NOT_A_SCHEMA)),
         }
-        Ok(node)
+        if let Some(reference) = node.text(Keyword::Ref) {
+            node.cost += reference.len();
+            node.target = resolve(root, reference);
+        }
+        Ok(Rc::new(node))
     }
 
     fn set(&mut self, keyword: Keyword, argument: &'a Value) {
+        use Keyword::{AllOf, AnyOf, Dependencies, DependentSchemas, If, Not, OneOf, Ref};
+        self.combines |= matches!(
+            keyword,
+            Ref | AllOf | AnyOf | OneOf | Not | If | DependentSchemas | Dependencies
+        );
         if let Some(slot) = self.arguments.get_mut(keyword as usize) {
             *slot = Some(argument);
         }

@@ -121,6 +121,8 @@ pub fn embed(schema: &Value, at: &str) -> Value {
 }
 
 /// The schema with no regular expression left in it. It accepts all that it accepted before.
+///
+/// [`check`](super::check) the result, since a `$ref` may have led into a part that is now gone.
 pub fn without_patterns(schema: &Value) -> Value {
     const PATTERNS: [&str; 2] = ["pattern", "patternProperties"];
     let mut schema = schema.clone();

@@ -126,7 +126,7 @@ impl<'a> Judge<'a> {
             if wanted.iter().any(|keyword| node.get(*keyword).is_some()) {
                 break;
             }
-            schema = match (self.target(&node)?, node.list(Keyword::AllOf)) {
+            schema = match (node.target, node.list(Keyword::AllOf)) {
                 (Some(next), _) | (None, [next]) => next,
                 _ => break,
             };
