@@ -4,7 +4,7 @@ import { button, focusIn, h } from "./dom.js";
 import { entry } from "./entry.js";
 import { type Caption, type Control, field } from "./field.js";
 import type { Voice } from "./labels.js";
-import { labelOf, optionList, same, toggle } from "./options.js";
+import { labelOf, optionList, same } from "./options.js";
 import { isObject, member, type Option, pointer, type Shape, shapeOf } from "./shape.js";
 
 /** What all the controls of one request share. */
@@ -55,7 +55,11 @@ function choose(scope: Scope, shape: Shape, slot: Slot): Control {
   const roomy = --scope.room > items.length && depth <= MAX_DEPTH;
 
   if (slot.secret) return typed(voice, shape, slot);
-  if (shape.options) return oneOf(voice, shape.options, slot);
+  if (shape.options) {
+    // With a default, choosing nothing would only choose that.
+    const required = slot.required || (shape.default !== undefined && !shape.nullable);
+    return oneOf(voice, shape.options, { ...slot, required });
+  }
   if (shape.type === "boolean") return yesOrNo(voice, slot);
   if (shape.type === "array" && roomy) {
     const item = shapeOf(shape.items, scope.root);
@@ -107,8 +111,10 @@ function yesOrNo(voice: Voice, slot: Slot): Control {
     }));
     return oneOf(voice, options, slot);
   }
-  const [node, box] = toggle(slot.label, slot.initial);
-  return field(voice, { ...slot, quiet: true }, [node], () => box.checked);
+  const { label, hint: description, initial } = slot;
+  const box = optionList("checkbox", [{ value: true, label, description }], [initial]);
+  const caption = { label, required: true, quiet: true };
+  return field(voice, caption, [box.node], () => box.chosen().length > 0);
 }
 
 /** An empty list is an answer, unless the field is optional and was empty from the start. */

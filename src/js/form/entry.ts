@@ -38,8 +38,8 @@ function localized(dateTime: string): string {
   return Number.isNaN(time) ? "" : wallClock(time).replace(/:00$/, "");
 }
 
-function stringNotation({ format, pattern, maxLength = Infinity }: Shape): Notation {
-  const hint = Intl.DateTimeFormat().resolvedOptions().timeZone.replaceAll("_", " ");
+function stringNotation({ format, pattern, maxLength = Infinity }: Shape, voice: Voice): Notation {
+  const hint = voice.say("timeZone", { zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
   switch (format) {
     case "date":
       return { type: "date", read: String };
@@ -65,7 +65,7 @@ function stringNotation({ format, pattern, maxLength = Infinity }: Shape): Notat
 
 function notationOf(shape: Shape, voice: Voice): Notation {
   const { type, minimum = -1 } = shape;
-  if (type === "string") return stringNotation(shape);
+  if (type === "string") return stringNotation(shape, voice);
   if (type === "number" || type === "integer") {
     const integer = type === "integer";
     // A phone's number pad has no minus sign.

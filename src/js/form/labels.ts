@@ -25,6 +25,7 @@ const english = {
   no: "No",
   add: "Add",
   remove: "Remove",
+  timeZone: "Time zone: {zone}",
   jsonHint: "Write this as JSON.",
 
   outcome: "What happened?",
@@ -50,7 +51,7 @@ const english = {
   signed: "{status} by {name}",
   details: "Details",
 
-  required: "Is required",
+  required: "Required",
   notNumber: "Must be a number",
   inexact: "Has too many digits to be sent exactly",
   ambiguous: "Can be read in two ways. Type {first} or {second}",

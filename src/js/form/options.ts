@@ -48,9 +48,3 @@ export function optionList(
     chosen: () => options.filter((_, at) => inputs[at]?.checked).map(({ value }) => value),
   };
 }
-
-/** A lone checkbox. */
-export function toggle(label: string, checked = false): [HTMLElement, HTMLInputElement] {
-  const input = h("input", { type: "checkbox", checked });
-  return [h("label", { part: "toggle" }, input, h("span", {}, reveal(label))), input];
-}

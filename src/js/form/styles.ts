@@ -44,13 +44,13 @@ code, .code { font: .9em/1.5 var(--askance-mono, ui-monospace, Menlo, Consolas, 
 [part~=pending] [part~=status] { color: var(--accent) }
 :is([part~=approved], [part~=edited], [part~=answered]) [part~=status] { color: var(--success) }
 [part~=rejected] [part~=status] { color: var(--danger) }
-[part~=time] { margin-inline-start: auto }
+[part~=source] { flex: auto }
 [part~=pending] [part~=title] { margin-top: -6px; font-size: 1.07em; font-weight: 600 }
 [part~=panel]:not([hidden]) + [part~=edit] { margin-top: -6px }
 [part~=note], .nested { padding-inline-start: 12px; border-inline-start: 2px solid var(--border) }
 [part~=header] { color: var(--muted); font-size: .75em; font-weight: 600; letter-spacing: .04em; text-transform: uppercase }
 summary { width: fit-content; color: var(--muted); font-size: .9em; line-height: 24px; cursor: pointer }
-details > div, [part~=preview] { margin-top: 6px }
+details > div, [part~=preview] { margin-block: 6px 4px }
 
 [part~=panel] {
   display: block; padding: 10px 12px; border-radius: var(--radius); background: var(--inset);
@@ -90,12 +90,13 @@ textarea { field-sizing: content; max-height: 60vh; resize: none }
 textarea.code { min-height: 5em }
 ::placeholder { color: var(--muted) }
 [part~=input][aria-invalid] { border-color: var(--danger); outline-color: var(--danger) }
-[part~=option], [part~=toggle] {
-  display: grid; grid-template-columns: auto 1fr; gap: 0 10px; align-content: center; cursor: pointer;
+[part~=option] {
+  display: grid; grid-template-columns: auto 1fr; gap: 0 10px; align-content: center;
+  border-color: var(--border); cursor: pointer;
 }
-[part~=option] { border-color: var(--border) }
 [part~=option]:hover { border-color: var(--edge) }
 [part~=option]:has(:checked) { border-color: var(--accent); background: color-mix(in srgb, var(--accent) 6%, var(--surface)) }
+label[part~=option]:only-child { min-height: 24px; padding: 0; border: 0; background: none }
 [part~=option] > [part~=hint] { grid-column: 2 }
 label > input { width: 16px; height: 16px; margin: calc(.725em - 7px) 0 0; font: inherit; accent-color: var(--accent) }
 .other, .item { display: flex; gap: 8px; align-items: start; width: 100% }
@@ -107,7 +108,7 @@ button:hover { background: var(--inset) }
 button[part~=primary] { border-color: var(--accent); background: var(--accent); color: var(--on-accent) }
 [part~=primary]:hover { filter: brightness(1.1) }
 [part~=skip], [part~=remove] { border-color: transparent; color: var(--muted) }
-[part~=remove] { flex: none; padding-inline: 12px }
+[part~=remove] { flex: none; padding: 0 12px; font-size: 1.3em }
 [part~=add], [part~=edit] {
   justify-self: start; min-height: 28px; padding: 2px 10px; border-color: var(--border);
   color: var(--accent); font-size: .9em;

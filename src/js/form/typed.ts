@@ -28,7 +28,8 @@ export function readNumber(typed: string, locale: string, integer: boolean): num
   const [, sign, digits = "", exponent = ""] =
     /^([+-]?) *(.*?)(e[+-]?\d+)?$/is.exec(
       typed
-        .normalize("NFKC")
+        // Full-width characters, but not the likes of "²", which would pass for a digit.
+        .replace(/[\s\uff01-\uff5e]/g, (character) => character.normalize("NFKC"))
         .replace(/\p{Cf}/gu, "")
         .replace(/[−–]/, "-")
         // Arabic and Persian digits, whose code points end in their value.

@@ -3,7 +3,7 @@ import { control, type Scope } from "../controls.js";
 import { button, focusIn } from "../dom.js";
 import { entry } from "../entry.js";
 import { type Control, field, type Reading } from "../field.js";
-import { same, toggle } from "../options.js";
+import { optionList, same } from "../options.js";
 import { shapeOf } from "../shape.js";
 import type { Body } from "./body.js";
 
@@ -12,7 +12,8 @@ export function confirmation(request: ConfirmationRequest, scope: Scope, args?: 
   const { voice, root } = scope;
   const { say } = voice;
   const permitted = shapeOf(root, root).properties ?? {};
-  const [rememberNode, remember] = toggle(say("remember", { tool: request.tool }));
+  const label = say("remember", { tool: request.tool });
+  const remember = optionList("checkbox", [{ value: true, label }]);
   const note = entry(voice, { type: "string" });
 
   let editor: Control | undefined;
@@ -39,7 +40,7 @@ export function confirmation(request: ConfirmationRequest, scope: Scope, args?: 
     return {
       approved: true,
       ...(editor && !same(edited, request.args) && { args: edited }),
-      ...(remember.checked && { remember: true }),
+      ...(remember.chosen().length > 0 && { remember: true }),
     };
   }
 
@@ -47,7 +48,7 @@ export function confirmation(request: ConfirmationRequest, scope: Scope, args?: 
     content: [
       "args" in permitted && edit,
       field(voice, { label: say("note"), required: false }, note.input, note.read).node,
-      "remember" in permitted && rememberNode,
+      "remember" in permitted && remember.node,
     ],
     actions: [
       { label: "approve", read: approval },
