@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { after, before, describe, test } from "node:test";
 import { indexedDbStore } from "askance";
@@ -157,4 +158,14 @@ test("without IndexedDB, making the store is harmless and using it is store_fail
   assert.equal(store.peers, undefined);
   await assert.rejects(store.load("run"), { code: "store_failed", message: /not available/ });
   assert.throws(() => indexedDbStore("name"), { code: "invalid_config" });
+});
+
+test("where IndexedDB is shimmed into Node, a listener does not keep the process alive", () => {
+  const program = `
+    globalThis.indexedDB = {};
+    (await import("askance")).indexedDbStore().peers.listen(() => {});
+    console.log("listening");`;
+  const args = ["--input-type=module", "-e", program];
+  const output = execFileSync(process.execPath, args, { encoding: "utf8", timeout: 120_000 });
+  assert.equal(output, "listening\n");
 });

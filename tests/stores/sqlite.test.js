@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { describe, test } from "node:test";
 import { sqliteStore } from "askance/sqlite";
 import { change, loadedAt } from "../support/changes.js";
@@ -137,4 +137,14 @@ test("integers as bigints make no difference", async () => {
 
 test("a path in place of a database is invalid_config", () => {
   assert.throws(() => sqliteStore("runs.db"), { code: "invalid_config", message: /open database/ });
+});
+
+test("a database of schema version 1 opens, lists and continues", async () => {
+  const db = drivers[0].open(":memory:");
+  db.exec(readFileSync(new URL("../fixtures/stores/sqlite-1.sql", import.meta.url), "utf8"));
+  const store = sqliteStore(db);
+  const id = 'run "1"';
+  assert.equal((await store.list({ owner: "owner", dueBefore: 5 })).runs[0].id, id);
+  assert.equal(await store.save(change(id, 3)), true);
+  assert.deepEqual(await store.load(id), loadedAt(3));
 });
