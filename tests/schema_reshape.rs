@@ -108,6 +108,11 @@ fn what_fitted_with_patterns_fits_without_them() {
         ),
         (json!({"allOf": [keyed], "unevaluatedProperties": false}), json!({"a": 1})),
         (json!({"oneOf": [a, b]}), json!("a")),
+        (json!({"allOf": [keyed], "not": {"unevaluatedProperties": false}}), json!({"a": 1})),
+        (
+            json!({"anyOf": [true], "oneOf": [{"items": a}], "unevaluatedItems": false}),
+            json!(["a"]),
+        ),
         (json!({"not": {"$ref": "#/$defs/b"}, "$defs": {"b": b}}), json!("a")),
         (json!({"if": b, "then": false}), json!("a")),
         (json!({"contains": a, "maxContains": 1}), json!(["a", "b"])),

@@ -125,26 +125,28 @@ pub fn embed(schema: &Value, at: &str) -> Value {
 /// [`check`](super::check) the result, since a `$ref` may have led into a part that is now gone.
 pub fn without_patterns(schema: &Value) -> Value {
     const PATTERNS: [&str; 2] = ["pattern", "patternProperties"];
+    const LEFTOVERS: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
     let mut schema = schema.clone();
     if !mentions(&mut schema, &PATTERNS) {
         return schema;
     }
     let loosens = |keywords: &mut Object, name: &str| {
         let part = keywords.get_mut(name);
-        part.is_some_and(|part| mentions(part, &["pattern", "patternProperties", "$ref"]))
+        part.is_some_and(|part| {
+            [&PATTERNS[..], &LEFTOVERS, &["$ref"]].iter().any(|names| mentions(part, names))
+        })
     };
-    let mut lost_coverage = false;
     visit(&mut schema, &mut |keywords| {
         if keywords.contains_key("patternProperties") {
             remove(keywords, &["additionalProperties"]);
-            lost_coverage = true;
         }
         remove(keywords, &PATTERNS);
+        // These would reject whatever only a removed keyword covered.
+        remove(keywords, &LEFTOVERS);
         // Under these keywords, a looser part would make a stricter whole.
         for (part, rule) in [("not", "not"), ("contains", "maxContains"), ("if", "if")] {
             if loosens(keywords, part) {
                 remove(keywords, &[rule]);
-                lost_coverage |= part == "if";
             }
         }
         if loosens(keywords, "oneOf") {
@@ -154,11 +156,6 @@ pub fn without_patterns(schema: &Value) -> Value {
             remove(keywords, &["oneOf"]);
         }
     });
-    if lost_coverage {
-        visit(&mut schema, &mut |keywords| {
-            remove(keywords, &["unevaluatedProperties", "unevaluatedItems"]);
-        });
-    }
     schema
 }
 
