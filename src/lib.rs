@@ -18,3 +18,4 @@ mod host;
 pub mod json;
 pub mod message;
 pub mod schema;
+pub mod wire;

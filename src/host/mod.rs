@@ -1,1 +1,3 @@
 //! The boundary with JavaScript: what the wasm exports.
+
+mod provider;

@@ -1,5 +1,13 @@
 export { approve, dismiss, reject, respond } from "./answers.js";
 export { AskanceError, type ErrorCode, type ErrorDetails } from "./error.js";
+export { type AiSdkModel, type AiSdkOptions, fromAiSdk } from "./providers/ai-sdk.js";
+export type { ProviderModel, ProviderReply, RetryOptions } from "./providers/call.js";
+export {
+  type AnthropicOptions,
+  anthropic,
+  openaiChat,
+  type ProviderOptions,
+} from "./providers/http.js";
 export { closureStore, type StoreClosures } from "./stores/closure.js";
 export { indexedDbStore } from "./stores/indexed-db/index.js";
 export { memoryStore } from "./stores/memory.js";

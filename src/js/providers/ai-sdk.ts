@@ -1,0 +1,117 @@
+import { AskanceError, messageOf } from "../error.js";
+import { wasm } from "../wasm/index.js";
+import { type ProviderModel, providerModel, type RetryOptions } from "./call.js";
+
+/** What is needed of a language model of the Vercel AI SDK. */
+export interface AiSdkModel {
+  readonly specificationVersion: "v2" | "v3" | "v4";
+  readonly provider: string;
+  readonly modelId: string;
+  doStream(options: never): PromiseLike<{ readonly stream: ReadableStream<unknown> }>;
+}
+
+export interface AiSdkOptions extends RetryOptions {
+  /** The SDK's call options, such as `temperature`, `maxOutputTokens` and `providerOptions`. */
+  readonly settings?: Readonly<Record<string, unknown>> | undefined;
+}
+
+type Loose = Record<string, unknown>;
+
+const VERSIONS: readonly unknown[] = ["v2", "v3", "v4"];
+
+/**
+ * A model from any provider of the Vercel AI SDK.
+ *
+ * @example fromAiSdk(google("gemini-3-pro"), { settings: { temperature: 0 } })
+ */
+export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): ProviderModel {
+  if (!VERSIONS.includes(model?.specificationVersion) || typeof model.doStream !== "function") {
+    const wanted = "a language model of specification v2, v3 or v4, such as openai(modelId)";
+    throw new AskanceError("invalid_config", `fromAiSdk takes ${wanted}.`);
+  }
+  const ask = providerModel(
+    "ai-sdk",
+    async () => ({ ...options, model: model.modelId || "unnamed", provider: model.provider }),
+    (body, signal) => respond(model, body, signal),
+  );
+  return async (request, call) => {
+    try {
+      return await ask(request, call);
+    } catch (thrown) {
+      if (!(thrown instanceof AskanceError) || thrown === call?.signal?.reason) throw thrown;
+      const headers = JSON.stringify(await headersOf(model, options));
+      throw new AskanceError(thrown.code, (await wasm()).redact(thrown.message, headers));
+    }
+  };
+}
+
+/** Has the model answer as a server would, so that retries, limits and errors work the same. */
+async function respond(model: AiSdkModel, body: string, signal: AbortSignal): Promise<Response> {
+  let parts: ReadableStreamDefaultReader<unknown>;
+  try {
+    const options = JSON.parse(body);
+    for (const { role, content } of options.prompt) {
+      if (role === "user") for (const part of content) shapeFile(part, model);
+    }
+    parts = (await model.doStream({ ...options, abortSignal: signal } as never)).stream.getReader();
+  } catch (thrown) {
+    return refusedWith(thrown);
+  }
+  const encoder = new TextEncoder();
+  return new Response(
+    new ReadableStream({
+      async pull(controller) {
+        const { done, value } = await parts.read();
+        if (done) controller.close();
+        else controller.enqueue(encoder.encode(event(value as Loose)));
+      },
+      cancel: () => parts.cancel(),
+    }),
+  );
+}
+
+function shapeFile(part: Loose, { specificationVersion }: AiSdkModel): void {
+  if (part.type !== "file") return;
+  const url = typeof part.url === "string" ? new URL(part.url) : undefined;
+  const tagged = url ? { type: "url", url } : { type: "data", data: part.data };
+  part.data = specificationVersion === "v4" ? tagged : (url ?? part.data);
+  delete part.url;
+}
+
+function refusedWith(thrown: unknown): Response {
+  const { statusCode, responseBody, responseHeaders, isRetryable } = Object(thrown);
+  if (statusCode >= 400 && statusCode < 600) {
+    const init = { status: statusCode, headers: responseHeaders ?? {} };
+    return new Response(responseBody || messageOf(thrown), init);
+  }
+  // The connection failed, before the response or within it.
+  if (isRetryable || statusCode === 200) throw thrown;
+  const error = { isRetryable: false, ...describe(thrown) };
+  return new Response(event({ type: "error", error }));
+}
+
+function event(part: Loose): string {
+  // Generated files are large, and not part of a reply.
+  if (part.type === "ping" || String(part.type).endsWith("file")) return ":\n";
+  const plain = part.type === "error" ? { type: "error", error: describe(part.error) } : part;
+  return `data: ${JSON.stringify(plain)}\n\n`;
+}
+
+/** An error's telling fields. The others may hold the whole request. */
+function describe(thrown: unknown): Loose {
+  const { name, type, code, statusCode, isRetryable } = Object(thrown);
+  const status = name === "AI_LoadAPIKeyError" ? 401 : statusCode;
+  const fields = { message: messageOf(thrown), type, code, statusCode: status };
+  return isRetryable === undefined ? fields : { ...fields, isRetryable };
+}
+
+/** The specification does not expose the key, but Vercel's own providers keep it here. */
+async function headersOf(model: AiSdkModel, { settings }: AiSdkOptions): Promise<object> {
+  const given = Object(settings?.headers);
+  try {
+    const { headers } = Object((model as { config?: unknown }).config);
+    return { ...given, ...(await (typeof headers === "function" ? headers() : headers)) };
+  } catch {
+    return given;
+  }
+}

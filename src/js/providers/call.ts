@@ -1,0 +1,60 @@
+import { AskanceError, type ErrorCode, messageOf } from "../error.js";
+import type { ModelCall, ModelRequest, Reply, ToolCall, Usage } from "../types/model.js";
+import { wasm } from "../wasm/index.js";
+import { Line, type Send } from "./line.js";
+
+export interface RetryOptions {
+  /** How often to try again after a failure that may pass. Default 2. */
+  readonly maxRetries?: number | undefined;
+  /** The longest silence, before the reply or within it. Default 600,000. */
+  readonly timeoutMs?: number | undefined;
+}
+
+/** A reply with nothing left out. */
+export interface ProviderReply extends Reply {
+  readonly text: string;
+  readonly toolCalls: readonly ToolCall[];
+  readonly cutCalls?: readonly ToolCall[];
+  readonly usage: Usage;
+  readonly finish: NonNullable<Reply["finish"]>;
+}
+
+/** A `Model` that can also be called by itself. It rejects with an `AskanceError`. */
+export type ProviderModel = (
+  request: Omit<ModelRequest, "tools"> & Partial<Pick<ModelRequest, "tools">>,
+  call?: Partial<ModelCall>,
+) => Promise<ProviderReply>;
+
+/** A model whose requests the wasm writes and whose responses it reads. */
+export function providerModel(
+  api: "openai-chat" | "anthropic" | "ai-sdk",
+  options: (call: Partial<ModelCall>) => Promise<object>,
+  send: Send,
+): ProviderModel {
+  return (request, call = {}) => {
+    const line = new Line(call, send);
+    return line.during(async () => {
+      const { callModel } = await wasm();
+      // Waiting through the line lets an abort end the wait for a key.
+      const resolved = options(call);
+      const settled = Promise.allSettled([resolved]);
+      await line.wait(() => settled);
+      const texts = [json("options", await resolved), json("request", request)] as const;
+      try {
+        return JSON.parse(await callModel(api, ...texts, line));
+      } catch (thrown) {
+        if (typeof thrown !== "string") throw thrown;
+        const { code, message } = JSON.parse(thrown) as { code: ErrorCode; message: string };
+        throw new AskanceError(code, message);
+      }
+    });
+  };
+}
+
+function json(what: string, value: unknown): string {
+  try {
+    return JSON.stringify(value ?? null);
+  } catch (cause) {
+    throw new AskanceError("invalid_config", `${what} must be JSON: ${messageOf(cause)}`);
+  }
+}

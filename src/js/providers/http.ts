@@ -1,0 +1,55 @@
+import { AskanceError, messageOf } from "../error.js";
+import type { Awaitable } from "../types/json.js";
+import type { ModelCall } from "../types/model.js";
+import { type ProviderModel, providerModel, type RetryOptions } from "./call.js";
+
+export interface ProviderOptions extends RetryOptions {
+  readonly model: string;
+  /** Default: the vendor's own address. */
+  readonly baseUrl?: string | URL | undefined;
+  /** A function is asked at each call, and may read the run's `context`. */
+  readonly apiKey?:
+    | string
+    | ((call: Partial<ModelCall>) => Awaitable<string | null | undefined>)
+    | undefined;
+  /** More headers. `null` removes one that would be sent. */
+  readonly headers?: Readonly<Record<string, string | null | undefined>> | Headers | undefined;
+  /** More request fields. `null` removes one that would be sent, and `tools` adds to the run's. */
+  readonly body?: Readonly<Record<string, unknown>> | undefined;
+}
+
+export interface AnthropicOptions extends ProviderOptions {
+  /** Default 8,192, plus any `thinking.budget_tokens` in `body`. */
+  readonly maxTokens?: number | undefined;
+}
+
+/**
+ * A model behind OpenAI's Chat Completions API, or any server that imitates it.
+ *
+ * @example openaiChat({ model: "qwen3", baseUrl: "http://localhost:11434/v1" })
+ */
+export function openaiChat(options: ProviderOptions): ProviderModel {
+  return providerModel("openai-chat", (call) => resolve(options, call), send);
+}
+
+/**
+ * A model behind Anthropic's Messages API.
+ *
+ * @example anthropic({ model: "claude-sonnet-4-6", apiKey: env.ANTHROPIC_API_KEY })
+ */
+export function anthropic(options: AnthropicOptions): ProviderModel {
+  return providerModel("anthropic", (call) => resolve(options, call), send);
+}
+
+const send = (request: Request) => fetch(request);
+
+async function resolve(options: ProviderOptions, call: Partial<ModelCall>): Promise<object> {
+  const { apiKey, headers } = options ?? {};
+  const plain = headers instanceof Headers ? Object.fromEntries(headers) : headers;
+  try {
+    const key = typeof apiKey === "function" ? await apiKey(call) : apiKey;
+    return { ...options, apiKey: key, headers: plain };
+  } catch (cause) {
+    throw new AskanceError("authentication", `apiKey failed: ${messageOf(cause)}`, { cause });
+  }
+}

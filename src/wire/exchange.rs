@@ -1,0 +1,182 @@
+//! One model call, through all of its attempts.
+
+use super::fields::{Fields, members};
+use super::history::{self, Rules, Turn};
+use super::options::Options;
+use super::quirks::Quirks;
+use super::retry::{self, Hints};
+use super::{Api, Decoder, Failure, ai_sdk, anthropic, openai, secrets};
+use crate::json::{self, Value};
+use crate::message::{self, Message};
+
+/// An error's message is saved with the run, and a gateway's error page can be long.
+const MAX_MESSAGE_CHARS: usize = 2000;
+
+/// One model call: the request to send, and what to do when it fails.
+pub struct Exchange {
+    api: Api,
+    options: Options,
+    /// Without its messages.
+    request: Value,
+    messages: Vec<Message>,
+    quirks: Quirks,
+    body: String,
+    /// A digest of the request, as signatures in the reply will be bound to it.
+    prefix: String,
+    retries: u32,
+}
+
+/// What an encoder works from.
+pub(super) struct Prompt<'a> {
+    pub options: &'a Options,
+    /// Empty if there are none.
+    pub instructions: &'a str,
+    pub tools: &'a [Value],
+    pub turns: &'a [Turn<'a>],
+    pub quirks: Quirks,
+}
+
+impl Exchange {
+    /// Prepares a call. `options` is the JSON of a provider's options, and `request` that of
+    /// `{ instructions?, messages, tools? }`.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_config`, naming what is wrong with either.
+    pub fn new(api: Api, options: &str, request: &str) -> Result<Self, Failure> {
+        let invalid = |what, reason: String| Failure::config(&[what, &reason]);
+        let options = json::parse(options).map_err(|why| invalid("options: ", why))?;
+        let options = Options::read(api, &options)?;
+        let mut request = json::parse(request).map_err(|why| invalid("request: ", why))?;
+        let messages: Vec<Message> = json::decode(request.slot("messages").take())
+            .map_err(|why| invalid("request.messages: ", why))?;
+        for message in &messages {
+            message::parts(&message.content).map_err(|why| invalid("request.messages: ", why))?;
+        }
+        let quirks = Quirks::by_name(&options);
+        let (body, prefix) = Default::default();
+        let mut exchange =
+            Self { api, options, request, messages, quirks, body, prefix, retries: 0 };
+        (exchange.body, exchange.prefix) = exchange.encode(quirks);
+        Ok(exchange)
+    }
+
+    /// Where to POST.
+    pub fn url(&self) -> &str {
+        &self.options.url
+    }
+
+    /// The request's headers, each a legal name and value.
+    pub fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
+        members(&self.options.headers).filter_map(|(name, value)| Some((&**name, value.as_str()?)))
+    }
+
+    /// The request's body, as JSON. It may change after [`Exchange::recover`].
+    pub fn body(&self) -> &str {
+        &self.body
+    }
+
+    /// How long to wait for a response, and then for each change in [`Decoder::progress`].
+    pub fn timeout_ms(&self) -> u32 {
+        self.options.timeout_ms
+    }
+
+    /// A decoder for the response that has this status. `header` looks one up by lower-case name.
+    pub fn decoder(&self, status: u16, header: &dyn Fn(&str) -> Option<String>) -> Decoder {
+        let (origin, prefix) = (self.options.origin(), self.prefix.clone());
+        Decoder::new(self.api, origin, prefix, status, Hints::read(header))
+    }
+
+    /// How many milliseconds to wait before the next attempt. `random` is from 0 to 1.
+    ///
+    /// # Errors
+    ///
+    /// The failure, without credentials and fit to be shown, if there is to be no other attempt.
+    pub fn recover(
+        &mut self,
+        mut failure: Failure,
+        now_ms: f64,
+        random: f64,
+    ) -> Result<f64, Failure> {
+        let advice = failure.advice;
+        if advice.mendable && self.mend(&failure.message) {
+            return Ok(0.0);
+        }
+        if advice.retry && self.retries < self.options.max_retries {
+            self.retries += 1;
+            return Ok(retry::wait_ms(advice.wait, self.retries - 1, now_ms, random));
+        }
+        let message = secrets::redact(&failure.message, &self.options.headers);
+        failure.message = message.chars().take(MAX_MESSAGE_CHARS).collect();
+        Err(failure)
+    }
+
+    /// Takes on a quirk that explains the complaint. Each is tried once, and only if it matters.
+    fn mend(&mut self, complaint: &str) -> bool {
+        for quirk in Quirks::by_complaint(complaint) {
+            let quirks = self.quirks.with(quirk);
+            let (body, prefix) = self.encode(quirks);
+            if body != self.body {
+                (self.quirks, self.body, self.prefix) = (quirks, body, prefix);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn encode(&self, quirks: Quirks) -> (String, String) {
+        let rules = Rules {
+            origin: &self.options.origin(),
+            images_in_results: self.api == Api::Anthropic,
+            alternating_roles: quirks.has(Quirks::ALTERNATING_ROLES),
+        };
+        let instructions = self.request.text("instructions");
+        let prompt = Prompt {
+            options: &self.options,
+            instructions: if instructions.trim().is_empty() { "" } else { instructions },
+            tools: self.request.items("tools"),
+            turns: &history::turns(&self.messages, &rules),
+            quirks,
+        };
+        let (body, prefix) = match self.api {
+            Api::OpenAiChat => (openai::encode(&prompt), String::new()),
+            Api::Anthropic => anthropic::encode(&prompt),
+            Api::AiSdk => ai_sdk::encode(&prompt),
+        };
+        (json::text(&body), prefix)
+    }
+}
+
+impl Prompt<'_> {
+    /// Adds the tools, then the user's own fields: `null` removes one, and `tools` adds to ours.
+    pub fn complete(&self, body: &mut Value, schema_key: &str, wrap: fn(Value) -> Value) {
+        for tool in self.tools {
+            let mut schema = tool.at("inputSchema").clone();
+            if !schema.has("type") {
+                schema.set("type", "object".into());
+            }
+            let mut spec = Value::Null;
+            spec.set("name", tool.at("name").clone());
+            if tool.has("description") {
+                spec.set("description", tool.at("description").clone());
+            }
+            spec.set(schema_key, schema);
+            body.add("tools", wrap(spec));
+        }
+        for (key, value) in members(&self.options.body) {
+            match value {
+                Value::Null => body.unset(key),
+                Value::Array(tools) if key == "tools" => {
+                    tools.iter().for_each(|tool| body.add(key, tool.clone()));
+                }
+                _ => body.set(key, value.clone()),
+            }
+        }
+        // Without tools, these are errors.
+        if !body.has("tools") {
+            for key in ["tool_choice", "toolChoice", "parallel_tool_calls"] {
+                body.unset(key);
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Forgiving access to JSON. Servers omit a field, or send `null` or `""`, to mean the same thing.
+
+use crate::json::{self, Object, Value};
+
+pub(super) trait Fields {
+    /// The member, or `null`.
+    fn at(&self, key: &str) -> &Value;
+    /// The member if it is a string, or `""`.
+    fn text(&self, key: &str) -> &str;
+    /// The member if it is an array, or no items.
+    fn items(&self, key: &str) -> &[Value];
+    /// The member, added as `null` if absent. Anything but an object becomes one first.
+    fn slot(&mut self, key: &str) -> &mut Value;
+    /// Removes the member, and keeps the others in order.
+    fn unset(&mut self, key: &str);
+
+    /// Whether the member says anything.
+    fn has(&self, key: &str) -> bool {
+        !is_blank(self.at(key))
+    }
+
+    fn set(&mut self, key: &str, value: Value) {
+        *self.slot(key) = value;
+    }
+
+    /// Copies those members of `other` that say anything.
+    fn merge(&mut self, other: &Value) {
+        for (key, value) in members(other) {
+            if !is_blank(value) {
+                self.set(key, value.clone());
+            }
+        }
+    }
+
+    /// Adds to the end of a string member.
+    fn append(&mut self, key: &str, more: &str) {
+        match self.slot(key) {
+            Value::String(text) => text.push_str(more),
+            other => *other = more.into(),
+        }
+    }
+
+    /// Adds to the end of an array member.
+    fn add(&mut self, key: &str, item: Value) {
+        match self.slot(key) {
+            Value::Array(items) => items.push(item),
+            other => *other = Value::Array(vec![item]),
+        }
+    }
+}
+
+impl Fields for Value {
+    fn at(&self, key: &str) -> &Value {
+        self.get(key).unwrap_or(&Value::Null)
+    }
+
+    fn text(&self, key: &str) -> &str {
+        self.at(key).as_str().unwrap_or_default()
+    }
+
+    fn items(&self, key: &str) -> &[Value] {
+        self.at(key).as_array().map(Vec::as_slice).unwrap_or_default()
+    }
+
+    fn slot(&mut self, key: &str) -> &mut Value {
+        if !self.is_object() {
+            *self = Value::Object(Object::new());
+        }
+        match self {
+            Value::Object(members) => members.entry(key).or_insert(Value::Null),
+            other => other,
+        }
+    }
+
+    fn unset(&mut self, key: &str) {
+        if let Value::Object(members) = self {
+            members.shift_remove(key);
+        }
+    }
+}
+
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        _ => false,
+    }
+}
+
+/// An object's members. Anything else has none.
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// An object of strings.
+pub(super) fn strings(members: &[(&str, &str)]) -> Value {
+    let mut object = json::object([]);
+    for (key, text) in members {
+        object.set(key, (*text).into());
+    }
+    object
+}
+
+/// An object of one member.
+pub(super) fn wrap(key: &str, value: Value) -> Value {
+    json::object([(key, value)])
+}
+
+/// A text part, which every API writes alike.
+pub(super) fn text_part(text: &str) -> Value {
+    strings(&[("type", "text"), ("text", text)])
+}
+
+pub(super) fn message(role: &str, content: Value) -> Value {
+    let mut message = strings(&[("role", role)]);
+    message.set("content", content);
+    message
+}
+
+/// Whether `text` holds any of the `|`-separated phrases, which are in lower case.
+pub(super) fn mentions(text: &str, phrases: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    phrases.split('|').any(|phrase| text.contains(phrase))
+}

@@ -1,0 +1,112 @@
+use crate::json::Value;
+use crate::message::Part;
+use crate::wire::exchange::Prompt;
+use crate::wire::fields::{Fields, members, message, strings, text_part, wrap};
+use crate::wire::history::{Call, Said, Turn, plain_text};
+use crate::wire::quirks::Quirks;
+
+pub fn encode(prompt: &Prompt) -> Value {
+    let mut body = strings(&[("model", &prompt.options.model)]);
+    if !prompt.instructions.is_empty() {
+        body.add("messages", message("system", prompt.instructions.into()));
+    }
+    let quirks = quirks(prompt);
+    for turn in prompt.turns {
+        match turn {
+            Turn::User(parts) => body.add("messages", message("user", content(parts))),
+            Turn::Assistant(said) => {
+                body.add("messages", assistant(said, quirks));
+                for call in &said.calls {
+                    let mut result = message("tool", content(&call.result));
+                    result.set("tool_call_id", call.id.as_str().into());
+                    body.add("messages", result);
+                }
+            }
+        }
+    }
+    body.set("stream", true.into());
+    if !quirks.has(Quirks::NO_STREAM_OPTIONS) {
+        body.set("stream_options", wrap("include_usage", true.into()));
+    }
+    prompt.complete(&mut body, "parameters", |spec| typed("function", spec));
+    if body.at("stream").as_bool() != Some(true) {
+        body.unset("stream_options");
+    }
+    body
+}
+
+/// A model that has sent a field may insist on it in the turns of others too.
+fn quirks(prompt: &Prompt) -> Quirks {
+    let mut quirks = prompt.quirks;
+    for turn in prompt.turns {
+        let Turn::Assistant(said) = turn else { continue };
+        if said.kept.at("message").at("reasoning_content").is_string() {
+            quirks = quirks.with(Quirks::REASONING_CONTENT);
+        }
+        if said.calls.iter().any(|call| call.kept.at("extra_content").has("google")) {
+            quirks = quirks.with(Quirks::SIGNED_CALLS);
+        }
+    }
+    quirks
+}
+
+fn assistant(said: &Said, quirks: Quirks) -> Value {
+    let text = if said.text.is_empty() { Value::Null } else { said.text.into() };
+    let mut message = message("assistant", text);
+    let keeps_reasoning = !quirks.has(Quirks::NO_REASONING);
+    if keeps_reasoning {
+        if quirks.has(Quirks::REASONING_CONTENT) {
+            message.set("reasoning_content", "".into());
+        }
+        for (key, value) in members(said.kept.at("message")) {
+            message.set(key, value.clone());
+        }
+        // Mistral's reasoning is a part of the content.
+        if said.kept.has("thinking") {
+            let thinking = Value::Array(vec![text_part(said.kept.text("thinking"))]);
+            message.add("content", typed("thinking", thinking));
+            if !said.text.is_empty() {
+                message.add("content", text_part(said.text));
+            }
+        }
+    }
+    for (position, call) in said.calls.iter().enumerate() {
+        let mut encoded = tool_call(call);
+        if position == 0 && quirks.has(Quirks::SIGNED_CALLS) {
+            let signature = strings(&[("thought_signature", Quirks::FOREIGN_SIGNATURE)]);
+            encoded.set("extra_content", wrap("google", signature));
+        }
+        if keeps_reasoning {
+            encoded.merge(call.kept);
+        }
+        message.add("tool_calls", encoded);
+    }
+    message
+}
+
+fn tool_call(call: &Call) -> Value {
+    let function = strings(&[("name", &call.name), ("arguments", call.arguments)]);
+    let mut encoded = typed("function", function);
+    encoded.set("id", call.id.as_str().into());
+    encoded
+}
+
+/// A string where that will do, since not every server takes a list.
+fn content(parts: &[Part]) -> Value {
+    let image = |url: &str| typed("image_url", strings(&[("url", url)]));
+    let encode = |part: &Part| match *part {
+        Part::Text(text) => text_part(text),
+        Part::ImageUrl(url) => image(url),
+        Part::Image { media_type, data } => {
+            image(&["data:", media_type, ";base64,", data].concat())
+        }
+    };
+    plain_text(parts).map_or_else(|| parts.iter().map(encode).collect(), Value::String)
+}
+
+/// `{ "type": kind, [kind]: value }`
+fn typed(kind: &str, value: Value) -> Value {
+    let mut typed = strings(&[("type", kind)]);
+    typed.set(kind, value);
+    typed
+}
