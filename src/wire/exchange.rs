@@ -7,7 +7,7 @@ use super::quirks::Quirks;
 use super::retry::{self, Hints};
 use super::{Api, Decoder, Failure, ai_sdk, anthropic, openai, secrets};
 use crate::json::{self, Value};
-use crate::message::{self, Message};
+use crate::message::{self, Message, Role};
 
 /// An error's message is saved with the run, and a gateway's error page can be long.
 const MAX_MESSAGE_CHARS: usize = 2000;
@@ -48,10 +48,14 @@ impl Exchange {
         let options = json::parse(options).map_err(|why| invalid("options: ", why))?;
         let options = Options::read(api, &options)?;
         let mut request = json::parse(request).map_err(|why| invalid("request: ", why))?;
-        let messages: Vec<Message> = json::decode(request.slot("messages").take())
+        let mut messages: Vec<Message> = json::decode(request.slot("messages").take())
             .map_err(|why| invalid("request.messages: ", why))?;
-        for message in &messages {
-            message::parts(&message.content).map_err(|why| invalid("request.messages: ", why))?;
+        for message in &mut messages {
+            let parts = message::parts(&message.content)
+                .map_err(|why| invalid("request.messages: ", why))?;
+            if message.role == Role::Assistant && message.content.is_array() {
+                message.content = history::plain_text(&parts).into();
+            }
         }
         let quirks = Quirks::by_name(&options);
         let (body, prefix) = Default::default();
@@ -106,7 +110,7 @@ impl Exchange {
             self.retries += 1;
             return Ok(retry::wait_ms(advice.wait, self.retries - 1, now_ms, random));
         }
-        let message = secrets::redact(&failure.message, &self.options.headers);
+        let message = secrets::redact(&failure.message, &self.options.sent());
         failure.message = message.chars().take(MAX_MESSAGE_CHARS).collect();
         Err(failure)
     }

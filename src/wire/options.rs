@@ -55,6 +55,16 @@ impl Options {
         })
     }
 
+    /// The headers and the address's parameters, any of which may be a credential.
+    pub fn sent(&self) -> Value {
+        let mut sent = self.headers.clone();
+        let query = self.url.split_once('?').unwrap_or_default().1;
+        for (name, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
+            sent.set(&["?", name].concat(), value.into());
+        }
+        sent
+    }
+
     /// Names this model at this address. The address is hashed, since it may hold a secret.
     pub fn origin(&self) -> String {
         let address = self.url.split('?').next().unwrap_or_default();
@@ -87,9 +97,9 @@ fn unpad(text: &str) -> &str {
 }
 
 fn url(api: Api, options: &Value) -> Result<String, Failure> {
-    let (default, route) = match api {
-        Api::OpenAiChat => ("https://api.openai.com/v1", "/chat/completions"),
-        Api::Anthropic => ("https://api.anthropic.com", "/v1/messages"),
+    let (default, folder, endpoint) = match api {
+        Api::OpenAiChat => ("https://api.openai.com/v1", "/chat", "/completions"),
+        Api::Anthropic => ("https://api.anthropic.com", "/v1", "/messages"),
         Api::AiSdk => return Ok(options.text("provider").into()),
     };
     let given = !options.at("baseUrl").is_null();
@@ -108,12 +118,13 @@ fn url(api: Api, options: &Value) -> Result<String, Failure> {
     if !valid {
         return Err(expected("baseUrl", "an http(s) address without a user name or password"));
     }
-    // People write the address with none, some or all of the route.
-    let mut path = path.trim_end_matches('/');
-    for segment in route.split('/').skip(1).collect::<Vec<_>>().into_iter().rev() {
-        path = path.strip_suffix(segment).and_then(|path| path.strip_suffix('/')).unwrap_or(path);
-    }
-    Ok([path, route, if query.is_empty() { "" } else { "?" }, query].concat())
+    // People write Anthropic's address with or without its version, and either with its endpoint.
+    let path = path.trim_end_matches('/');
+    let path = match path.strip_suffix(endpoint).and_then(|path| path.strip_suffix(folder)) {
+        None if api == Api::Anthropic => path.strip_suffix(folder).unwrap_or(path),
+        bare => bare.unwrap_or(path),
+    };
+    Ok([path, folder, endpoint, if query.is_empty() { "" } else { "?" }, query].concat())
 }
 
 fn headers(api: Api, options: &Value) -> Result<Value, Failure> {

@@ -71,7 +71,7 @@ impl Replay {
         }
         blocks.extend(calls.map(encode));
 
-        let thinks = blocks.first().is_some_and(is_signed);
+        let thinks = blocks.iter().any(is_signed);
         let goes_on = !said.calls.is_empty() || said.kept.has("paused");
         self.loop_thinks = goes_on.then_some(self.loop_thinks.unwrap_or(thinks));
         if blocks.is_empty() {
