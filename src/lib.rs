@@ -15,7 +15,14 @@
 
 #[cfg(target_arch = "wasm32")]
 mod host;
+pub mod config;
+pub mod error;
 pub mod json;
+mod limits;
+pub mod request;
+pub mod run;
+pub mod snapshot;
+mod transcript;
 pub mod message;
 pub mod schema;
 pub mod wire;

@@ -2,10 +2,12 @@
 
 mod compare;
 mod decode;
+mod edit;
 mod scan;
 
 pub(crate) use compare::{digest, same};
 pub(crate) use decode::{decode, present};
+pub(crate) use edit::{merge, retain, set, take};
 pub(crate) use scan::inexact_number;
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +27,16 @@ pub(crate) fn parse(text: &str) -> Result<Value, String> {
         return Err(format!("nested more than {MAX_DEPTH} levels deep"));
     }
     parse_strictly(text).or_else(|_| parse_strictly(&scan::mend_surrogates(text)))
+}
+
+/// Parses what a model wrote. The error is for the model, and no number is ever rounded.
+pub(crate) fn parse_exactly(text: &str) -> Result<Value, String> {
+    let value = parse(text).map_err(|reason| format!("The JSON is broken: {reason}."))?;
+    crate::limits::check("The JSON", &value, crate::limits::ARGUMENT_BYTES)?;
+    match inexact_number(text) {
+        Some(number) => Err(format!("The number {number} would be rounded. Write it as a string, or with fewer digits.")),
+        None => Ok(value),
+    }
 }
 
 fn parse_strictly(text: &str) -> Result<Value, String> {
@@ -76,6 +88,16 @@ pub(crate) fn describe(value: &Value) -> &'static str {
 /// The JSON Pointer to `key` within `parent`.
 pub(crate) fn pointer(parent: &str, key: &str) -> String {
     format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// Whether a JSON Pointer is `parent`, or leads into it.
+pub(crate) fn is_within(pointer: &str, parent: &str) -> bool {
+    pointer.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// A string as it is, and any other value as JSON.
+pub(crate) fn as_prose(value: &Value) -> String {
+    value.as_str().map_or_else(|| text(value), Into::into)
 }
 
 /// For `skip_serializing_if`: what has its default value is not stored.

@@ -1,0 +1,88 @@
+//! Refuses a configuration before it can do harm.
+
+use super::{Action, Briefing, Config, Expiry, Gate, Tool};
+use crate::error::{Code, Error};
+use crate::json::{self, Value};
+use crate::limits;
+use crate::schema::{self, Patterns};
+
+impl Config {
+    /// Checks the settings, and returns what to tell the model. Call it once, before any run.
+    ///
+    /// # Errors
+    /// [`Code::InvalidConfig`], naming the option, tool or schema keyword.
+    pub fn prepare(&self, patterns: &dyn Patterns) -> Result<Briefing<'_>, Error> {
+        self.check(0, patterns).map_err(|reason| Code::InvalidConfig.because(reason))?;
+        Ok(self.briefing())
+    }
+
+    fn check(&self, depth: usize, patterns: &dyn Patterns) -> Result<(), String> {
+        if depth > limits::SUB_AGENTS {
+            return Err(format!("sub-agents may nest {} deep", limits::SUB_AGENTS));
+        }
+        require(self.owner.as_deref() != Some(""), "owner must not be empty")?;
+        require(self.limits.steps > 0, "limits.steps must be at least 1")?;
+        require(self.lease_ms() > 0, "leaseMs must be at least 1")?;
+        require(self.compact_at_tokens != Some(0), "compact.atTokens must be at least 1")?;
+        check_expiry(self.expiry)?;
+        if let Some(output) = &self.output {
+            check_schema(&output.schema, patterns).map_err(|reason| format!("output: {reason}"))?;
+        }
+        for (index, tool) in self.tools.iter().enumerate() {
+            let is_unique = self.tools.iter().take(index).all(|other| other.name != tool.name);
+            require(is_unique, "another tool has this name")
+                .and_then(|()| tool.check(depth, patterns))
+                .map_err(|reason| format!("tool \"{}\": {reason}", tool.name))?;
+        }
+        Ok(())
+    }
+}
+
+impl Tool {
+    fn check(&self, depth: usize, patterns: &dyn Patterns) -> Result<(), String> {
+        let is_legal = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+        require(
+            (1..=64).contains(&self.name.len()) && self.name.bytes().all(is_legal),
+            "a name is 1 to 64 letters, digits, \"_\" or \"-\"",
+        )?;
+        check_expiry(self.expiry)?;
+        self.check_input(patterns)?;
+        let is_gated = self.requires_confirmation != Gate::Never;
+        require(!(is_gated && self.only_asks()), "a tool that only asks takes no confirmation")?;
+        require(
+            self.secret_fields.is_empty() || matches!(self.execute, Action::Function),
+            "secretFields needs execute, which alone may see them",
+        )?;
+        let Some(agent) = self.agent() else { return Ok(()) };
+        require(agent.model, "a sub-agent needs a model")?;
+        agent.check(depth + 1, patterns)
+    }
+
+    fn check_input(&self, patterns: &dyn Patterns) -> Result<(), String> {
+        let input = &self.input.schema;
+        check_schema(input, patterns).map_err(|reason| format!("input: {reason}"))?;
+        let is_object = input.is_object() && input.get("type").is_none_or(|name| name == "object");
+        require(is_object, "input must be the schema of an object")?;
+        let properties = schema::properties(input);
+        let mut fields = self.user_input_fields.iter().chain(&self.secret_fields);
+        match fields.find(|name| !properties.is_some_and(|known| known.contains_key(*name))) {
+            Some(name) => Err(format!("the field \"{name}\" is not a property of its input")),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn check_schema(schema: &Value, patterns: &dyn Patterns) -> Result<(), String> {
+    if json::depth(schema) > limits::SCHEMA_NESTING {
+        return Err(format!("the schema is nested more than {} levels deep", limits::SCHEMA_NESTING));
+    }
+    schema::check(schema, patterns)
+}
+
+fn check_expiry(expiry: Option<Expiry>) -> Result<(), String> {
+    require(expiry.is_none_or(|expiry| expiry.after_ms > 0), "expiry.afterMs must be at least 1")
+}
+
+fn require(holds: bool, reason: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(reason.into()) }
+}

@@ -1,0 +1,107 @@
+//! What is refused, and why. A refused input changes nothing.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::schema::Issue;
+
+/// A refusal.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Error {
+    /// The stable name of the cause.
+    pub code: Code,
+    /// The cause, for a person.
+    pub message: String,
+    /// Of [`Code::InvalidAnswer`]: what is wrong, field by field.
+    pub issues: Vec<AnswerIssue>,
+}
+
+/// The stable name of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Code {
+    /// An option, tool or schema cannot be used.
+    InvalidConfig,
+    /// A message, history or id cannot be used.
+    InvalidInput,
+    /// An answer does not fit its request, which stays open.
+    InvalidAnswer,
+    /// There is no such run, for this owner.
+    UnknownRun,
+    /// The run never made such a request.
+    UnknownRequest,
+    /// The request was settled otherwise.
+    AlreadySettled,
+    /// The id is taken.
+    RunExists,
+    /// The run has ended.
+    RunEnded,
+    /// The run is being driven.
+    RunBusy,
+    /// The answer or snapshot is not this person's to give.
+    Forbidden,
+    /// An open call's tool is gone, or has another schema.
+    ToolChanged,
+    /// A snapshot or stored run is cut or corrupt.
+    InvalidSnapshot,
+    /// A later release wrote it.
+    NewerFormat,
+    /// A snapshot and the stored run went different ways.
+    Conflict,
+    /// A stated limit was passed.
+    LimitExceeded,
+    /// The store failed. The write may have landed.
+    StoreFailed,
+}
+
+/// One thing that is wrong with an answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AnswerIssue {
+    /// The id of the request.
+    pub request: String,
+    /// A JSON Pointer into the answer's input.
+    pub path: String,
+    /// What is wrong there.
+    pub message: String,
+}
+
+impl Code {
+    pub(crate) fn because(self, message: impl Into<String>) -> Error {
+        Error { code: self, message: message.into(), issues: Vec::new() }
+    }
+}
+
+impl Error {
+    pub(crate) fn invalid_answer(request: &str, issues: Vec<Issue>) -> Self {
+        let message = format!("The answer to request {request} is not valid: {}", list(&issues));
+        let about = |Issue { path, message }| AnswerIssue { request: request.into(), path, message };
+        Self { code: Code::InvalidAnswer, message, issues: issues.into_iter().map(about).collect() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub(crate) fn issue(path: &str, message: &str) -> Issue {
+    Issue { path: path.into(), message: message.into() }
+}
+
+/// Issues on one line: `/to: is required; /amount: must be at least 1`.
+pub(crate) fn list(issues: &[Issue]) -> String {
+    let mut line = String::new();
+    for Issue { path, message } in issues {
+        let separator = if line.is_empty() { "" } else { "; " };
+        let colon = if path.is_empty() { "" } else { ": " };
+        line.extend([separator, path, colon, message]);
+    }
+    line
+}

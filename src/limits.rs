@@ -1,0 +1,48 @@
+//! The stated limits. Each lies above what real runs bring, and may only ever be raised.
+
+use crate::json::{self, Value};
+
+const MB: usize = 1 << 20;
+
+/// Levels of arrays and objects in arguments, answers, metadata and other values.
+pub(crate) const NESTING: usize = 100;
+/// Levels in a schema, which takes two for each level that it describes.
+pub(crate) const SCHEMA_NESTING: usize = 160;
+/// Agents within agents.
+pub(crate) const SUB_AGENTS: usize = 8;
+pub(crate) const CALLS_IN_A_TURN: usize = 256;
+pub(crate) const QUESTIONS: usize = 100;
+pub(crate) const OPTIONS: usize = 1000;
+pub(crate) const FIELDS: usize = 200;
+pub(crate) const ID_BYTES: usize = 256;
+pub(crate) const METADATA_BYTES: usize = MB;
+pub(crate) const ARGUMENT_BYTES: usize = 8 * MB;
+pub(crate) const ANSWER_BYTES: usize = 16 * MB;
+/// A user message or a tool's result.
+pub(crate) const CONTENT_BYTES: usize = 16 * MB;
+pub(crate) const SNAPSHOT_BYTES: usize = 256 * MB;
+
+/// Says how `what` passes a limit, if it does.
+pub(crate) fn check(what: &str, value: &Value, max_bytes: usize) -> Result<(), String> {
+    if json::depth(value) > NESTING {
+        return Err(format!("{what} is nested more than {NESTING} levels deep"));
+    }
+    check_size(what, size(value), max_bytes)
+}
+
+pub(crate) fn check_size(what: &str, bytes: usize, max_bytes: usize) -> Result<(), String> {
+    if bytes > max_bytes {
+        return Err(format!("{what} is larger than the limit of {} MB", max_bytes / MB));
+    }
+    Ok(())
+}
+
+/// About the length of the value's JSON, without writing it.
+fn size(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(|item| size(item) + 1).sum(),
+        Value::Object(members) => members.iter().map(|(key, item)| key.len() + size(item) + 4).sum(),
+        _ => 4,
+    }
+}

@@ -1,0 +1,126 @@
+//! Answers, from their arrival until each has reached its call.
+
+use super::call::Call;
+use super::effect::{Effect, Task};
+use super::entry::Record;
+use super::head::Run;
+use super::input::{Completion, Context, Driver, Environment};
+use super::step::Step;
+use super::thread::Thread;
+use crate::error::{Code, Error};
+use crate::request::{Answer, Kind, Request, RequestStatus};
+
+impl Run {
+    /// The request that an answer is for, pending or settled.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn request_for(&self, answer: &Answer, env: &dyn Environment) -> Result<Request, Error> {
+        let id = addressee(answer, &self.thread)?;
+        let open = self.pending().into_iter().find(|request| request.id == id);
+        open.cloned().or_else(|| env.settled(&id)).ok_or_else(|| unknown(&id))
+    }
+
+    /// Whether a deadline has passed that no transition has yet seen.
+    pub fn is_overdue(&self, now: u64) -> bool {
+        self.pending().iter().any(|request| request.expires_at.is_some_and(|at| at <= now))
+    }
+
+    /// On a run that is not saved yet: what the tools' own validators should say to the arguments
+    /// in these answers. Each job's ticket is the request's id. A host that skips this loses
+    /// nothing: the driver validates too, and asks again.
+    pub fn previews<'a>(&'a self, answers: &[Answer], driver: &Driver, cx: Context) -> Vec<Effect<'a>> {
+        let preview = |call: &Call| {
+            let request = call.amended_by()?;
+            let is_new = answers.iter().any(|answer| answer.id.as_deref() == Some(request));
+            (is_new && call.tool_in(cx.config)?.input.refined).then(|| Effect {
+                job: call.job(request),
+                task: Task::Validate { value: call.candidate(&driver.secrets) },
+            })
+        };
+        self.thread.all_calls().into_iter().filter_map(preview).collect()
+    }
+
+    /// Judges one of the [`Run::previews`].
+    ///
+    /// # Errors
+    /// [`Code::InvalidAnswer`]. Do not save the run then.
+    pub fn check_preview(&self, request: &str, completion: &Completion, driver: &Driver, cx: Context) -> Result<(), Error> {
+        let mut calls = self.thread.all_calls().into_iter();
+        let Some(call) = calls.find(|call| call.amended_by() == Some(request)) else { return Ok(()) };
+        let Some(tool) = call.tool_in(cx.config) else { return Ok(()) };
+        call.check_amendment(completion.to_verdict().issues, tool, &driver.secrets)
+    }
+}
+
+impl Step<'_> {
+    /// Returns whether any answer was new. `may_drive` tells `resume` from `answer`.
+    pub(super) fn answer(&mut self, answers: &[Answer], may_drive: bool, root: &mut Thread) -> Result<bool, Error> {
+        let mut is_new = false;
+        for answer in answers {
+            let id = addressee(answer, root)?;
+            let mut result = None;
+            root.each_call(&mut |call| {
+                if let Some(request) = call.request().filter(|request| request.id == id) {
+                    let needs_driver = request.has_secrets() && !answer.dismiss;
+                    let usable = if needs_driver { self.check_can_hold_secrets(may_drive) } else { Ok(()) };
+                    result = Some(usable.and_then(|()| call.answer(answer, self)));
+                }
+            });
+            is_new |= result.is_some();
+            result.unwrap_or_else(|| self.check_repeat(&id, answer))?;
+        }
+        Ok(is_new)
+    }
+
+    /// A secret is never saved, so it is of use only to the driver that will start the tool.
+    fn check_can_hold_secrets(&self, may_drive: bool) -> Result<(), Error> {
+        if !may_drive {
+            let reason = "A secret is never saved, so it must be given to resume, not to answer.";
+            return Err(Code::InvalidInput.because(reason));
+        }
+        if self.run.live_holder(self.now).is_some_and(|token| token != self.driver.token) {
+            let reason = "Another driver has the run. Give the secret when it has paused.";
+            return Err(Code::RunBusy.because(reason));
+        }
+        Ok(())
+    }
+
+    fn check_repeat(&self, id: &str, answer: &Answer) -> Result<(), Error> {
+        let just_now = self.records.iter().find_map(|record| match record {
+            Record::Settled(request) if request.id == id => Some(Request::clone(request)),
+            _ => None,
+        });
+        let request = just_now.or_else(|| self.env.settled(id)).ok_or_else(|| unknown(id))?;
+        if request.was_given(answer)? {
+            return Ok(());
+        }
+        let how = match request.status {
+            RequestStatus::Cancelled if self.run.cancelled => {
+                return Err(Code::RunEnded.because("The run was cancelled."));
+            }
+            RequestStatus::Cancelled => "was cancelled",
+            RequestStatus::Dismissed => "was dismissed",
+            RequestStatus::Expired => "has expired",
+            RequestStatus::Superseded => "was superseded",
+            _ => "already has another answer",
+        };
+        Err(Code::AlreadySettled.because(format!("Request {id} {how}.")))
+    }
+}
+
+/// An answer without an id can only be prose or data for an open question, never consent.
+fn addressee(answer: &Answer, root: &Thread) -> Result<String, Error> {
+    let mut pending = root.all_calls().into_iter().filter_map(Call::request);
+    match (&answer.id, pending.next(), pending.next()) {
+        (Some(id), ..) => Ok(id.clone()),
+        (None, Some(only), None) if only.kind == Kind::ProvideInput => Ok(only.id.clone()),
+        _ => Err(Code::InvalidAnswer.because(
+            "An answer needs the id of its request, unless the only one pending is a provide_input.",
+        )),
+    }
+}
+
+fn unknown(id: &str) -> Error {
+    Code::UnknownRequest.because(format!("The run has no request with the id \"{id}\"."))
+}

@@ -1,0 +1,242 @@
+//! From the model's words to a call that may start: repair, check, collect fields, gate.
+
+use super::{Approval, Call, Stage};
+use crate::config::{Action, Config, Gate, Tool};
+use crate::error::{self, Error};
+use crate::json::{self, Value};
+use crate::limits;
+use crate::message::{Outcome, ToolCall};
+use crate::request::{Kind, confirmation, provide_input, question, user_input};
+use crate::run::input::Verdict;
+use crate::run::secrets::Secrets;
+use crate::run::step::Step;
+use crate::schema::{self, Issue, Patterns};
+
+const CUT_OFF: &str = "Not run: your reply reached the token limit before this call was complete. \
+    Make it again, shorter or in parts.";
+const REFUSED: &str = "Not run: the user has already rejected this very call. Do not make it again.";
+
+impl Call {
+    /// Takes in a call of the model's. One that cannot be read has its error as its result at once.
+    pub(in crate::run) fn receive(written: &ToolCall, is_cut: bool, path: &[String], agent: &Config, step: &mut Step) -> Self {
+        let mut call = Self {
+            key: step.env.new_id(),
+            id: written.id.clone(),
+            tool: written.name.clone(),
+            path: path.into(),
+            ..Self::default()
+        };
+        match agent.tool(&written.name) {
+            _ if is_cut => call.finish(Outcome::Error, CUT_OFF, step),
+            None => {
+                let names: Vec<&str> = agent.tools.iter().map(|tool| tool.name.as_str()).collect();
+                let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+                let reason = format!("There is no tool \"{}\". The tools are: {known}.", call.tool);
+                call.finish(Outcome::Error, reason, step);
+            }
+            Some(tool) => match read_arguments(&written.arguments, tool, step.env) {
+                Ok(args) => {
+                    (call.schema, call.gate) = (tool.fingerprint(), tool.requires_confirmation);
+                    (call.proposal, call.args) = (call.digest(args.clone()), args);
+                }
+                Err(reason) => call.refuse_arguments(&reason, step),
+            },
+        }
+        call
+    }
+
+    fn refuse_arguments(&mut self, reason: &str, step: &mut Step) {
+        self.finish(Outcome::Error, format!("Not run: the arguments are not valid. {reason}"), step);
+    }
+
+    pub(super) fn check(&mut self, tool: &Tool, step: &mut Step) {
+        if self.approval.is_none() && step.run.refused.contains(&self.proposal) {
+            self.finish(Outcome::Rejected, REFUSED, step);
+        } else if tool.only_asks() {
+            self.ask_for_model(tool, step);
+        } else if tool.input.refined {
+            self.stage = Stage::Validating(step.env.new_id());
+        } else {
+            self.take_verdict(self.validate(tool, step), tool, step);
+        }
+    }
+
+    fn ask_for_model(&mut self, tool: &Tool, step: &mut Step) {
+        let issues = schema::validate(&tool.model_schema(), &self.args, step.env);
+        let request = match tool.execute {
+            _ if !issues.is_empty() => Err(error::list(&issues)),
+            Action::AskUserQuestion { allow_free_text } => question::request(&self.args, allow_free_text),
+            Action::GetUserInput => user_input::chosen(&self.args),
+            _ => provide_input::request(&self.args, step.env),
+        };
+        match request {
+            Ok(request) => self.ask(request, step),
+            Err(reason) => self.refuse_arguments(&reason, step),
+        }
+    }
+
+    /// Whether a person has yet to give this field.
+    fn lacks(&self, field: &str, tool: &Tool, secrets: &Secrets) -> bool {
+        if tool.is_secret(field) {
+            secrets.of(&self.key).is_none()
+        } else {
+            !self.filled && self.amendment.is_none() && tool.is_for_person(field)
+        }
+    }
+
+    fn lacking<'a>(&self, tool: &'a Tool, secrets: &Secrets) -> Vec<&'a String> {
+        let fields = tool.user_input_fields.iter().chain(&tool.secret_fields);
+        fields.filter(|field| self.lacks(field, tool, secrets)).collect()
+    }
+
+    /// Checks the arguments against the tool's JSON Schema, as far as they are there.
+    pub(super) fn validate(&self, tool: &Tool, step: &Step) -> Verdict {
+        let secrets = &step.driver.secrets;
+        let is_there = |field: &str| !self.lacks(field, tool, secrets);
+        let is_whole = self.lacking(tool, secrets).is_empty();
+        let part = (!is_whole).then(|| schema::project(&tool.input.schema, &is_there));
+        let schema = part.as_ref().unwrap_or(&tool.input.schema);
+        let mut args = self.candidate(secrets);
+        schema::fill_defaults(schema, &mut args, step.env);
+        Verdict { issues: schema::validate(schema, &args, step.env), value: Some(args) }
+    }
+
+    /// Drops the issues about fields that nobody has given yet, and any secret in the others.
+    fn relevant(&self, mut issues: Vec<Issue>, tool: &Tool, secrets: &Secrets) -> Vec<Issue> {
+        for field in self.lacking(tool, secrets) {
+            let path = json::pointer("", field);
+            issues.retain(|issue| !json::is_within(&issue.path, &path));
+        }
+        let is_edit = self.amendment.as_ref().is_some_and(|new| new.kind == Kind::Confirmation);
+        for issue in &mut issues {
+            issue.path.insert_str(0, if is_edit { "/args" } else { "" });
+            issue.message = secrets.redact_text(&issue.message);
+        }
+        issues
+    }
+
+    /// Refuses the answer that amended the call, if these issues are its fault.
+    pub(in crate::run) fn check_amendment(&self, issues: Vec<Issue>, tool: &Tool, secrets: &Secrets) -> Result<(), Error> {
+        match (self.amended_by(), self.relevant(issues, tool, secrets)) {
+            (Some(request), issues) if !issues.is_empty() => Err(Error::invalid_answer(request, issues)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn take_verdict(&mut self, verdict: Verdict, tool: &Tool, step: &mut Step) {
+        let issues = self.relevant(verdict.issues, tool, &step.driver.secrets);
+        let amendment = self.amendment.take();
+        if !issues.is_empty() {
+            return match amendment {
+                Some(amendment) => self.ask_again(amendment.kind, issues, tool, step),
+                None => self.refuse_arguments(&error::list(&issues), step),
+            };
+        }
+        let is_edit = amendment.as_ref().is_some_and(|new| new.kind == Kind::Confirmation);
+        if let Some(amendment) = amendment {
+            (self.args, self.filled) = (amendment.args, true);
+            self.edited |= is_edit;
+        }
+        if !self.filled && !tool.user_input_fields.is_empty() {
+            return self.ask_for_fields(Vec::new(), tool, step);
+        }
+        let given = self.args.clone();
+        self.normalize(verdict.value, tool, step.env);
+        if is_edit && !confirmation::is_faithful(&given, &self.args) {
+            self.approval = None;
+            return self.ask(confirmation::request(tool, &Value::Null), step);
+        }
+        self.stage = if self.approval.is_some() { Stage::Ready } else { Stage::Valid };
+    }
+
+    /// Adopts the validator's output, unless that is not JSON or could hold a secret in any form.
+    fn normalize(&mut self, output: Option<Value>, tool: &Tool, patterns: &dyn Patterns) {
+        let usable = output.filter(|value| value.is_object() && tool.secret_fields.is_empty());
+        self.reparse = usable.is_none() && tool.input.refined;
+        if let Some(value) = usable {
+            self.args = value;
+        } else {
+            schema::fill_defaults(&tool.input.schema, &mut self.args, patterns);
+            json::retain(&mut self.args, &mut |field, _| !tool.is_secret(field));
+        }
+    }
+
+    /// Secrets cannot wait in the run, so those of a gated tool are asked for after its approval.
+    pub(super) fn ask_for_fields(&mut self, issues: Vec<Issue>, tool: &Tool, step: &mut Step) {
+        let wants_plain = !self.filled && !tool.user_input_fields.is_empty();
+        let wants_secrets = !wants_plain || self.gate == Gate::Never;
+        let mut request = user_input::fixed(tool, &|field| {
+            if tool.is_secret(field) { wants_secrets } else { wants_plain && tool.is_for_person(field) }
+        });
+        request.issues = issues;
+        self.ask(request, step);
+    }
+
+    fn ask_again(&mut self, kind: Kind, issues: Vec<Issue>, tool: &Tool, step: &mut Step) {
+        if kind != Kind::Confirmation {
+            return self.ask_for_fields(issues, tool, step);
+        }
+        self.approval = None;
+        let mut request = confirmation::request(tool, &Value::Null);
+        request.issues = issues;
+        self.ask(request, step);
+    }
+
+    pub(super) fn pass_gate(&mut self, tool: &Tool, step: &mut Step) {
+        let gate = self.gate.max(tool.requires_confirmation);
+        if gate == Gate::Never {
+            self.stage = Stage::Ready;
+        } else if step.run.refused.contains(&self.digest(self.args.clone())) {
+            self.finish(Outcome::Rejected, REFUSED, step);
+        } else if let Some(approval) = self.standing_approval(tool, step) {
+            (self.approval, self.stage) = (Some(approval), Stage::Ready);
+        } else if gate == Gate::Predicate && tool.requires_confirmation == Gate::Predicate {
+            self.stage = Stage::Gating(step.env.new_id());
+        } else {
+            self.ask(confirmation::request(tool, &Value::Null), step);
+        }
+    }
+
+    fn standing_approval(&self, tool: &Tool, step: &Step) -> Option<Approval> {
+        let name = self.grant_name();
+        let grant = step.run.remembered.iter().find(|grant| tool.allow_remember && grant.tool == name)?;
+        Some(Approval { remembered: true, edited: false, ..grant.approval.clone() })
+    }
+
+    pub(super) fn grant_name(&self) -> String {
+        self.digest(self.schema.as_deref().unwrap_or_default().into())
+    }
+
+    /// Takes what the predicate said. Anything but `false` asks.
+    pub(super) fn take_gate(&mut self, verdict: &Value, tool: &Tool, step: &mut Step) {
+        if *verdict == Value::Bool(false) {
+            self.stage = Stage::Ready;
+        } else {
+            self.ask(confirmation::request(tool, verdict), step);
+        }
+    }
+}
+
+/// Reads the model's arguments, mending harmless slips and dropping what only a person may give.
+fn read_arguments(text: &str, tool: &Tool, patterns: &dyn Patterns) -> Result<Value, String> {
+    limits::check_size("Their text", text.len(), limits::ARGUMENT_BYTES)?;
+    let text = text.trim();
+    let mut args = json::parse_exactly(if matches!(text, "" | "null") { "{}" } else { text })?;
+    if let Value::String(encoded_twice) = &args {
+        args = json::parse_exactly(encoded_twice)?;
+    }
+    if !args.is_object() {
+        return Err(format!("They must be an object, not {}.", json::describe(&args)));
+    }
+    json::retain(&mut args, &mut |field, _| !tool.is_for_person(field));
+    let schema = tool.model_schema();
+    schema::repair(&schema, &mut args, patterns);
+    let mend = match tool.execute {
+        Action::AskUserQuestion { .. } => question::mend,
+        Action::GetUserInput => user_input::mend,
+        _ => return Ok(args),
+    };
+    mend(&mut args);
+    schema::repair(&schema, &mut args, patterns);
+    Ok(args)
+}

@@ -1,0 +1,172 @@
+//! From a call that may start to its result. The start is saved before the tool runs, so a start
+//! without a result is known as such, and is never simply run again.
+
+use super::{Call, Stage};
+use crate::config::{Action, Tool};
+use crate::json::{self, Value};
+use crate::limits;
+use crate::message::{self, Outcome};
+use crate::request::{NeedsInput, RequestStatus, external_tool, tool_input, unknown_outcome};
+use crate::run::effect::Job;
+use crate::run::entry::{CallRecord, Record};
+use crate::run::input::Completion;
+use crate::run::secrets::Secrets;
+use crate::run::step::Step;
+use crate::run::thread::{Phase, Thread};
+
+/// Even an idempotent call is put to a person after this many starts: it may be what kills drivers.
+const UNASKED_STARTS: u32 = 3;
+
+impl Call {
+    pub(super) fn start(&mut self, tool: &Tool, step: &mut Step) {
+        if !tool.secret_fields.is_empty() && step.driver.secrets.of(&self.key).is_none() {
+            return self.ask_for_fields(Vec::new(), tool, step);
+        }
+        if matches!(tool.execute, Action::External) {
+            return self.ask(external_tool::request(&self.tool), step);
+        }
+        self.starts = self.starts.saturating_add(1);
+        step.records.push(Record::Started(self.record()));
+        self.stage = if tool.agent().is_some() {
+            let task = json::as_prose(self.args.get("input").unwrap_or(&self.args));
+            Stage::Delegated(Box::new(Thread::delegated(self, task, step)))
+        } else {
+            Stage::Running(self.attempt.insert(step.env.new_id()).clone())
+        };
+    }
+
+    /// Takes the end of an effect, if the ticket is this call's, and says whether it was.
+    pub(in crate::run) fn complete(&mut self, ticket: &str, completion: &Completion, is_holder: bool, step: &mut Step) -> bool {
+        if self.attempt.as_deref() == Some(ticket) {
+            self.take_result_of_attempt(completion, step);
+            return true;
+        }
+        if !is_holder || self.stage.ticket() != Some(ticket) {
+            return false;
+        }
+        match (&self.stage, self.tool_in(step.config), completion) {
+            (_, None, _) | (_, _, Completion::Interrupted(_)) => self.abandon(step),
+            (Stage::Validating(_), Some(tool), _) => self.take_verdict(completion.to_verdict(), tool, step),
+            (_, Some(tool), Completion::Gate(verdict)) => self.take_gate(verdict, tool, step),
+            (_, Some(tool), _) => self.take_gate(&Value::Null, tool, step),
+        }
+        true
+    }
+
+    fn take_result_of_attempt(&mut self, completion: &Completion, step: &mut Step) {
+        let (outcome, content) = result_of(completion, &step.driver.secrets);
+        if outcome == Outcome::Unknown && !matches!(completion, Completion::NeedsInput(_)) {
+            if matches!(self.stage, Stage::Running(_)) {
+                self.lose_track(content.as_str(), step);
+            }
+            return;
+        }
+        // It may come late, when a person is already being asked what happened.
+        self.settle(RequestStatus::Superseded, None, step);
+        match completion {
+            Completion::NeedsInput(needs) => self.pause_for_tool(needs, step),
+            _ => self.finish(outcome, content, step),
+        }
+    }
+
+    fn pause_for_tool(&mut self, needs: &NeedsInput, step: &mut Step) {
+        let secrets = &step.driver.secrets;
+        let mut needs = needs.clone();
+        needs.message = secrets.redact_text(&needs.message);
+        for value in [&mut needs.schema, &mut needs.state].into_iter().flatten() {
+            *value = secrets.redact(value);
+        }
+        match tool_input::request(&needs, step.env) {
+            Ok(request) => {
+                let mut resumed = json::object([]);
+                if let Some(state) = needs.state {
+                    json::set(&mut resumed, "state", state);
+                }
+                // Each round of a tool that pauses gets its own unasked retries.
+                (self.resumed, self.attempt, self.starts) = (Some(resumed), None, 1);
+                self.ask(request, step);
+            }
+            Err(reason) => self.finish(Outcome::Error, format!("The tool's needsInput is not valid: {reason}"), step),
+        }
+    }
+
+    /// The attempt stays open, so that its result still counts if it comes before a retry starts.
+    fn lose_track(&mut self, reason: Option<&str>, step: &mut Step) {
+        let is_harmless = self.tool_in(step.config).is_some_and(|tool| tool.idempotent);
+        if is_harmless && self.starts < UNASKED_STARTS {
+            self.stage = Stage::Ready;
+        } else {
+            self.ask(unknown_outcome::request(&self.tool, reason), step);
+        }
+    }
+
+    /// Gives up on the effect that another driver had in flight.
+    pub(in crate::run) fn abandon(&mut self, step: &mut Step) {
+        match self.stage {
+            Stage::Validating(_) => self.stage = Stage::Proposed,
+            Stage::Gating(_) => self.stage = Stage::Valid,
+            Stage::Running(_) => self.lose_track(None, step),
+            _ => {}
+        }
+    }
+
+    /// Takes back a start whose driver never learned that it was saved, and so never acted on it.
+    pub(in crate::run) fn unstart(&mut self, begun: &[String]) {
+        if matches!(&self.stage, Stage::Running(ticket) if !begun.contains(ticket)) {
+            (self.stage, self.attempt, self.starts) = (Stage::Ready, None, self.starts.saturating_sub(1));
+        }
+    }
+
+    /// A sub-agent's last words are its call's result.
+    pub(in crate::run) fn collect_child(&mut self, step: &mut Step) {
+        let Stage::Delegated(child) = &mut self.stage else { return };
+        child.tidy(step);
+        if let Phase::Finished(ending) = &child.phase {
+            let text = ending.output.as_ref().map_or_else(|| ending.text.clone(), json::text);
+            if ending.truncated {
+                self.finish(Outcome::Error, format!("The sub-agent did not finish. {text}"), step);
+            } else {
+                self.finish(Outcome::Ok, text, step);
+            }
+        }
+    }
+}
+
+impl Step<'_> {
+    /// Keeps a tool's result on record, though its call was closed without it.
+    pub(in crate::run) fn record_late(&mut self, job: &Job, completion: &Completion) {
+        use Completion::{Failed, NeedsInput, Result, Unknown};
+        let (Some(call_id), Some(tool), true) = (&job.call_id, &job.tool, job.executes) else { return };
+        if matches!(completion, Result(_) | Failed(_) | NeedsInput(_) | Unknown(_)) {
+            let (outcome, content) = result_of(completion, &self.driver.secrets);
+            self.records.push(Record::Late(CallRecord {
+                call_id: call_id.clone(),
+                tool: tool.clone(),
+                path: job.path.clone(),
+                outcome: Some(outcome),
+                content: Some(content),
+            }));
+        }
+    }
+}
+
+/// What a tool's end says about its call, free of secrets.
+fn result_of(completion: &Completion, secrets: &Secrets) -> (Outcome, Value) {
+    let (outcome, content) = match completion {
+        Completion::Result(content) => (Outcome::Ok, secrets.redact_content(content)),
+        Completion::Failed(failure) => (Outcome::Error, secrets.redact_text(&failure.message).into()),
+        Completion::Unknown(reason) => (Outcome::Unknown, secrets.redact_text(reason).into()),
+        Completion::NeedsInput(needs) => (Outcome::Unknown, secrets.redact_text(&needs.message).into()),
+        _ => (Outcome::Unknown, "The tool was interrupted.".into()),
+    };
+    match message::parts(&content).and_then(|_| limits::check("it", &content, limits::CONTENT_BYTES)) {
+        Ok(()) => (outcome, content),
+        Err(_) if outcome == Outcome::Unknown => (outcome, Value::Null),
+        Err(reason) => (Outcome::Error, unrecordable(&reason).into()),
+    }
+}
+
+/// The model must not take such an error for a call that did nothing.
+pub(crate) fn unrecordable(reason: &str) -> String {
+    format!("The tool ran, but its result cannot be recorded: {reason}")
+}

@@ -1,0 +1,258 @@
+//! A call's way from the model's words to its one result.
+//!
+//! ```text
+//!             ┌──────── fields, secrets or an edit ────────┐
+//!             ▼                                            │
+//!  ──▶ Proposed ─▶ Validating ─▶ Gating ──────────────▶ Waiting ──▶ Done
+//!                                  │ false      approved │   ▲
+//!                                  ▼                     │   │ needsInput, or no result
+//!                                Ready ◀─────────────────┘   │
+//!                                  ├──────▶ Running ─────────┴────▶ Done
+//!                                  └──────▶ Delegated ────────────▶ Done
+//! ```
+//!
+//! `admit` leads up to `Ready`, `execute` from there on, and `pause` into and out of `Waiting`.
+
+mod admit;
+mod execute;
+mod pause;
+
+pub(super) use pause::Closing;
+use serde::{Deserialize, Serialize};
+
+use super::entry::{CallRecord, Record};
+use super::secrets::Secrets;
+use super::step::Step;
+use super::thread::Thread;
+use crate::config::{Config, Gate, OnExpiry, Tool};
+use crate::json::{self, Value, is_default};
+use crate::message::{Message, Outcome};
+use crate::request::{Kind, Request, RequestStatus};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Call {
+    /// Ours, and random: the tool's idempotency key.
+    pub(super) key: String,
+    /// The model's.
+    pub(super) id: String,
+    pub(super) tool: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) path: Vec<String>,
+    /// The tool's fingerprint when it was called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schema: Option<String>,
+    /// The tool's gate when it was called. A later configuration can only tighten it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    gate: Gate,
+    /// A digest of the call as the model made it.
+    proposal: String,
+    /// Never with secrets.
+    pub(super) args: Value,
+    pub(super) stage: Stage,
+    /// Whether the person's fields are in `args`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    filled: bool,
+    /// Whether `args` are a person's edit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    edited: bool,
+    /// Whether `args` are the input of the tool's validator, and not its output.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) reparse: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    amendment: Option<Amendment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) approval: Option<Approval>,
+    /// How often it has started.
+    #[serde(default, skip_serializing_if = "is_default")]
+    starts: u32,
+    /// The ticket of the last start, while its result is unheard of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attempt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) resumed: Option<Value>,
+}
+
+/// A stage with a ticket has an effect in flight.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Stage {
+    /// Its arguments are to be checked.
+    #[default]
+    Proposed,
+    Validating(String),
+    /// Its arguments are final, and the gate is next.
+    Valid,
+    Gating(String),
+    Waiting { request: Box<Request>, then: OnExpiry },
+    /// It may start.
+    Ready,
+    Running(String),
+    Delegated(Box<Thread>),
+    Done { outcome: Outcome, content: Value },
+}
+
+/// Arguments from a person. They replace the call's own only once they are found valid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Amendment {
+    request: String,
+    kind: Kind,
+    args: Value,
+}
+
+/// Who let a call run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Approval {
+    /// The confirmation that was answered.
+    pub request_id: String,
+    /// When.
+    pub answered_at: u64,
+    /// By whom.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answered_by: Option<String>,
+    /// What they added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// Whether they changed the arguments.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edited: bool,
+    /// Whether it was given for an earlier call.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub remembered: bool,
+}
+
+impl Stage {
+    pub(super) fn ticket(&self) -> Option<&str> {
+        match self {
+            Self::Validating(ticket) | Self::Gating(ticket) | Self::Running(ticket) => Some(ticket),
+            _ => None,
+        }
+    }
+}
+
+impl Call {
+    pub(super) fn request(&self) -> Option<&Request> {
+        if let Stage::Waiting { request, .. } = &self.stage { Some(request) } else { None }
+    }
+
+    pub(super) fn child(&self) -> Option<&Thread> {
+        if let Stage::Delegated(child) = &self.stage { Some(child) } else { None }
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        matches!(self.stage, Stage::Done { .. })
+    }
+
+    pub(super) fn is_coherent(&self) -> bool {
+        match &self.stage {
+            Stage::Done { .. } => true,
+            Stage::Running(ticket) => self.attempt.as_ref() == Some(ticket),
+            Stage::Delegated(child) => child.id.is_some(),
+            // What the person is shown must be what would run.
+            Stage::Waiting { request, .. } => {
+                request.status == RequestStatus::Pending && request.schema.is_some() && json::same(&request.args, &self.args)
+            }
+            _ => self.args.is_object(),
+        }
+    }
+
+    pub(super) fn has_work(&self) -> bool {
+        match &self.stage {
+            Stage::Waiting { .. } | Stage::Done { .. } => false,
+            Stage::Delegated(child) => child.has_work(),
+            _ => true,
+        }
+    }
+
+    /// Its tool, if that is still the tool that was called.
+    pub(super) fn tool_in<'a>(&self, root: &'a Config) -> Option<&'a Tool> {
+        root.agent_at(&self.path)?.tool(&self.tool).filter(|tool| tool.fingerprint() == self.schema)
+    }
+
+    /// The id of the request whose answer is not validated yet.
+    pub(super) fn amended_by(&self) -> Option<&str> {
+        self.amendment.as_ref().map(|amendment| amendment.request.as_str())
+    }
+
+    /// The newest arguments, with any secrets in hand.
+    pub(super) fn candidate(&self, secrets: &Secrets) -> Value {
+        let mut args = self.amendment.as_ref().map_or(&self.args, |new| &new.args).clone();
+        json::merge(&mut args, secrets.of(&self.key).unwrap_or(&Value::Null));
+        args
+    }
+
+    /// Goes on until it needs an effect or an answer. It waits for an agent that has its tool.
+    pub(super) fn drive(&mut self, step: &mut Step) {
+        if !self.has_work() || self.stage.ticket().is_some() {
+            return;
+        }
+        let Some(tool) = self.tool_in(step.config) else { return };
+        if self.stage == Stage::Proposed {
+            self.check(tool, step);
+        }
+        if self.stage == Stage::Valid {
+            self.pass_gate(tool, step);
+        }
+        if self.stage == Stage::Ready {
+            self.start(tool, step);
+        }
+        if let (Stage::Delegated(child), Some(agent)) = (&mut self.stage, tool.agent()) {
+            child.drive(agent, step);
+            self.collect_child(step);
+        }
+    }
+
+    /// Gives the call its one result.
+    fn finish(&mut self, outcome: Outcome, content: impl Into<Value>, step: &mut Step) {
+        self.conclude(outcome, content.into(), step);
+    }
+
+    fn conclude(&mut self, outcome: Outcome, content: Value, step: &mut Step) {
+        step.records.push(Record::Finished(CallRecord { outcome: Some(outcome), ..self.record() }));
+        self.stage = Stage::Done { outcome, content: self.disclose(content) };
+        (self.args, self.amendment, self.attempt, self.resumed) = (Value::Null, None, None, None);
+    }
+
+    /// No result is empty, and each tells the model what the approver changed or said.
+    fn disclose(&self, content: Value) -> Value {
+        let is_empty = |text: &str| text.trim().is_empty();
+        let content = match content {
+            Value::String(text) if is_empty(&text) => "(no output)".into(),
+            Value::Array(parts) if parts.is_empty() => "(no output)".into(),
+            content => content,
+        };
+        let mut preface = String::new();
+        if self.edited {
+            preface = format!("The user edited the arguments to: {}\n", json::text(&self.args));
+        }
+        if let Some(Approval { note: Some(note), remembered: false, .. }) = &self.approval {
+            preface.extend(["The user approved, with the note: ", note, "\n"]);
+        }
+        match content {
+            _ if preface.is_empty() => content,
+            Value::Array(mut parts) => {
+                parts.insert(0, json::object([("type", "text".into()), ("text", preface.into())]));
+                parts.into()
+            }
+            text => format!("{preface}\n{}", json::as_prose(&text)).into(),
+        }
+    }
+
+    pub(super) fn take_result(&mut self) -> Option<Message> {
+        let Stage::Done { outcome, content } = &mut self.stage else { return None };
+        Some(Message::result(&self.id, &self.tool, *outcome, content.take()))
+    }
+
+    fn record(&self) -> CallRecord {
+        let Self { id, tool, path, .. } = self;
+        CallRecord { call_id: id.clone(), tool: tool.clone(), path: path.clone(), outcome: None, content: None }
+    }
+
+    /// Names this tool, at this place among the agents, together with `what`.
+    fn digest(&self, what: Value) -> String {
+        let subject = vec![self.path.join("/").into(), self.tool.as_str().into(), what];
+        format!("{:x}", json::digest(&Value::Array(subject)))
+    }
+}

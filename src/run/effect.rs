@@ -1,0 +1,176 @@
+//! What a saved run asks of its driver. Effects follow from the head alone, so a driver that
+//! reloads a run knows at once what to begin and what to give up.
+
+use serde::{Deserialize, Serialize};
+
+use super::call::{Approval, Call, Stage};
+use super::head::Run;
+use super::input::Driver;
+use super::thread::{Phase, Thread};
+use crate::json::{Value, is_default};
+
+/// Work for the host. Give its job back with [`Input::Done`](super::Input::Done).
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Effect<'a> {
+    /// Which piece of work this is.
+    pub job: Job,
+    /// What to do.
+    pub task: Task<'a>,
+}
+
+/// The identity of an effect.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Job {
+    /// Unique. Begin each ticket once.
+    pub ticket: String,
+    /// The sub-agent tools that lead to the agent whose model or tool is meant.
+    pub path: Vec<String>,
+    /// The tool, if the work is for a call.
+    pub tool: Option<String>,
+    /// The model's id of that call.
+    pub call_id: Option<String>,
+    /// Whether it runs the tool. Such a job's end must be handed in, whatever has become of the run.
+    pub executes: bool,
+}
+
+/// What an effect does.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[non_exhaustive]
+pub enum Task<'a> {
+    /// Call the model. Ends in [`Completion::Reply`](super::Completion::Reply).
+    Model(Transcript<'a>),
+    /// Summarise these messages. Ends in [`Completion::Summary`](super::Completion::Summary).
+    Summarize(Transcript<'a>),
+    /// Run the tool's own validator, or without a tool that of the agent's output.
+    /// Ends in [`Completion::Verdict`](super::Completion::Verdict).
+    Validate {
+        /// What to validate.
+        value: Value,
+    },
+    /// Ask the tool's predicate. Ends in [`Completion::Gate`](super::Completion::Gate).
+    Gate(Invocation<'a>),
+    /// Run the tool. Its start is saved.
+    Execute(Invocation<'a>),
+    /// Tell of this request, as it now stands. Ends in [`Completion::Notified`](super::Completion::Notified).
+    Notify(&'a str),
+}
+
+/// Which messages to send: `summary` as a user message, if any, then a part of the transcript.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Transcript<'a> {
+    /// A sub-agent's thread, or `None` for the root.
+    pub thread: Option<&'a str>,
+    /// What stands in for the messages before `from`.
+    pub summary: Option<&'a str>,
+    /// The index of the first message.
+    pub from: u32,
+    /// The index after the last.
+    pub to: u32,
+}
+
+/// A call, as its tool's code gets it.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Invocation<'a> {
+    /// Exactly what was approved. For [`Task::Execute`], with the secrets.
+    pub args: Value,
+    /// Whether `args` must first go through the tool's own validator.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reparse: bool,
+    /// The same across retries and restores.
+    pub idempotency_key: &'a str,
+    /// Who let it run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<&'a Approval>,
+    /// After a [`NeedsInput`](crate::request::NeedsInput): `{ input, state }`, or `{ dismissed, state }`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed: Option<&'a Value>,
+    /// The run's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<&'a Value>,
+}
+
+impl Run {
+    /// All that this driver should have in flight. Call it on a saved run only.
+    pub fn effects<'a>(&'a self, driver: &Driver) -> Vec<Effect<'a>> {
+        self.effects_except(driver, &mut |_| false)
+    }
+
+    /// The same, without building those whose ticket is `begun`.
+    pub(crate) fn effects_except<'a>(
+        &'a self,
+        driver: &Driver,
+        begun: &mut dyn FnMut(&str) -> bool,
+    ) -> Vec<Effect<'a>> {
+        let mut effects = self.notices_of(driver, begun);
+        if self.is_leased_to(&driver.token) {
+            // A stopping run wants no more from its model than what it has written so far.
+            for thread in self.thread.all_threads().into_iter().filter(|_| !self.stopped) {
+                if thread.phase.ticket().is_some_and(|ticket| !begun(ticket)) {
+                    effects.extend(thread.effect());
+                }
+            }
+            for call in self.thread.all_calls() {
+                if call.stage.ticket().is_some_and(|ticket| !begun(ticket)) {
+                    effects.extend(self.effect_of(call, driver));
+                }
+            }
+        }
+        effects
+    }
+
+    fn effect_of<'a>(&'a self, call: &'a Call, driver: &Driver) -> Option<Effect<'a>> {
+        let invoke = |args| Invocation {
+            args,
+            reparse: call.reparse,
+            idempotency_key: &call.key,
+            approval: call.approval.as_ref(),
+            resumed: call.resumed.as_ref(),
+            metadata: self.metadata.as_ref(),
+        };
+        let task = match call.stage {
+            Stage::Validating(_) => Task::Validate { value: call.candidate(&driver.secrets) },
+            Stage::Gating(_) => Task::Gate(invoke(call.args.clone())),
+            Stage::Running(_) => Task::Execute(invoke(call.candidate(&driver.secrets))),
+            _ => return None,
+        };
+        Some(Effect { job: call.job(call.stage.ticket()?), task })
+    }
+}
+
+impl Call {
+    pub(super) fn job(&self, ticket: &str) -> Job {
+        Job {
+            ticket: ticket.into(),
+            path: self.path.clone(),
+            tool: Some(self.tool.clone()),
+            call_id: Some(self.id.clone()),
+            executes: matches!(self.stage, Stage::Running(_)),
+        }
+    }
+}
+
+impl Thread {
+    fn effect(&self) -> Option<Effect<'_>> {
+        let up_to = |to| Transcript {
+            thread: self.id.as_deref(),
+            summary: self.summary.as_deref(),
+            from: self.summarized,
+            to,
+        };
+        let task = match &self.phase {
+            Phase::Thinking(_) => Task::Model(up_to(self.messages)),
+            Phase::Summarizing(_) => Task::Summarize(up_to(self.answered)),
+            Phase::Validating { ending, .. } => Task::Validate { value: ending.output.clone()? },
+            _ => return None,
+        };
+        let ticket = self.phase.ticket()?.into();
+        Some(Effect { job: Job { ticket, path: self.path.clone(), ..Job::default() }, task })
+    }
+}

@@ -1,0 +1,162 @@
+//! The head: all that the machine needs in order to go on. Its size does not grow with history.
+
+use serde::{Deserialize, Serialize};
+
+use super::call::{Approval, Call};
+use super::lease::Lease;
+use super::outbox::Notice;
+use super::thread::{Phase, Thread};
+use crate::json::{Value, is_default};
+use crate::message::Usage;
+use crate::request::Request;
+
+/// The head of a run. [`Run::to_json`] stores it, and [`Stored::read`](crate::snapshot::Stored::read)
+/// brings it back.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Run {
+    pub(crate) v: u32,
+    pub(crate) id: String,
+    /// The id of the first entry. It tells this run from a later one that reuses its id.
+    pub(crate) first_entry: String,
+    pub(crate) last_entry: String,
+    pub(crate) entries: u32,
+    pub(crate) revision: u64,
+    pub(crate) status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) owner: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) metadata: Option<Value>,
+    pub(super) created_at: u64,
+    pub(super) updated_at: u64,
+    pub(super) usage: Usage,
+    pub(super) thread: Thread,
+    /// User messages that wait for the open turn to close.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) queued: Vec<Value>,
+    /// Approvals that stand for the rest of the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) remembered: Vec<Grant>,
+    /// Digests of the calls rejected since the last user message.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) refused: Vec<String>,
+    /// Whether an agent with `notify` has touched the run. Agents without it then leave notices too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) notifies: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) outbox: Vec<Notice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) lease: Option<Lease>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) error: Option<Failure>,
+    /// Set when a stop is asked for. The run completes once nothing is in flight.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) stopped: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) cancelled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) cancel_reason: Option<String>,
+}
+
+/// Where a run stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It has work to do, whether or not a driver is at it.
+    #[default]
+    Running,
+    /// It can do nothing until a request is settled.
+    AwaitingInput,
+    /// The model has answered, or the run was stopped. A new message reopens it.
+    Completed,
+    /// The model failed, or a limit was reached. It can be resumed.
+    Failed,
+    /// It has ended for good.
+    Cancelled,
+}
+
+/// Why a run, or an effect, failed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// Such as `model_failed`, `rate_limit` or `step_limit`.
+    pub code: String,
+    /// The cause, for a person.
+    pub message: String,
+}
+
+impl Failure {
+    /// A failure with this code and message.
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.into(), message: message.into() }
+    }
+}
+
+/// An approval of every later call to one tool.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Grant {
+    /// A digest of the tool's path, name and schema.
+    pub(super) tool: String,
+    pub(super) approval: Approval,
+}
+
+impl Run {
+    /// The run's id.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Rises with every save.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Where the run stands.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The open requests, sub-agents' included, in the order of their calls.
+    pub fn pending(&self) -> Vec<&Request> {
+        self.thread.all_calls().into_iter().filter_map(Call::request).collect()
+    }
+
+    /// The head, as it is stored.
+    pub fn to_json(&self) -> String {
+        crate::json::text(self)
+    }
+
+    /// The ids of the root's calls whose results are not in the log yet.
+    pub(crate) fn open_calls(&self) -> Vec<&str> {
+        self.thread.calls.iter().map(|call| call.id.as_str()).collect()
+    }
+
+    pub(crate) fn message_count(&self) -> u32 {
+        self.thread.messages
+    }
+
+    /// Whether the head is one that the machine could have written, and so can finish.
+    pub(crate) fn is_coherent(&self) -> bool {
+        self.thread.id.is_none()
+            && self.thread.all_threads().into_iter().all(Thread::is_coherent)
+            && self.thread.all_calls().into_iter().all(Call::is_coherent)
+    }
+
+    /// The status is never set: it follows from the rest.
+    pub(crate) fn derived_status(&self) -> Status {
+        if self.cancelled {
+            Status::Cancelled
+        } else if self.thread.has_jobs() {
+            Status::Running
+        } else if self.error.is_some() {
+            Status::Failed
+        } else if matches!(self.thread.phase, Phase::Finished(_)) {
+            Status::Completed
+        } else if self.thread.has_work() {
+            Status::Running
+        } else {
+            Status::AwaitingInput
+        }
+    }
+}

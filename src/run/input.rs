@@ -1,0 +1,167 @@
+//! All that can happen to a run, and what the machine may ask of its surroundings meanwhile.
+
+use serde::Deserialize;
+
+use super::effect::Job;
+use super::head::Failure;
+use super::secrets::Secrets;
+use crate::config::Config;
+use crate::json::{self, Value};
+use crate::message::{Message, Reply};
+use crate::request::{Answer, NeedsInput, Request};
+use crate::schema::{Issue, Patterns};
+
+/// What the machine cannot know by itself.
+pub trait Environment: Patterns {
+    /// A random id of letters and digits, at least nine long, that was never given before.
+    fn new_id(&self) -> String;
+
+    /// The request with this id, if the run's log has it as settled.
+    fn settled(&self, request: &str) -> Option<Request>;
+}
+
+/// The surroundings of one transition.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The agent, checked by [`Config::prepare`].
+    pub config: &'a Config,
+    /// Ids, patterns and the log.
+    pub env: &'a dyn Environment,
+    /// Milliseconds since the epoch.
+    pub now: u64,
+}
+
+/// One caller's dealings with one run. It lives in memory only.
+pub struct Driver {
+    pub(crate) token: String,
+    pub(crate) drives: bool,
+    pub(crate) secrets: Secrets,
+}
+
+impl Driver {
+    /// Takes the lease when the run has work and nobody else is at it. The token must be new.
+    pub fn new(token: String) -> Self {
+        Self { token, drives: true, secrets: Secrets::default() }
+    }
+
+    /// Records inputs, and runs nothing but its own notices.
+    pub fn passive(token: String) -> Self {
+        Self { drives: false, ..Self::new(token) }
+    }
+}
+
+/// How a run begins.
+#[derive(Clone, Debug)]
+pub struct Start {
+    /// Up to 256 bytes of text.
+    pub id: String,
+    /// An object, saved with the run.
+    pub metadata: Option<Value>,
+    /// The transcript so far.
+    pub history: History,
+}
+
+/// The messages that a run begins with.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum History {
+    /// They are checked, and go into the first entry.
+    Messages(Vec<Message>),
+    /// The host has checked this many, and puts them into the first entry itself.
+    Held(u32),
+}
+
+/// Something that happens to a run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Input {
+    /// Records answers, all or none.
+    Answer(Vec<Answer>),
+    /// Records any answers, and lets a failed run try again.
+    Resume {
+        /// As for [`Input::Answer`].
+        answers: Vec<Answer>,
+        /// The content of a user message, which follows the results.
+        message: Option<Value>,
+    },
+    /// The next user message.
+    Send {
+        /// A string, or text and image parts.
+        content: Value,
+        /// Whether it waits for pending requests, instead of superseding them.
+        queue: bool,
+    },
+    /// Completes the run as soon as what has started has finished.
+    Stop,
+    /// Ends the run for good.
+    Cancel {
+        /// Kept with the run.
+        reason: Option<String>,
+    },
+    /// An effect has ended.
+    Done(Job, Completion),
+    /// Time has passed: deadlines are checked, and the driver's lease is renewed.
+    Tick,
+    /// A tick that also takes on the notices that nobody delivered.
+    Sweep,
+    /// The drive with this token is over, so nobody need wait out its lease.
+    Release {
+        /// The drive's token.
+        token: String,
+        /// If known, the tickets of all the tools that it began and has no saved result for.
+        begun: Option<Vec<String>>,
+    },
+}
+
+/// How an effect ended.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Completion {
+    /// The model replied.
+    Reply(Reply),
+    /// The host wrote a summary.
+    Summary(String),
+    /// The host's validator decided.
+    Verdict(Verdict),
+    /// The predicate returned this. Only `false` lets the call run unasked.
+    Gate(Value),
+    /// The tool returned this content: a string, or text and image parts.
+    Result(Value),
+    /// The tool needs input.
+    NeedsInput(NeedsInput),
+    /// The tool cannot tell what it did, for this reason.
+    Unknown(String),
+    /// The notice was delivered.
+    Notified,
+    /// The driver gave the effect up. A model had written this much.
+    Interrupted(String),
+    /// The effect threw.
+    Failed(Failure),
+}
+
+/// What the host's validator made of a value.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Verdict {
+    /// Empty if the value is valid.
+    pub issues: Vec<Issue>,
+    /// The value, normalised. `None` if that is not plain JSON: the host then parses it at each use.
+    #[serde(deserialize_with = "json::present")]
+    pub value: Option<Value>,
+}
+
+impl Completion {
+    /// A validator that fails has not accepted the value.
+    pub(crate) fn to_verdict(&self) -> Verdict {
+        let refuse = |why: &str| Verdict { issues: vec![crate::error::issue("", why)], value: None };
+        match self {
+            Self::Verdict(verdict) => match &verdict.value {
+                Some(value) if json::depth(value) > crate::limits::NESTING => refuse("is nested too deeply"),
+                _ => verdict.clone(),
+            },
+            Self::Failed(failure) => refuse(&failure.message),
+            _ => refuse("could not be validated"),
+        }
+    }
+}

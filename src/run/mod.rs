@@ -1,0 +1,46 @@
+//! The state machine: a run, an input and the time give the next run and its log entry.
+//!
+//! ```text
+//!                 ┌────────── answer, expiry, send ──────────┐
+//!                 ▼                                          │
+//!  start ───▶  running ───── only requests are open ───▶ awaiting_input
+//!               │   ▲                                        │
+//!               │   └─── send, resume ── failed              │ stop
+//!               ├─── model error, limit ───▲                 ▼
+//!               └─── final reply, stop ─────────────────▶ completed ── send ──▶ running
+//!
+//!  cancel leads from running, awaiting_input or failed to cancelled, which is final.
+//! ```
+//!
+//! # Driving it
+//!
+//! 1. Make a [`Driver`] with a token that no other drive ever had.
+//! 2. Get a [`Transition`] from [`Run::start`] or [`Run::advance`].
+//! 3. Save its run and entry atomically, on condition that the stored revision is the one you
+//!    advanced. If it is not, or you cannot tell, load the run again: if its log has the entry's
+//!    id the save landed, and otherwise go back to 2 with the same input and entry id.
+//! 4. Begin those of the saved run's [`Run::effects`] that you have not begun. Each ends in an
+//!    [`Input::Done`]. While you wait, give [`Input::Tick`] three times per lease.
+//! 5. When no effect is left, the run has paused or ended, or another driver has it.
+
+mod answering;
+mod call;
+mod effect;
+mod entry;
+mod head;
+mod input;
+mod lease;
+mod outbox;
+mod secrets;
+mod step;
+mod thread;
+mod view;
+
+pub use call::Approval;
+pub use effect::{Effect, Invocation, Job, Task, Transcript};
+pub use entry::{CallRecord, Entry, Record};
+pub use head::{Failure, Run, Status};
+pub use input::{Completion, Context, Driver, Environment, History, Input, Start, Verdict};
+pub use step::Transition;
+pub(crate) use step::check_id;
+pub use view::View;

@@ -1,0 +1,266 @@
+//! One transition: expire, apply the input, do the work that follows, and derive the rest.
+
+use std::mem;
+
+use super::call::Closing;
+use super::entry::{Entry, Record};
+use super::head::{Run, Status};
+use super::effect::Job;
+use super::input::{Completion, Context, Driver, Environment, History, Input, Start};
+use super::thread::Thread;
+use crate::config::{Config, OnExpiry};
+use crate::error::{Code, Error};
+use crate::json::Value;
+use crate::request::Answer;
+use crate::snapshot::FORMAT;
+use crate::{limits, transcript};
+
+/// What to save.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Transition {
+    /// The next head.
+    pub run: Run,
+    /// What to append. Only a change of bookkeeping, such as the lease, has none.
+    pub entry: Option<Entry>,
+}
+
+/// A transition in the making. The root thread is held apart, so that both can change at once.
+pub(super) struct Step<'a> {
+    pub(super) run: Run,
+    pub(super) config: &'a Config,
+    pub(super) env: &'a dyn Environment,
+    pub(super) now: u64,
+    pub(super) driver: &'a mut Driver,
+    pub(super) records: Vec<Record>,
+}
+
+impl Run {
+    /// Begins a run. Save it on condition that its id is free.
+    ///
+    /// # Errors
+    /// If the id, metadata or history cannot be used, or the agent has no model.
+    pub fn start(start: &Start, entry_id: &str, driver: &mut Driver, cx: Context) -> Result<Transition, Error> {
+        check_id(&start.id)?;
+        if let Some(metadata) = &start.metadata {
+            if !metadata.is_object() {
+                return Err(Code::InvalidInput.because("metadata must be an object."));
+            }
+            limits::check("metadata", metadata, limits::METADATA_BYTES)
+                .map_err(|reason| Code::LimitExceeded.because(reason))?;
+        }
+        let run = Self {
+            v: FORMAT,
+            id: start.id.clone(),
+            first_entry: entry_id.into(),
+            owner: cx.config.owner.clone(),
+            metadata: start.metadata.clone(),
+            created_at: cx.now,
+            ..Self::default()
+        };
+        let (mut step, mut root) = Step::begin(run, driver, cx);
+        match &start.history {
+            History::Held(count) => root.messages = *count,
+            History::Messages(messages) => {
+                transcript::check_history(messages)?;
+                messages.iter().for_each(|message| root.append(message.clone(), &mut step));
+            }
+        }
+        step.records.push(Record::Status(Status::Running));
+        step.check_can_drive(&root)?;
+        step.work(&mut root);
+        Ok(step.finish(root, true).seal(entry_id))
+    }
+
+    /// Applies an input. `None` means that nothing changed, so there is nothing to save.
+    ///
+    /// # Errors
+    /// If the input is refused. The run is then as it was.
+    pub fn advance(
+        &self,
+        input: &Input,
+        entry_id: &str,
+        driver: &mut Driver,
+        cx: Context,
+    ) -> Result<Option<Transition>, Error> {
+        let (mut step, mut root) = Step::begin(self.clone(), driver, cx);
+        step.expire(&mut root);
+        step.apply(input, &mut root)?;
+        step.work(&mut root);
+        let is_new_caller = !matches!(input, Input::Done(..) | Input::Tick | Input::Release { .. });
+        let mut step = step.finish(root, is_new_caller);
+        if step.run == *self && step.records.is_empty() && !step.lease_needs_renewal() {
+            return Ok(None);
+        }
+        // These leave no record, yet a copy of the run that lacks them is a different run.
+        let is_milestone = step.run.queued != self.queued || step.run.stopped != self.stopped;
+        if step.records.is_empty() && !is_milestone {
+            step.bump();
+            return Ok(Some(Transition { run: step.run, entry: None }));
+        }
+        Ok(Some(step.seal(entry_id)))
+    }
+}
+
+impl<'a> Step<'a> {
+    fn begin(mut run: Run, driver: &'a mut Driver, cx: Context<'a>) -> (Self, Thread) {
+        let root = mem::take(&mut run.thread);
+        (Self { run, config: cx.config, env: cx.env, now: cx.now, driver, records: Vec::new() }, root)
+    }
+
+    fn apply(&mut self, input: &Input, root: &mut Thread) -> Result<(), Error> {
+        match input {
+            Input::Answer(answers) => self.answer(answers, false, root).map(drop)?,
+            Input::Resume { answers, message } => self.resume(answers, message.as_ref(), root)?,
+            Input::Send { content, queue } => self.send(content, *queue, root)?,
+            Input::Stop => self.run.stopped |= !self.run.cancelled && !root.is_finished(),
+            Input::Cancel { reason } => {
+                if self.run.status == Status::Completed {
+                    return Err(Code::RunEnded.because("The run has already completed."));
+                }
+                self.cancel(reason.as_deref(), root);
+            }
+            Input::Done(job, completion) => self.complete(job, completion, root),
+            Input::Release { token, begun } => self.release(token, begun.as_deref(), root),
+            Input::Tick | Input::Sweep => {}
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self, answers: &[Answer], message: Option<&Value>, root: &mut Thread) -> Result<(), Error> {
+        // A message that came with answers already on record is on record too.
+        let is_repeat = !self.answer(answers, true, root)? && !answers.is_empty();
+        if let Some(content) = message.filter(|_| !is_repeat) {
+            self.enqueue(content, root)?;
+        }
+        self.run.error = None;
+        self.check_can_drive(root)
+    }
+
+    fn send(&mut self, content: &Value, queue: bool, root: &mut Thread) -> Result<(), Error> {
+        let is_paused = root.all_calls().iter().any(|call| call.request().is_some());
+        if self.run.has_live_lease(self.now) || (self.run.status == Status::Running && !is_paused) {
+            return Err(Code::RunBusy.because("The run is running. Wait for it, or stop it first."));
+        }
+        self.enqueue(content, root)?;
+        if !queue {
+            root.close(Closing::Superseded, false, self);
+            // Any driver still at it has lost its lease, and with it its place.
+            self.run.lease = None;
+        }
+        self.run.error = None;
+        self.check_can_drive(root)
+    }
+
+    fn enqueue(&mut self, content: &Value, root: &Thread) -> Result<(), Error> {
+        if self.run.cancelled {
+            return Err(Code::RunEnded.because("The run was cancelled."));
+        }
+        transcript::check_user_content(content)?;
+        self.run.stopped &= !root.is_finished();
+        self.run.queued.push(content.clone());
+        Ok(())
+    }
+
+    fn cancel(&mut self, reason: Option<&str>, root: &mut Thread) {
+        if !mem::replace(&mut self.run.cancelled, true) {
+            self.run.cancel_reason = reason.map(Into::into);
+            (self.run.error, self.run.stopped) = (None, false);
+            root.close(Closing::Cancelled, false, self);
+        }
+    }
+
+    fn expire(&mut self, root: &mut Thread) {
+        let mut ends_run = false;
+        root.each_call(&mut |call| ends_run |= call.expire(self) == Some(OnExpiry::Cancel));
+        if ends_run {
+            self.cancel(Some("A request expired."), root);
+        }
+    }
+
+    fn complete(&mut self, job: &Job, completion: &Completion, root: &mut Thread) {
+        if self.note_delivery(job, completion) {
+            return;
+        }
+        // A tool's result is taken from anyone; all else only from the holder of the lease.
+        let is_holder = self.run.is_leased_to(&self.driver.token);
+        let mut is_taken = false;
+        root.each_thread(&mut |thread| {
+            if is_holder && thread.phase.ticket() == Some(&job.ticket) {
+                thread.complete(completion, self);
+            }
+        });
+        root.each_call(&mut |call| is_taken |= call.complete(&job.ticket, completion, is_holder, self));
+        if !is_taken {
+            self.record_late(job, completion);
+        }
+    }
+
+    /// Refuses to spend a decision that this agent could not act on.
+    fn check_can_drive(&self, root: &Thread) -> Result<(), Error> {
+        let is_active = root.has_work() || !self.run.queued.is_empty() && root.calls.is_empty();
+        if !self.driver.drives || !is_active || self.run.cancelled || self.run.stopped {
+            return Ok(());
+        }
+        if !self.config.model {
+            return Err(Code::InvalidConfig.because("This agent has no model, so it cannot drive a run."));
+        }
+        let mut calls = root.all_calls().into_iter().filter(|call| call.has_work());
+        match calls.find(|call| call.tool_in(self.config).is_none()) {
+            Some(call) => Err(Code::ToolChanged.because(format!(
+                "The tool \"{}\" is gone, or has another schema than when it was called.",
+                call.tool
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Does all that can be done before the next effect.
+    fn work(&mut self, root: &mut Thread) {
+        if self.run.stopped && !root.is_finished() {
+            self.run.error = None;
+            let is_driven = self.run.is_leased_to(&self.driver.token) || self.run.has_live_lease(self.now);
+            root.close(Closing::Stopped, is_driven, self);
+        }
+        root.tidy(self);
+        let is_open = !self.run.cancelled && !self.run.stopped;
+        if is_open && self.driver.drives && self.take_lease(root) {
+            root.drive(self.config, self);
+        }
+    }
+
+    fn finish(mut self, root: Thread, is_new_caller: bool) -> Self {
+        self.run.thread = root;
+        if !self.run.thread.has_jobs() {
+            self.run.lease = None;
+        }
+        let status = self.run.derived_status();
+        if mem::replace(&mut self.run.status, status) != status {
+            self.records.push(Record::Status(status));
+        }
+        self.post_notices(is_new_caller);
+        self
+    }
+
+    fn bump(&mut self) {
+        self.run.revision = self.run.revision.saturating_add(1);
+        self.run.updated_at = self.now;
+        self.renew_lease();
+    }
+
+    fn seal(mut self, entry_id: &str) -> Transition {
+        self.bump();
+        self.run.last_entry = entry_id.into();
+        self.run.entries = self.run.entries.saturating_add(1);
+        let entry = Entry { v: FORMAT, id: entry_id.into(), at: self.now, key: None, records: self.records };
+        Transition { run: self.run, entry: Some(entry) }
+    }
+}
+
+pub(crate) fn check_id(id: &str) -> Result<(), Error> {
+    if id.is_empty() || id.len() > limits::ID_BYTES || id.bytes().any(|byte| byte.is_ascii_control()) {
+        let rule = format!("A run's id is 1 to {} bytes, without control characters.", limits::ID_BYTES);
+        return Err(Code::InvalidInput.because(rule));
+    }
+    Ok(())
+}

@@ -1,0 +1,245 @@
+//! A thread is one agent's conversation: the root's, or a sub-agent's within a call.
+//!
+//! ```text
+//!   ┌──────────────────── every call has its result ─────────────────────┐
+//!   ▼                                                                    │
+//!  Due ──▶ Thinking ──┬── calls ─────────────────────────────────────▶ Calling
+//!  │ ▲                ├── text ──────────────────▶ Finished
+//!  ▼ │                └── output ─▶ Validating ───▶ Finished, or Due if it does not fit
+//!  Summarizing
+//! ```
+
+mod reply;
+
+use serde::{Deserialize, Serialize};
+
+use super::call::{Call, Closing, Stage};
+use super::entry::Record;
+use super::head::Failure;
+use super::step::Step;
+use crate::config::{Config, Order};
+use crate::json::{self, Value, is_default};
+use crate::message::{Message, Part, Role};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Thread {
+    /// Of a sub-agent: the key of its call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) id: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) path: Vec<String>,
+    pub(super) phase: Phase,
+    /// The open turn's calls, from the first whose result is not in the log.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) calls: Vec<Call>,
+    /// The open turn's, so that no change of configuration lets a call overtake.
+    #[serde(default, skip_serializing_if = "is_default")]
+    order: Order,
+    /// Model replies since the last user message.
+    steps: u64,
+    /// What the next model call will read, roughly.
+    tokens: u64,
+    /// The length of the transcript.
+    pub(super) messages: u32,
+    /// Its length without the user messages at its end, which a summary leaves as they are.
+    pub(super) answered: u32,
+    /// How many messages `summary` stands in for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) summarized: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) summary: Option<String>,
+}
+
+/// A phase with a ticket has an effect in flight.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Phase {
+    /// The model is to be called.
+    #[default]
+    Due,
+    Summarizing(String),
+    Thinking(String),
+    Calling,
+    /// The output awaits the host's validator. It has no ticket until a driver gives it one.
+    Validating { ticket: Option<String>, ending: Ending },
+    Finished(Ending),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Ending {
+    pub(super) text: String,
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
+    pub(super) output: Option<Value>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) truncated: bool,
+}
+
+impl Phase {
+    pub(super) fn ticket(&self) -> Option<&String> {
+        match self {
+            Self::Summarizing(ticket) | Self::Thinking(ticket) => Some(ticket),
+            Self::Validating { ticket, .. } => ticket.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+impl Thread {
+    /// A sub-agent's thread, with its task as the first message.
+    pub(super) fn delegated(call: &Call, task: String, step: &mut Step) -> Self {
+        let path = [call.path.as_slice(), std::slice::from_ref(&call.tool)].concat();
+        let mut thread = Self { id: Some(call.key.clone()), path, ..Self::default() };
+        thread.append(Message::new(Role::User, task), step);
+        thread
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        matches!(self.phase, Phase::Finished(_))
+    }
+
+    pub(super) fn is_coherent(&self) -> bool {
+        let has_output = !matches!(&self.phase, Phase::Validating { ending, .. } if ending.output.is_none());
+        has_output && (self.phase == Phase::Calling) != self.calls.is_empty()
+    }
+
+    /// Whether an effect is in flight, or was when its driver was last heard of.
+    pub(super) fn has_jobs(&self) -> bool {
+        self.phase.ticket().is_some()
+            || self.calls.iter().any(|call| call.stage.ticket().is_some() || call.child().is_some_and(Self::has_jobs))
+    }
+
+    /// Whether a driver could do anything without an answer.
+    pub(super) fn has_work(&self) -> bool {
+        let mut open = self.calls.iter().filter(|call| !call.is_done());
+        match (&self.phase, self.order) {
+            (Phase::Finished(_), _) => false,
+            (Phase::Calling, Order::Strict) => open.next().is_none_or(Call::has_work),
+            (Phase::Calling, Order::Eager) => open.clone().next().is_none() || open.any(Call::has_work),
+            _ => true,
+        }
+    }
+
+    /// This thread and all below it.
+    pub(super) fn all_threads(&self) -> Vec<&Self> {
+        let mut threads = vec![self];
+        threads.extend(self.all_calls().into_iter().filter_map(Call::child));
+        threads
+    }
+
+    /// Its calls in order, each followed by its sub-agent's.
+    pub(super) fn all_calls(&self) -> Vec<&Call> {
+        let mut calls = Vec::new();
+        for call in &self.calls {
+            calls.push(call);
+            calls.append(&mut call.child().map(Self::all_calls).unwrap_or_default());
+        }
+        calls
+    }
+
+    pub(super) fn each_thread(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        visit(self);
+        for call in &mut self.calls {
+            if let Stage::Delegated(child) = &mut call.stage {
+                child.each_thread(visit);
+            }
+        }
+    }
+
+    pub(super) fn each_call(&mut self, visit: &mut dyn FnMut(&mut Call)) {
+        self.each_thread(&mut |thread| thread.calls.iter_mut().for_each(&mut *visit));
+    }
+
+    pub(super) fn append(&mut self, message: Message, step: &mut Step) {
+        let text = |part: &Part| if let Part::Text(text) = part { text.len() } else { 0 };
+        let arguments = message.tool_calls.iter().map(|call| call.arguments.len());
+        let bytes: usize = message.parts().iter().map(text).chain(arguments).sum();
+        self.tokens = self.tokens.saturating_add(bytes as u64 / 4);
+        self.messages = self.messages.saturating_add(1);
+        if message.role != Role::User {
+            self.answered = self.messages;
+        }
+        step.records.push(match &self.id {
+            Some(id) => Record::Child { thread: id.clone(), path: self.path.clone(), message },
+            None => Record::Message(message),
+        });
+    }
+
+    /// Does what needs no driver: results go to the log in call order, and queued messages follow.
+    pub(super) fn tidy(&mut self, step: &mut Step) {
+        self.calls.iter_mut().for_each(|call| call.collect_child(step));
+        while let Some(result) = self.calls.first_mut().and_then(Call::take_result) {
+            self.calls.remove(0);
+            self.append(result, step);
+        }
+        if self.phase == Phase::Calling && self.calls.is_empty() {
+            self.phase = Phase::Due;
+        }
+        if self.id.is_some() || !matches!(self.phase, Phase::Due | Phase::Finished(_)) {
+            return;
+        }
+        for content in std::mem::take(&mut step.run.queued) {
+            self.append(Message::new(Role::User, content), step);
+            self.steps = 0;
+            step.run.refused.clear();
+            if !step.run.stopped {
+                self.phase = Phase::Due;
+            }
+        }
+        if step.run.stopped && self.phase == Phase::Due {
+            self.phase = Phase::Finished(Ending::default());
+        }
+    }
+
+    /// Takes every call as far as it can go, and then calls the model if it is due.
+    pub(super) fn drive(&mut self, agent: &Config, step: &mut Step) {
+        if step.run.error.is_some() {
+            return;
+        }
+        for call in &mut self.calls {
+            call.drive(step);
+            if self.order == Order::Strict && !call.is_done() {
+                break;
+            }
+        }
+        self.tidy(step);
+        match &mut self.phase {
+            Phase::Due => self.think(agent, step),
+            Phase::Validating { ticket: ticket @ None, .. } => *ticket = Some(step.env.new_id()),
+            _ => {}
+        }
+    }
+
+    fn think(&mut self, agent: &Config, step: &mut Step) {
+        if self.steps < agent.limits.steps {
+            let is_long = agent.compact_at_tokens.is_some_and(|limit| self.tokens >= limit);
+            let phase = if is_long && self.answered > self.summarized { Phase::Summarizing } else { Phase::Thinking };
+            self.phase = phase(step.env.new_id());
+            return;
+        }
+        let text = format!("The limit of {} model calls was reached.", agent.limits.steps);
+        match self.id {
+            None => step.run.error = Some(Failure::new("step_limit", text)),
+            // The parent's model can do something about it, so it is told.
+            Some(_) => self.phase = Phase::Finished(Ending { text, output: None, truncated: true }),
+        }
+    }
+
+    /// Forgets the effect that another driver had in flight.
+    pub(super) fn abandon(&mut self) {
+        match &mut self.phase {
+            Phase::Summarizing(_) | Phase::Thinking(_) => self.phase = Phase::Due,
+            Phase::Validating { ticket, .. } => *ticket = None,
+            _ => {}
+        }
+    }
+
+    /// Closes every open call. If `is_patient`, running tools and the root's model are waited for.
+    pub(super) fn close(&mut self, closing: Closing, is_patient: bool, step: &mut Step) {
+        self.calls.iter_mut().for_each(|call| call.close(closing, is_patient, step));
+        let is_writing = is_patient && self.id.is_none() && matches!(self.phase, Phase::Thinking(_));
+        if !is_writing && !matches!(self.phase, Phase::Calling | Phase::Finished(_)) {
+            self.phase = Phase::Due;
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! What a thread makes of its model's reply, a summary, or the verdict on its output.
+
+use std::mem;
+
+use super::{Ending, Phase, Thread};
+use crate::config::{Config, Shape};
+use crate::error;
+use crate::json::{self, Value};
+use crate::limits;
+use crate::message::{Finish, Message, Reply, Role, ToolCall};
+use crate::run::call::Call;
+use crate::run::entry::Record;
+use crate::run::head::Failure;
+use crate::run::input::{Completion, Verdict};
+use crate::run::step::Step;
+use crate::schema;
+
+impl Thread {
+    /// Takes the end of this thread's own effect.
+    pub(in crate::run) fn complete(&mut self, completion: &Completion, step: &mut Step) {
+        let Some(agent) = step.config.agent_at(&self.path) else { return self.abandon() };
+        let taken = match (mem::take(&mut self.phase), completion) {
+            (Phase::Thinking(_), Completion::Reply(reply)) => self.take_reply(reply, agent, step),
+            (Phase::Thinking(_), Completion::Interrupted(text)) if step.run.stopped => {
+                self.keep_partial(text, step);
+                Ok(())
+            }
+            (Phase::Summarizing(_), Completion::Summary(text)) => self.take_summary(text, step),
+            (Phase::Validating { ending, .. }, completion) => {
+                self.take_verdict(ending, completion.to_verdict(), step);
+                Ok(())
+            }
+            (_, Completion::Failed(failure)) => Err(failure.clone()),
+            _ => Ok(()),
+        };
+        if let Err(failure) = taken {
+            step.run.error = Some(failure);
+        }
+    }
+
+    fn take_reply(&mut self, reply: &Reply, agent: &Config, step: &mut Step) -> Result<(), Failure> {
+        let usage = &mut step.run.usage;
+        usage.input = usage.input.saturating_add(reply.usage.input);
+        usage.output = usage.output.saturating_add(reply.usage.output);
+        check(reply)?;
+
+        let written = with_unique_ids(reply, step);
+        let whole = match reply.finish {
+            // Unless the provider says which calls were cut, the last one may have been.
+            Finish::Length if reply.cut_calls.is_empty() => written.len().saturating_sub(1),
+            _ => reply.tool_calls.len(),
+        };
+        let mut message = Message::new(Role::Assistant, reply.text.as_str());
+        message.tool_calls.clone_from(&written);
+        message.provider_data.clone_from(&reply.provider_data);
+        self.append(message, step);
+        self.steps = self.steps.saturating_add(1);
+        if reply.usage.input > 0 {
+            self.tokens = reply.usage.input.saturating_add(reply.usage.output);
+        }
+
+        for (index, call) in written.iter().enumerate() {
+            self.calls.push(Call::receive(call, index >= whole, &self.path, agent, step));
+        }
+        let ending = Ending { text: reply.text.clone(), output: None, truncated: reply.finish == Finish::Length };
+        match &agent.output {
+            _ if !written.is_empty() => (self.phase, self.order) = (Phase::Calling, agent.order),
+            _ if reply.finish == Finish::Continue => {}
+            Some(shape) if !step.run.stopped => self.take_output(ending, shape, step),
+            _ => self.phase = Phase::Finished(ending),
+        }
+        Ok(())
+    }
+
+    fn keep_partial(&mut self, text: &str, step: &mut Step) {
+        if !text.trim().is_empty() {
+            self.append(Message::new(Role::Assistant, text), step);
+            self.phase = Phase::Finished(Ending { text: text.into(), ..Ending::default() });
+        }
+    }
+
+    fn take_summary(&mut self, summary: &str, step: &mut Step) -> Result<(), Failure> {
+        if summary.trim().is_empty() {
+            return Err(Failure::new("invalid_reply", "compact.summarize returned no text."));
+        }
+        self.summary = Some(format!("A summary of the conversation so far:\n\n{summary}"));
+        (self.summarized, self.tokens) = (self.answered, 0);
+        step.records.push(Record::Compacted { path: self.path.clone(), summary: summary.into() });
+        Ok(())
+    }
+
+    fn take_output(&mut self, mut ending: Ending, shape: &Shape, step: &mut Step) {
+        let mut value = match json::parse_exactly(unfenced(&ending.text)) {
+            Ok(value) => value,
+            Err(reason) => return self.ask_again(&reason, step),
+        };
+        schema::repair(&shape.schema, &mut value, step.env);
+        if shape.refined {
+            ending.output = Some(value);
+            self.phase = Phase::Validating { ticket: None, ending };
+        } else {
+            schema::fill_defaults(&shape.schema, &mut value, step.env);
+            let issues = schema::validate(&shape.schema, &value, step.env);
+            self.take_verdict(ending, Verdict { issues, value: Some(value) }, step);
+        }
+    }
+
+    fn take_verdict(&mut self, ending: Ending, verdict: Verdict, step: &mut Step) {
+        match verdict.value {
+            _ if !verdict.issues.is_empty() => self.ask_again(&error::list(&verdict.issues), step),
+            output @ Some(_) => self.phase = Phase::Finished(Ending { output, ..ending }),
+            None => {
+                let reason = "The output schema must yield plain JSON, since run.output is saved.";
+                step.run.error = Some(Failure::new("invalid_config", reason));
+            }
+        }
+    }
+
+    /// Unlike a person's message, this one gives the model no new steps.
+    fn ask_again(&mut self, reason: &str, step: &mut Step) {
+        let text = format!("Your reply does not fit the schema: {reason}\nReply again, with the JSON alone.");
+        self.append(Message::new(Role::User, text), step);
+    }
+}
+
+fn check(reply: &Reply) -> Result<(), Failure> {
+    if reply.finish == Finish::Refusal {
+        let words = reply.refusal.as_deref().unwrap_or(&reply.text).trim();
+        return Err(Failure::new("refusal", if words.is_empty() { "The model refused." } else { words }));
+    }
+    let too_much = |reason| Failure::new("limit_exceeded", reason);
+    let calls = reply.tool_calls.len() + reply.cut_calls.len();
+    if calls > limits::CALLS_IN_A_TURN {
+        let limit = limits::CALLS_IN_A_TURN;
+        return Err(too_much(format!("The model made {calls} calls in one turn, and the limit is {limit}.")));
+    }
+    let data = reply.provider_data.as_ref().unwrap_or(&Value::Null);
+    limits::check("providerData", data, limits::CONTENT_BYTES)
+        .and_then(|()| limits::check_size("The reply", reply.text.len(), limits::CONTENT_BYTES))
+        .map_err(too_much)
+}
+
+/// A result finds its call by id, so a missing or repeated one is replaced.
+fn with_unique_ids(reply: &Reply, step: &Step) -> Vec<ToolCall> {
+    let mut calls: Vec<ToolCall> = Vec::new();
+    for mut call in reply.tool_calls.iter().chain(&reply.cut_calls).cloned() {
+        if call.id.is_empty() || calls.iter().any(|earlier| earlier.id == call.id) {
+            // Nine is the one length that every provider takes.
+            call.id = step.env.new_id().chars().take(9).collect();
+        }
+        calls.push(call);
+    }
+    calls
+}
+
+/// The text within a Markdown code fence, which models add unasked.
+fn unfenced(text: &str) -> &str {
+    let text = text.trim();
+    if text.starts_with(['{', '[', '"']) {
+        return text;
+    }
+    let inside = text.split_once("```").and_then(|(_, rest)| rest.rsplit_once("```"));
+    inside.map_or(text, |(code, _)| code.strip_prefix("json").unwrap_or(code))
+}

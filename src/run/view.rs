@@ -1,0 +1,115 @@
+//! A run as its users see it, but for what is in the log.
+
+use serde::Serialize;
+
+use super::head::{Failure, Run, Status};
+use super::thread::Phase;
+use crate::json::{Value, is_default};
+use crate::message::Usage;
+use crate::request::{Kind, Request};
+
+/// What a head tells. [`Run::summary`] fills it up to `pending`, and [`Run::view`] wholly.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct View<'a> {
+    /// The run's id.
+    pub id: &'a str,
+    /// Rises with every save.
+    pub revision: u64,
+    /// Where the run stands.
+    pub status: Status,
+    /// Whose it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<&'a str>,
+    /// When it began.
+    pub created_at: u64,
+    /// When it was last saved.
+    pub updated_at: u64,
+    /// The earliest deadline, lease end or undone work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wake_at: Option<u64>,
+    /// What it was started with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<&'a Value>,
+    /// The kind of the first pending request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pause_reason: Option<Kind>,
+    /// The open requests.
+    pub pending: Vec<&'a Request>,
+    /// Tokens, sub-agents' included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+    /// When completed: the model's last words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<&'a str>,
+    /// When completed: the validated output.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<&'a Value>,
+    /// Whether a token limit cut the text short.
+    #[serde(skip_serializing_if = "is_default")]
+    pub truncated: bool,
+    /// Whether it was completed by a stop.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stopped: bool,
+    /// Why it was cancelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cancel_reason: Option<&'a str>,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<&'a Failure>,
+    /// The contents of user messages that wait for the open calls.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub queued: &'a [Value],
+}
+
+impl Run {
+    /// What a store keeps for listing.
+    pub fn summary(&self) -> View<'_> {
+        let pending = self.pending();
+        View {
+            id: &self.id,
+            revision: self.revision,
+            status: self.status,
+            owner: self.owner.as_deref(),
+            created_at: self.created_at,
+            updated_at: self.updated_at,
+            wake_at: self.wake_at(&pending),
+            metadata: self.metadata.as_ref(),
+            pause_reason: pending.first().map(|request| request.kind),
+            pending,
+            ..View::default()
+        }
+    }
+
+    /// The summary, and how the run ended.
+    pub fn view(&self) -> View<'_> {
+        let ending = match &self.thread.phase {
+            Phase::Finished(ending) if self.status == Status::Completed => Some(ending),
+            _ => None,
+        };
+        View {
+            usage: Some(self.usage),
+            text: ending.map(|ending| ending.text.as_str()),
+            output: ending.and_then(|ending| ending.output.as_ref()),
+            truncated: ending.is_some_and(|ending| ending.truncated),
+            stopped: ending.is_some() && self.stopped,
+            cancel_reason: self.cancel_reason.as_deref(),
+            error: self.error.as_ref().filter(|_| self.status == Status::Failed),
+            queued: &self.queued,
+            ..self.summary()
+        }
+    }
+
+    /// Whether a stop waits for the driver to hand in what the model has written.
+    pub fn awaits_partial_text(&self) -> bool {
+        self.stopped && matches!(self.thread.phase, Phase::Thinking(_))
+    }
+
+    fn wake_at(&self, pending: &[&Request]) -> Option<u64> {
+        let lease_end = self.lease.as_ref().map_or(self.updated_at, |lease| lease.until);
+        let work = (self.status == Status::Running).then_some(lease_end);
+        let deadlines = pending.iter().filter_map(|request| request.expires_at);
+        deadlines.chain(work).chain(self.outbox.iter().map(|notice| notice.due)).min()
+    }
+}
