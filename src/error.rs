@@ -78,7 +78,8 @@ impl Code {
 impl Error {
     pub(crate) fn invalid_answer(request: &str, issues: Vec<Issue>) -> Self {
         let message = format!("The answer to request {request} is not valid: {}", list(&issues));
-        let about = |Issue { path, message }| AnswerIssue { request: request.into(), path, message };
+        let about =
+            |Issue { path, message }| AnswerIssue { request: request.into(), path, message };
         Self { code: Code::InvalidAnswer, message, issues: issues.into_iter().map(about).collect() }
     }
 }

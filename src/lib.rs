@@ -13,16 +13,16 @@
     )
 )]
 
-#[cfg(target_arch = "wasm32")]
-mod host;
 pub mod config;
 pub mod error;
+#[cfg(target_arch = "wasm32")]
+mod host;
 pub mod json;
 mod limits;
+pub mod message;
 pub mod request;
 pub mod run;
+pub mod schema;
 pub mod snapshot;
 mod transcript;
-pub mod message;
-pub mod schema;
 pub mod wire;

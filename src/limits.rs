@@ -42,7 +42,9 @@ fn size(value: &Value) -> usize {
     match value {
         Value::String(text) => text.len(),
         Value::Array(items) => items.iter().map(|item| size(item) + 1).sum(),
-        Value::Object(members) => members.iter().map(|(key, item)| key.len() + size(item) + 4).sum(),
+        Value::Object(members) => {
+            members.iter().map(|(key, item)| key.len() + size(item) + 4).sum()
+        }
         _ => 4,
     }
 }

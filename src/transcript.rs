@@ -21,11 +21,15 @@ impl Checker {
             }
             (Role::Tool, Some(id)) if message.tool_call_id.as_ref() == Some(&id) => Ok(()),
             (_, Some(id)) => Err(format!("the result of the call \"{id}\" must come here")),
-            (Role::Tool, None) => Err("it answers no call of the assistant message before it".into()),
+            (Role::Tool, None) => {
+                Err("it answers no call of the assistant message before it".into())
+            }
             (Role::Assistant, None) if !message.content.is_string() => {
                 Err("an assistant's content must be a string".into())
             }
-            (Role::User, None) if !message.tool_calls.is_empty() => Err("only an assistant makes calls".into()),
+            (Role::User, None) if !message.tool_calls.is_empty() => {
+                Err("only an assistant makes calls".into())
+            }
             (_, None) => {
                 self.open = message.tool_calls.iter().rev().map(|call| call.id.clone()).collect();
                 Ok(())
@@ -52,9 +56,11 @@ pub(crate) fn check_history(messages: &[Message]) -> Result<(), Error> {
 }
 
 pub(crate) fn check_user_content(content: &Value) -> Result<(), Error> {
-    let parts = message::parts(content).map_err(|reason| Code::InvalidInput.because(format!("The message: {reason}.")))?;
+    let parts = message::parts(content)
+        .map_err(|reason| Code::InvalidInput.because(format!("The message: {reason}.")))?;
     if parts.iter().all(|part| matches!(part, Part::Text(text) if text.trim().is_empty())) {
         return Err(Code::InvalidInput.because("The message is empty."));
     }
-    limits::check("The message", content, limits::CONTENT_BYTES).map_err(|reason| Code::LimitExceeded.because(reason))
+    limits::check("The message", content, limits::CONTENT_BYTES)
+        .map_err(|reason| Code::LimitExceeded.because(reason))
 }

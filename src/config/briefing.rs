@@ -39,7 +39,9 @@ impl Config {
     pub(super) fn briefing(&self) -> Briefing<'_> {
         let instructions = self.output.as_ref().map(|output| {
             let schema = json::text(&output.schema);
-            format!("Give your final reply as JSON and nothing else. It must fit this schema: {schema}")
+            format!(
+                "Give your final reply as JSON and nothing else. It must fit this schema: {schema}"
+            )
         });
         Briefing { instructions, tools: self.tools.iter().map(Tool::for_model).collect() }
     }

@@ -74,7 +74,10 @@ impl Tool {
 
 pub(crate) fn check_schema(schema: &Value, patterns: &dyn Patterns) -> Result<(), String> {
     if json::depth(schema) > limits::SCHEMA_NESTING {
-        return Err(format!("the schema is nested more than {} levels deep", limits::SCHEMA_NESTING));
+        return Err(format!(
+            "the schema is nested more than {} levels deep",
+            limits::SCHEMA_NESTING
+        ));
     }
     schema::check(schema, patterns)
 }

@@ -1,3 +1,4 @@
 //! The boundary with JavaScript: what the wasm exports.
 
+mod driver;
 mod provider;

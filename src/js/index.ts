@@ -1,3 +1,4 @@
+export { createAgent } from "./agent/index.js";
 export { approve, dismiss, reject, respond } from "./answers.js";
 export { AskanceError, type ErrorCode, type ErrorDetails } from "./error.js";
 export { type AiSdkModel, type AiSdkOptions, fromAiSdk } from "./providers/ai-sdk.js";
@@ -18,3 +19,4 @@ export type * from "./types/request.js";
 export type * from "./types/run.js";
 export type * from "./types/store.js";
 export type * from "./types/tool.js";
+export { type AskOptions, askUser, askUserQuestion, getUserInput, type InputNeeded, needsInput, type ToolReturn, tool, toolContent, UnknownOutcome } from "./tool.js";

@@ -29,12 +29,19 @@ pub(crate) fn parse(text: &str) -> Result<Value, String> {
     parse_strictly(text).or_else(|_| parse_strictly(&scan::mend_surrogates(text)))
 }
 
+/// Parses and decodes.
+pub(crate) fn read<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    decode(parse(text)?)
+}
+
 /// Parses what a model wrote. The error is for the model, and no number is ever rounded.
 pub(crate) fn parse_exactly(text: &str) -> Result<Value, String> {
     let value = parse(text).map_err(|reason| format!("The JSON is broken: {reason}."))?;
     crate::limits::check("The JSON", &value, crate::limits::ARGUMENT_BYTES)?;
     match inexact_number(text) {
-        Some(number) => Err(format!("The number {number} would be rounded. Write it as a string, or with fewer digits.")),
+        Some(number) => Err(format!(
+            "The number {number} would be rounded. Write it as a string, or with fewer digits."
+        )),
         None => Ok(value),
     }
 }

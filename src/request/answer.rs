@@ -80,7 +80,11 @@ impl Request {
     }
 
     /// Checks an input against this pending request, and says what it means.
-    pub(crate) fn resolve(&self, input: &Value, patterns: &dyn Patterns) -> Result<Resolution, Error> {
+    pub(crate) fn resolve(
+        &self,
+        input: &Value,
+        patterns: &dyn Patterns,
+    ) -> Result<Resolution, Error> {
         let mut filled = input.clone();
         let mut issues = match self.kind {
             Kind::ToolInput if self.declinable && input.is_null() => {

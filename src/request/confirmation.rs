@@ -22,17 +22,24 @@ pub(crate) fn request(tool: &Tool, verdict: &Value) -> Request {
         };
         json::set(&mut properties, "args", schema::embed(&args, "/properties/args"));
     }
-    let message = words(verdict, "message").unwrap_or_else(|| format!("Allow {} to run?", tool.name));
+    let message =
+        words(verdict, "message").unwrap_or_else(|| format!("Allow {} to run?", tool.name));
     let fits = |details: &&Value| limits::check("", details, limits::ARGUMENT_BYTES).is_ok();
     Request {
         details: verdict.get("details").filter(fits).filter(|details| !details.is_null()).cloned(),
-        ..Request::new(Kind::Confirmation, message, object_schema(properties, vec!["approved".into()]))
+        ..Request::new(
+            Kind::Confirmation,
+            message,
+            object_schema(properties, vec!["approved".into()]),
+        )
     }
 }
 
 /// A flag that is off says nothing.
 pub(super) fn tidy(mut input: Value) -> Value {
-    json::retain(&mut input, &mut |key, value| !(matches!(key, "remember" | "stop") && value == false));
+    json::retain(&mut input, &mut |key, value| {
+        !(matches!(key, "remember" | "stop") && value == false)
+    });
     input
 }
 

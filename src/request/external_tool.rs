@@ -15,6 +15,9 @@ pub(crate) fn request(tool: &str) -> Request {
 pub(super) fn resolve(input: &Value) -> Resolution {
     match input.get("error") {
         Some(error) => Resolution::Result(Outcome::Error, json::as_prose(error)),
-        None => Resolution::Result(Outcome::Ok, input.get("result").map(json::as_prose).unwrap_or_default()),
+        None => Resolution::Result(
+            Outcome::Ok,
+            input.get("result").map(json::as_prose).unwrap_or_default(),
+        ),
     }
 }

@@ -123,8 +123,13 @@ pub enum RequestStatus {
 pub(crate) enum Resolution {
     /// The answer is the call's result.
     Result(Outcome, String),
-    Approved { edit: Option<Value>, remember: bool },
-    Rejected { stop: bool },
+    Approved {
+        edit: Option<Value>,
+        remember: bool,
+    },
+    Rejected {
+        stop: bool,
+    },
     Fields(Value),
     /// The tool is called again, with this input.
     Resume(Value),

@@ -107,7 +107,8 @@ pub(crate) fn request(args: &Value, allow_free_text: bool) -> Result<Request, St
         required.extend(question.required.then(|| question.key.as_str().into()));
         lines.push(question.question.as_str());
     }
-    let request = Request::new(Kind::Question, lines.join("\n"), object_schema(properties, required));
+    let request =
+        Request::new(Kind::Question, lines.join("\n"), object_schema(properties, required));
     Ok(Request { questions, ..request })
 }
 
@@ -162,7 +163,8 @@ impl Question {
 
     fn answer_schema(&self) -> Value {
         let mut values = literal(r#"{"type":"array","uniqueItems":true}"#);
-        let known: Vec<Value> = self.options.iter().map(|option| option.value.as_str().into()).collect();
+        let known: Vec<Value> =
+            self.options.iter().map(|option| option.value.as_str().into()).collect();
         let most = if self.multi_select { known.len() } else { known.len().min(1) };
         json::set(&mut values, "maxItems", most.into());
         if !known.is_empty() {
@@ -192,7 +194,9 @@ impl Question {
         }
         for value in choice.get_mut("values").and_then(Value::as_array_mut).into_iter().flatten() {
             let mut labelled = self.options.iter().filter(|option| *value == option.label);
-            if let (None, Some(option), None) = (self.option(value), labelled.next(), labelled.next()) {
+            if let (None, Some(option), None) =
+                (self.option(value), labelled.next(), labelled.next())
+            {
                 *value = option.value.as_str().into();
             }
         }
@@ -239,7 +243,8 @@ pub(super) fn resolve(questions: &[Question], input: &Value) -> Resolution {
             return report;
         };
         let values = choice.get("values").and_then(Value::as_array).into_iter().flatten();
-        let labels = values.filter_map(|value| question.option(value)).map(|option| option.label.as_str());
+        let labels =
+            values.filter_map(|value| question.option(value)).map(|option| option.label.as_str());
         json::set(&mut report, "labels", labels.collect());
         json::merge(&mut report, choice);
         report

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Request, is_blank, items, literal, mend_list, object_schema, words};
-use crate::error::issue;
 use crate::config::Tool;
+use crate::error::issue;
 use crate::json::{self, Value, is_default};
 use crate::limits;
 use crate::schema::{self, Issue};
@@ -58,8 +58,10 @@ pub(crate) fn mend(args: &mut Value) {
     let Some(fields) = args.get_mut("fields") else { return };
     mend_list(fields, "field_name");
     for field in fields.as_array_mut().into_iter().flatten() {
-        let written = words(field, "field_type").unwrap_or_else(|| "str".into()).to_ascii_lowercase();
-        let is_meant = |(ours, theirs): &&(&str, &str)| written.starts_with(ours) || written == *theirs;
+        let written =
+            words(field, "field_type").unwrap_or_else(|| "str".into()).to_ascii_lowercase();
+        let is_meant =
+            |(ours, theirs): &&(&str, &str)| written.starts_with(ours) || written == *theirs;
         if let Some((name, _)) = TYPES.iter().find(is_meant) {
             json::set(field, "field_type", (*name).into());
         }
@@ -116,7 +118,8 @@ fn request(lead: &str, fields: Vec<Field>, schema: Value) -> Request {
 }
 
 pub(super) fn blanks(fields: &[Field], input: &Value) -> Vec<Issue> {
-    let is_left_blank = |field: &&Field| field.required && input.get(&field.name).is_some_and(is_blank);
+    let is_left_blank =
+        |field: &&Field| field.required && input.get(&field.name).is_some_and(is_blank);
     let blank = fields.iter().filter(is_left_blank);
     blank.map(|field| issue(&json::pointer("", &field.name), "must not be blank")).collect()
 }

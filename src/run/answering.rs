@@ -29,7 +29,12 @@ impl Run {
     /// On a run that is not saved yet: what the tools' own validators should say to the arguments
     /// in these answers. Each job's ticket is the request's id. A host that skips this loses
     /// nothing: the driver validates too, and asks again.
-    pub fn previews<'a>(&'a self, answers: &[Answer], driver: &Driver, cx: Context) -> Vec<Effect<'a>> {
+    pub fn previews<'a>(
+        &'a self,
+        answers: &[Answer],
+        driver: &Driver,
+        cx: Context,
+    ) -> Vec<Effect<'a>> {
         let preview = |call: &Call| {
             let request = call.amended_by()?;
             let is_new = answers.iter().any(|answer| answer.id.as_deref() == Some(request));
@@ -45,9 +50,17 @@ impl Run {
     ///
     /// # Errors
     /// [`Code::InvalidAnswer`]. Do not save the run then.
-    pub fn check_preview(&self, request: &str, completion: &Completion, driver: &Driver, cx: Context) -> Result<(), Error> {
+    pub fn check_preview(
+        &self,
+        request: &str,
+        completion: &Completion,
+        driver: &Driver,
+        cx: Context,
+    ) -> Result<(), Error> {
         let mut calls = self.thread.all_calls().into_iter();
-        let Some(call) = calls.find(|call| call.amended_by() == Some(request)) else { return Ok(()) };
+        let Some(call) = calls.find(|call| call.amended_by() == Some(request)) else {
+            return Ok(());
+        };
         let Some(tool) = call.tool_in(cx.config) else { return Ok(()) };
         call.check_amendment(completion.to_verdict().issues, tool, &driver.secrets)
     }
@@ -55,7 +68,12 @@ impl Run {
 
 impl Step<'_> {
     /// Returns whether any answer was new. `may_drive` tells `resume` from `answer`.
-    pub(super) fn answer(&mut self, answers: &[Answer], may_drive: bool, root: &mut Thread) -> Result<bool, Error> {
+    pub(super) fn answer(
+        &mut self,
+        answers: &[Answer],
+        may_drive: bool,
+        root: &mut Thread,
+    ) -> Result<bool, Error> {
         let mut is_new = false;
         for answer in answers {
             let id = addressee(answer, root)?;
@@ -63,7 +81,8 @@ impl Step<'_> {
             root.each_call(&mut |call| {
                 if let Some(request) = call.request().filter(|request| request.id == id) {
                     let needs_driver = request.has_secrets() && !answer.dismiss;
-                    let usable = if needs_driver { self.check_can_hold_secrets(may_drive) } else { Ok(()) };
+                    let usable =
+                        if needs_driver { self.check_can_hold_secrets(may_drive) } else { Ok(()) };
                     result = Some(usable.and_then(|()| call.answer(answer, self)));
                 }
             });

@@ -34,6 +34,8 @@ pub struct Job {
     pub call_id: Option<String>,
     /// Whether it runs the tool. Such a job's end must be handed in, whatever has become of the run.
     pub executes: bool,
+    /// Whether it delivers a notice.
+    pub notifies: bool,
 }
 
 /// What an effect does.
@@ -152,6 +154,7 @@ impl Call {
             tool: Some(self.tool.clone()),
             call_id: Some(self.id.clone()),
             executes: matches!(self.stage, Stage::Running(_)),
+            notifies: false,
         }
     }
 }

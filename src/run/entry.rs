@@ -53,6 +53,7 @@ pub enum Record {
     /// From here on, the model reads a summary in place of what came before.
     Compacted {
         /// The sub-agent tools, from the root down.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         path: Vec<String>,
         /// The summary.
         summary: String,

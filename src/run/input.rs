@@ -128,6 +128,10 @@ pub enum Completion {
     Gate(Value),
     /// The tool returned this content: a string, or text and image parts.
     Result(Value),
+    /// The tool returned this value. The model reads it as JSON, or as it is if it is a string.
+    Value(Value),
+    /// The effect returned something that cannot be handed in.
+    Unusable(Failure),
     /// The tool needs input.
     NeedsInput(NeedsInput),
     /// The tool cannot tell what it did, for this reason.
@@ -154,13 +158,16 @@ pub struct Verdict {
 impl Completion {
     /// A validator that fails has not accepted the value.
     pub(crate) fn to_verdict(&self) -> Verdict {
-        let refuse = |why: &str| Verdict { issues: vec![crate::error::issue("", why)], value: None };
+        let refuse =
+            |why: &str| Verdict { issues: vec![crate::error::issue("", why)], value: None };
         match self {
             Self::Verdict(verdict) => match &verdict.value {
-                Some(value) if json::depth(value) > crate::limits::NESTING => refuse("is nested too deeply"),
+                Some(value) if json::depth(value) > crate::limits::NESTING => {
+                    refuse("is nested too deeply")
+                }
                 _ => verdict.clone(),
             },
-            Self::Failed(failure) => refuse(&failure.message),
+            Self::Failed(failure) | Self::Unusable(failure) => refuse(&failure.message),
             _ => refuse("could not be validated"),
         }
     }

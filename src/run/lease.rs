@@ -68,7 +68,9 @@ impl Step<'_> {
     }
 
     pub(super) fn renew_lease(&mut self) {
-        if let Some(lease) = self.run.lease.as_mut().filter(|lease| lease.token == self.driver.token) {
+        if let Some(lease) =
+            self.run.lease.as_mut().filter(|lease| lease.token == self.driver.token)
+        {
             lease.until = self.now.saturating_add(lease.ms);
         }
     }

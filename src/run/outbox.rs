@@ -26,10 +26,14 @@ pub(super) struct Notice {
 }
 
 impl Run {
-    pub(super) fn notices_of<'a>(&'a self, driver: &Driver, begun: &mut dyn FnMut(&str) -> bool) -> Vec<Effect<'a>> {
+    pub(super) fn notices_of<'a>(
+        &'a self,
+        driver: &Driver,
+        begun: &mut dyn FnMut(&str) -> bool,
+    ) -> Vec<Effect<'a>> {
         let mine = self.outbox.iter().filter(|notice| notice.by.as_ref() == Some(&driver.token));
         let effect = |notice: &'a Notice| Effect {
-            job: Job { ticket: notice.ticket.clone(), ..Job::default() },
+            job: Job { ticket: notice.ticket.clone(), notifies: true, ..Job::default() },
             task: Task::Notify(&notice.request),
         };
         mine.filter(|notice| !begun(&notice.ticket)).map(effect).collect()
@@ -42,7 +46,8 @@ impl Step<'_> {
     pub(super) fn post_notices(&mut self, is_new_caller: bool) {
         self.run.notifies |= self.config.notify;
         let by = self.config.notify.then(|| self.driver.token.clone());
-        let due = if by.is_some() { self.now.saturating_add(self.config.lease_ms()) } else { self.now };
+        let due =
+            if by.is_some() { self.now.saturating_add(self.config.lease_ms()) } else { self.now };
         for notice in &mut self.run.outbox {
             if is_new_caller && by.is_some() && notice.due <= self.now {
                 (notice.by, notice.due) = (by.clone(), due);

@@ -3,9 +3,9 @@
 use std::mem;
 
 use super::call::Closing;
+use super::effect::Job;
 use super::entry::{Entry, Record};
 use super::head::{Run, Status};
-use super::effect::Job;
 use super::input::{Completion, Context, Driver, Environment, History, Input, Start};
 use super::thread::Thread;
 use crate::config::{Config, OnExpiry};
@@ -40,7 +40,12 @@ impl Run {
     ///
     /// # Errors
     /// If the id, metadata or history cannot be used, or the agent has no model.
-    pub fn start(start: &Start, entry_id: &str, driver: &mut Driver, cx: Context) -> Result<Transition, Error> {
+    pub fn start(
+        start: &Start,
+        entry_id: &str,
+        driver: &mut Driver,
+        cx: Context,
+    ) -> Result<Transition, Error> {
         check_id(&start.id)?;
         if let Some(metadata) = &start.metadata {
             if !metadata.is_object() {
@@ -105,7 +110,10 @@ impl Run {
 impl<'a> Step<'a> {
     fn begin(mut run: Run, driver: &'a mut Driver, cx: Context<'a>) -> (Self, Thread) {
         let root = mem::take(&mut run.thread);
-        (Self { run, config: cx.config, env: cx.env, now: cx.now, driver, records: Vec::new() }, root)
+        (
+            Self { run, config: cx.config, env: cx.env, now: cx.now, driver, records: Vec::new() },
+            root,
+        )
     }
 
     fn apply(&mut self, input: &Input, root: &mut Thread) -> Result<(), Error> {
@@ -127,7 +135,12 @@ impl<'a> Step<'a> {
         Ok(())
     }
 
-    fn resume(&mut self, answers: &[Answer], message: Option<&Value>, root: &mut Thread) -> Result<(), Error> {
+    fn resume(
+        &mut self,
+        answers: &[Answer],
+        message: Option<&Value>,
+        root: &mut Thread,
+    ) -> Result<(), Error> {
         // A message that came with answers already on record is on record too.
         let is_repeat = !self.answer(answers, true, root)? && !answers.is_empty();
         if let Some(content) = message.filter(|_| !is_repeat) {
@@ -190,7 +203,9 @@ impl<'a> Step<'a> {
                 thread.complete(completion, self);
             }
         });
-        root.each_call(&mut |call| is_taken |= call.complete(&job.ticket, completion, is_holder, self));
+        root.each_call(&mut |call| {
+            is_taken |= call.complete(&job.ticket, completion, is_holder, self)
+        });
         if !is_taken {
             self.record_late(job, completion);
         }
@@ -203,7 +218,9 @@ impl<'a> Step<'a> {
             return Ok(());
         }
         if !self.config.model {
-            return Err(Code::InvalidConfig.because("This agent has no model, so it cannot drive a run."));
+            return Err(
+                Code::InvalidConfig.because("This agent has no model, so it cannot drive a run.")
+            );
         }
         let mut calls = root.all_calls().into_iter().filter(|call| call.has_work());
         match calls.find(|call| call.tool_in(self.config).is_none()) {
@@ -219,7 +236,8 @@ impl<'a> Step<'a> {
     fn work(&mut self, root: &mut Thread) {
         if self.run.stopped && !root.is_finished() {
             self.run.error = None;
-            let is_driven = self.run.is_leased_to(&self.driver.token) || self.run.has_live_lease(self.now);
+            let is_driven =
+                self.run.is_leased_to(&self.driver.token) || self.run.has_live_lease(self.now);
             root.close(Closing::Stopped, is_driven, self);
         }
         root.tidy(self);
@@ -252,14 +270,24 @@ impl<'a> Step<'a> {
         self.bump();
         self.run.last_entry = entry_id.into();
         self.run.entries = self.run.entries.saturating_add(1);
-        let entry = Entry { v: FORMAT, id: entry_id.into(), at: self.now, key: None, records: self.records };
+        let entry = Entry {
+            v: FORMAT,
+            id: entry_id.into(),
+            at: self.now,
+            key: None,
+            records: self.records,
+        };
         Transition { run: self.run, entry: Some(entry) }
     }
 }
 
 pub(crate) fn check_id(id: &str) -> Result<(), Error> {
-    if id.is_empty() || id.len() > limits::ID_BYTES || id.bytes().any(|byte| byte.is_ascii_control()) {
-        let rule = format!("A run's id is 1 to {} bytes, without control characters.", limits::ID_BYTES);
+    if id.is_empty()
+        || id.len() > limits::ID_BYTES
+        || id.bytes().any(|byte| byte.is_ascii_control())
+    {
+        let rule =
+            format!("A run's id is 1 to {} bytes, without control characters.", limits::ID_BYTES);
         return Err(Code::InvalidInput.because(rule));
     }
     Ok(())

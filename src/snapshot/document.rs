@@ -58,15 +58,23 @@ pub(crate) fn open(document: &mut Value, messages: Option<u32>) -> Result<Run, E
     let mut reader = LogReader::default();
     for (index, entry) in log.iter_mut().enumerate() {
         check_format(entry.get("v"))?;
-        reader.read_entry(entry).map_err(|reason| corrupt(format!("in entry {index}, {reason}")))?;
+        reader
+            .read_entry(entry)
+            .map_err(|reason| corrupt(format!("in entry {index}, {reason}")))?;
     }
-    let is_entry = |entry: Option<&Value>, id: &str| entry.and_then(|entry| entry.get("id")).is_some_and(|found| found == id);
+    let is_entry = |entry: Option<&Value>, id: &str| {
+        entry.and_then(|entry| entry.get("id")).is_some_and(|found| found == id)
+    };
     let is_whole = log.len() == run.entries as usize
         && is_entry(log.first(), &run.first_entry)
         && is_entry(log.last(), &run.last_entry)
         && messages.unwrap_or(reader.messages) == run.message_count()
         && reader.transcript.open.iter().rev().eq(run.open_calls());
-    if is_whole { Ok(run.unleased()) } else { Err(corrupt("its log does not match its head".into())) }
+    if is_whole {
+        Ok(run.unleased())
+    } else {
+        Err(corrupt("its log does not match its head".into()))
+    }
 }
 
 #[derive(Default)]
@@ -77,21 +85,30 @@ struct LogReader {
 
 impl LogReader {
     fn read_entry(&mut self, entry: &mut Value) -> Result<(), String> {
-        let is_stamped = entry.get("id").is_some_and(Value::is_string) && entry.get("at").is_some_and(Value::is_number);
+        let is_stamped = entry.get("id").is_some_and(Value::is_string)
+            && entry.get("at").is_some_and(Value::is_number);
         let records = entry.get_mut("records").and_then(Value::as_array_mut).filter(|_| is_stamped);
-        records.ok_or("the id, time or records are missing")?.iter_mut().try_for_each(|record| self.read_record(record))
+        records
+            .ok_or("the id, time or records are missing")?
+            .iter_mut()
+            .try_for_each(|record| self.read_record(record))
     }
 
     fn read_record(&mut self, record: &mut Value) -> Result<(), String> {
         let only = record.as_object_mut().filter(|members| members.len() == 1);
-        let (kind, body) = only.and_then(|members| members.iter_mut().next()).ok_or("a record is malformed")?;
+        let (kind, body) =
+            only.and_then(|members| members.iter_mut().next()).ok_or("a record is malformed")?;
         let has_text = |key| body.get(key).is_some_and(Value::is_string);
         let is_sound = match kind.as_str() {
             "message" => {
                 self.messages = self.messages.saturating_add(1);
                 return self.transcript.read(&json::decode(body.take())?);
             }
-            "child" => has_text("thread") && json::decode::<Message>(json::take(body, "message").unwrap_or_default()).is_ok(),
+            "child" => {
+                has_text("thread")
+                    && json::decode::<Message>(json::take(body, "message").unwrap_or_default())
+                        .is_ok()
+            }
             "settled" => json::decode::<Request>(body.take())?.status != RequestStatus::Pending,
             "started" | "finished" | "late" => has_text("callId") && has_text("tool"),
             "compacted" => has_text("summary"),

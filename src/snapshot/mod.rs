@@ -84,7 +84,8 @@ impl Run {
 
 fn read_run(head: Value) -> Result<Run, Error> {
     check_format(head.get("v"))?;
-    let run: Run = json::decode(head).map_err(|reason| corrupt(format!("in its head, {reason}")))?;
+    let run: Run =
+        json::decode(head).map_err(|reason| corrupt(format!("in its head, {reason}")))?;
     if run.status != run.derived_status() || !run.is_coherent() {
         return Err(corrupt("its head contradicts itself".into()));
     }

@@ -14,7 +14,12 @@ impl Run {
     /// # Errors
     /// [`Code::Conflict`] if the two went different ways, and [`Code::Forbidden`] for another
     /// owner's snapshot.
-    pub fn restore_over(&self, stored: Option<&Stored>, shares_log: bool, owner: Option<&str>) -> Result<Option<Self>, Error> {
+    pub fn restore_over(
+        &self,
+        stored: Option<&Stored>,
+        shares_log: bool,
+        owner: Option<&str>,
+    ) -> Result<Option<Self>, Error> {
         let mut run = self.clone();
         match (owner, &self.owner) {
             (Some(ours), Some(theirs)) if ours != theirs => {
@@ -27,7 +32,9 @@ impl Run {
         let conflict = |reason| Err(Code::Conflict.because(reason));
         match (stored, stored.run_of(run.owner.as_deref())) {
             (Stored::Deleted(tombstone), _) if tombstone.deleted == run.last_entry => {}
-            (Stored::Deleted(_), _) => return conflict("The run was deleted, at another revision than the snapshot's."),
+            (Stored::Deleted(_), _) => {
+                return conflict("The run was deleted, at another revision than the snapshot's.");
+            }
             (_, Some(live)) if shares_log && live.entries >= run.entries => return Ok(None),
             (_, Some(live)) if shares_log => run.owner.clone_from(&live.owner),
             _ => return conflict("The stored run and the snapshot have gone different ways."),
@@ -43,8 +50,14 @@ impl Run {
     pub fn start_over(mut self, stored: Option<&Stored>) -> Result<Self, Error> {
         match stored {
             None => {}
-            Some(Stored::Deleted(tombstone)) => self.revision = tombstone.revision.saturating_add(1),
-            Some(_) => return Err(Code::RunExists.because(format!("A run with the id \"{}\" exists.", self.id))),
+            Some(Stored::Deleted(tombstone)) => {
+                self.revision = tombstone.revision.saturating_add(1)
+            }
+            Some(_) => {
+                return Err(
+                    Code::RunExists.because(format!("A run with the id \"{}\" exists.", self.id))
+                );
+            }
         }
         Ok(self)
     }

@@ -14,11 +14,18 @@ use crate::schema::{self, Issue, Patterns};
 
 const CUT_OFF: &str = "Not run: your reply reached the token limit before this call was complete. \
     Make it again, shorter or in parts.";
-const REFUSED: &str = "Not run: the user has already rejected this very call. Do not make it again.";
+const REFUSED: &str =
+    "Not run: the user has already rejected this very call. Do not make it again.";
 
 impl Call {
     /// Takes in a call of the model's. One that cannot be read has its error as its result at once.
-    pub(in crate::run) fn receive(written: &ToolCall, is_cut: bool, path: &[String], agent: &Config, step: &mut Step) -> Self {
+    pub(in crate::run) fn receive(
+        written: &ToolCall,
+        is_cut: bool,
+        path: &[String],
+        agent: &Config,
+        step: &mut Step,
+    ) -> Self {
         let mut call = Self {
             key: step.env.new_id(),
             id: written.id.clone(),
@@ -46,7 +53,11 @@ impl Call {
     }
 
     fn refuse_arguments(&mut self, reason: &str, step: &mut Step) {
-        self.finish(Outcome::Error, format!("Not run: the arguments are not valid. {reason}"), step);
+        self.finish(
+            Outcome::Error,
+            format!("Not run: the arguments are not valid. {reason}"),
+            step,
+        );
     }
 
     pub(super) fn check(&mut self, tool: &Tool, step: &mut Step) {
@@ -65,7 +76,9 @@ impl Call {
         let issues = schema::validate(&tool.model_schema(), &self.args, step.env);
         let request = match tool.execute {
             _ if !issues.is_empty() => Err(error::list(&issues)),
-            Action::AskUserQuestion { allow_free_text } => question::request(&self.args, allow_free_text),
+            Action::AskUserQuestion { allow_free_text } => {
+                question::request(&self.args, allow_free_text)
+            }
             Action::GetUserInput => user_input::chosen(&self.args),
             _ => provide_input::request(&self.args, step.env),
         };
@@ -116,9 +129,16 @@ impl Call {
     }
 
     /// Refuses the answer that amended the call, if these issues are its fault.
-    pub(in crate::run) fn check_amendment(&self, issues: Vec<Issue>, tool: &Tool, secrets: &Secrets) -> Result<(), Error> {
+    pub(in crate::run) fn check_amendment(
+        &self,
+        issues: Vec<Issue>,
+        tool: &Tool,
+        secrets: &Secrets,
+    ) -> Result<(), Error> {
         match (self.amended_by(), self.relevant(issues, tool, secrets)) {
-            (Some(request), issues) if !issues.is_empty() => Err(Error::invalid_answer(request, issues)),
+            (Some(request), issues) if !issues.is_empty() => {
+                Err(Error::invalid_answer(request, issues))
+            }
             _ => Ok(()),
         }
     }
@@ -166,7 +186,11 @@ impl Call {
         let wants_plain = !self.filled && !tool.user_input_fields.is_empty();
         let wants_secrets = !wants_plain || self.gate == Gate::Never;
         let mut request = user_input::fixed(tool, &|field| {
-            if tool.is_secret(field) { wants_secrets } else { wants_plain && tool.is_for_person(field) }
+            if tool.is_secret(field) {
+                wants_secrets
+            } else {
+                wants_plain && tool.is_for_person(field)
+            }
         });
         request.issues = issues;
         self.ask(request, step);
@@ -199,7 +223,8 @@ impl Call {
 
     fn standing_approval(&self, tool: &Tool, step: &Step) -> Option<Approval> {
         let name = self.grant_name();
-        let grant = step.run.remembered.iter().find(|grant| tool.allow_remember && grant.tool == name)?;
+        let grant =
+            step.run.remembered.iter().find(|grant| tool.allow_remember && grant.tool == name)?;
         Some(Approval { remembered: true, edited: false, ..grant.approval.clone() })
     }
 

@@ -36,7 +36,13 @@ impl Call {
     }
 
     /// Takes the end of an effect, if the ticket is this call's, and says whether it was.
-    pub(in crate::run) fn complete(&mut self, ticket: &str, completion: &Completion, is_holder: bool, step: &mut Step) -> bool {
+    pub(in crate::run) fn complete(
+        &mut self,
+        ticket: &str,
+        completion: &Completion,
+        is_holder: bool,
+        step: &mut Step,
+    ) -> bool {
         if self.attempt.as_deref() == Some(ticket) {
             self.take_result_of_attempt(completion, step);
             return true;
@@ -46,7 +52,9 @@ impl Call {
         }
         match (&self.stage, self.tool_in(step.config), completion) {
             (_, None, _) | (_, _, Completion::Interrupted(_)) => self.abandon(step),
-            (Stage::Validating(_), Some(tool), _) => self.take_verdict(completion.to_verdict(), tool, step),
+            (Stage::Validating(_), Some(tool), _) => {
+                self.take_verdict(completion.to_verdict(), tool, step)
+            }
             (_, Some(tool), Completion::Gate(verdict)) => self.take_gate(verdict, tool, step),
             (_, Some(tool), _) => self.take_gate(&Value::Null, tool, step),
         }
@@ -86,7 +94,11 @@ impl Call {
                 (self.resumed, self.attempt, self.starts) = (Some(resumed), None, 1);
                 self.ask(request, step);
             }
-            Err(reason) => self.finish(Outcome::Error, format!("The tool's needsInput is not valid: {reason}"), step),
+            Err(reason) => self.finish(
+                Outcome::Error,
+                format!("The tool's needsInput is not valid: {reason}"),
+                step,
+            ),
         }
     }
 
@@ -113,7 +125,8 @@ impl Call {
     /// Takes back a start whose driver never learned that it was saved, and so never acted on it.
     pub(in crate::run) fn unstart(&mut self, begun: &[String]) {
         if matches!(&self.stage, Stage::Running(ticket) if !begun.contains(ticket)) {
-            (self.stage, self.attempt, self.starts) = (Stage::Ready, None, self.starts.saturating_sub(1));
+            (self.stage, self.attempt, self.starts) =
+                (Stage::Ready, None, self.starts.saturating_sub(1));
         }
     }
 
@@ -135,18 +148,17 @@ impl Call {
 impl Step<'_> {
     /// Keeps a tool's result on record, though its call was closed without it.
     pub(in crate::run) fn record_late(&mut self, job: &Job, completion: &Completion) {
-        use Completion::{Failed, NeedsInput, Result, Unknown};
-        let (Some(call_id), Some(tool), true) = (&job.call_id, &job.tool, job.executes) else { return };
-        if matches!(completion, Result(_) | Failed(_) | NeedsInput(_) | Unknown(_)) {
-            let (outcome, content) = result_of(completion, &self.driver.secrets);
-            self.records.push(Record::Late(CallRecord {
-                call_id: call_id.clone(),
-                tool: tool.clone(),
-                path: job.path.clone(),
-                outcome: Some(outcome),
-                content: Some(content),
-            }));
-        }
+        let (Some(call_id), Some(tool), true) = (&job.call_id, &job.tool, job.executes) else {
+            return;
+        };
+        let (outcome, content) = result_of(completion, &self.driver.secrets);
+        self.records.push(Record::Late(CallRecord {
+            call_id: call_id.clone(),
+            tool: tool.clone(),
+            path: job.path.clone(),
+            outcome: Some(outcome),
+            content: Some(content),
+        }));
     }
 }
 
@@ -154,12 +166,22 @@ impl Step<'_> {
 fn result_of(completion: &Completion, secrets: &Secrets) -> (Outcome, Value) {
     let (outcome, content) = match completion {
         Completion::Result(content) => (Outcome::Ok, secrets.redact_content(content)),
-        Completion::Failed(failure) => (Outcome::Error, secrets.redact_text(&failure.message).into()),
+        Completion::Value(value) => (Outcome::Ok, json::as_prose(&secrets.redact(value)).into()),
+        Completion::Unusable(failure) => {
+            (Outcome::Error, unrecordable(&secrets.redact_text(&failure.message)).into())
+        }
+        Completion::Failed(failure) => {
+            (Outcome::Error, secrets.redact_text(&failure.message).into())
+        }
         Completion::Unknown(reason) => (Outcome::Unknown, secrets.redact_text(reason).into()),
-        Completion::NeedsInput(needs) => (Outcome::Unknown, secrets.redact_text(&needs.message).into()),
+        Completion::NeedsInput(needs) => {
+            (Outcome::Unknown, secrets.redact_text(&needs.message).into())
+        }
         _ => (Outcome::Unknown, "The tool was interrupted.".into()),
     };
-    match message::parts(&content).and_then(|_| limits::check("it", &content, limits::CONTENT_BYTES)) {
+    match message::parts(&content)
+        .and_then(|_| limits::check("it", &content, limits::CONTENT_BYTES))
+    {
         Ok(()) => (outcome, content),
         Err(_) if outcome == Outcome::Unknown => (outcome, Value::Null),
         Err(reason) => (Outcome::Error, unrecordable(&reason).into()),
@@ -167,6 +189,6 @@ fn result_of(completion: &Completion, secrets: &Secrets) -> (Outcome, Value) {
 }
 
 /// The model must not take such an error for a call that did nothing.
-pub(crate) fn unrecordable(reason: &str) -> String {
-    format!("The tool ran, but its result cannot be recorded: {reason}")
+fn unrecordable(reason: &str) -> String {
+    format!("The tool ran, but its result cannot be recorded: {reason}.")
 }

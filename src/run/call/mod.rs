@@ -84,12 +84,18 @@ pub(super) enum Stage {
     /// Its arguments are final, and the gate is next.
     Valid,
     Gating(String),
-    Waiting { request: Box<Request>, then: OnExpiry },
+    Waiting {
+        request: Box<Request>,
+        then: OnExpiry,
+    },
     /// It may start.
     Ready,
     Running(String),
     Delegated(Box<Thread>),
-    Done { outcome: Outcome, content: Value },
+    Done {
+        outcome: Outcome,
+        content: Value,
+    },
 }
 
 /// Arguments from a person. They replace the call's own only once they are found valid.
@@ -152,7 +158,9 @@ impl Call {
             Stage::Delegated(child) => child.id.is_some(),
             // What the person is shown must be what would run.
             Stage::Waiting { request, .. } => {
-                request.status == RequestStatus::Pending && request.schema.is_some() && json::same(&request.args, &self.args)
+                request.status == RequestStatus::Pending
+                    && request.schema.is_some()
+                    && json::same(&request.args, &self.args)
             }
             _ => self.args.is_object(),
         }
@@ -247,7 +255,13 @@ impl Call {
 
     fn record(&self) -> CallRecord {
         let Self { id, tool, path, .. } = self;
-        CallRecord { call_id: id.clone(), tool: tool.clone(), path: path.clone(), outcome: None, content: None }
+        CallRecord {
+            call_id: id.clone(),
+            tool: tool.clone(),
+            path: path.clone(),
+            outcome: None,
+            content: None,
+        }
     }
 
     /// Names this tool, at this place among the agents, together with `what`.

@@ -28,7 +28,9 @@ impl Closing {
         match self {
             Self::Dismissed => (S::Dismissed, O::Dismissed, "the user chose not to answer"),
             Self::Expired => (S::Expired, O::Expired, "nobody answered in time"),
-            Self::Superseded => (S::Superseded, O::Superseded, "the user sent a new message instead"),
+            Self::Superseded => {
+                (S::Superseded, O::Superseded, "the user sent a new message instead")
+            }
             Self::Stopped => (S::Cancelled, O::Cancelled, "the user stopped the run"),
             Self::Cancelled => (S::Cancelled, O::Cancelled, "the run was cancelled"),
         }
@@ -38,7 +40,9 @@ impl Closing {
 impl Call {
     pub(super) fn ask(&mut self, mut request: Request, step: &mut Step) {
         // The tool's deadline, or else that of the nearest agent that has one.
-        let agents = (0..=self.path.len()).rev().filter_map(|depth| step.config.agent_at(self.path.get(..depth)?));
+        let agents = (0..=self.path.len())
+            .rev()
+            .filter_map(|depth| step.config.agent_at(self.path.get(..depth)?));
         let of_tool = self.tool_in(step.config).and_then(|tool| tool.expiry);
         let expiry = of_tool.into_iter().chain(agents.filter_map(|agent| agent.expiry)).next();
 
@@ -53,7 +57,12 @@ impl Call {
     }
 
     /// Moves the pending request, if there is one, to the log. The caller gives the call its next stage.
-    pub(super) fn settle(&mut self, status: RequestStatus, answer: Option<&Answer>, step: &mut Step) {
+    pub(super) fn settle(
+        &mut self,
+        status: RequestStatus,
+        answer: Option<&Answer>,
+        step: &mut Step,
+    ) {
         if self.request().is_none() {
             return;
         }
@@ -90,23 +99,41 @@ impl Call {
                 self.finish(Outcome::Ok, with_note(json::text(&fields)), step);
             }
             Resolution::Fields(fields) => self.take_fields(fields, &request, step),
-            Resolution::Approved { edit, remember } => self.approve(&request, &answer, edit, remember, step),
+            Resolution::Approved { edit, remember } => {
+                self.approve(&request, &answer, edit, remember, step)
+            }
             Resolution::Rejected { stop } => {
                 step.run.refused.extend([self.proposal.clone(), self.digest(self.args.clone())]);
                 step.run.stopped |= stop;
-                self.finish(Outcome::Rejected, with_note("Not run: the user rejected this call.".into()), step);
+                self.finish(
+                    Outcome::Rejected,
+                    with_note("Not run: the user rejected this call.".into()),
+                    step,
+                );
             }
             Resolution::Resume(input) => self.resume_tool("input", input),
             Resolution::Retry => self.stage = Stage::Ready,
         }
         // The request's schema judged the answer alone; the tool's judges the arguments as a whole.
-        match self.tool_in(step.config).filter(|tool| self.amendment.is_some() && !tool.input.refined) {
-            Some(tool) => self.check_amendment(self.validate(tool, step).issues, tool, &step.driver.secrets),
+        match self
+            .tool_in(step.config)
+            .filter(|tool| self.amendment.is_some() && !tool.input.refined)
+        {
+            Some(tool) => {
+                self.check_amendment(self.validate(tool, step).issues, tool, &step.driver.secrets)
+            }
             None => Ok(()),
         }
     }
 
-    fn approve(&mut self, request: &Request, answer: &Answer, edit: Option<Value>, remember: bool, step: &mut Step) {
+    fn approve(
+        &mut self,
+        request: &Request,
+        answer: &Answer,
+        edit: Option<Value>,
+        remember: bool,
+        step: &mut Step,
+    ) {
         let approval = Approval {
             request_id: request.id.clone(),
             answered_at: step.now,
@@ -182,7 +209,10 @@ impl Call {
     fn end(&mut self, closing: Closing, answer: Option<&Answer>, step: &mut Step) {
         let (status, outcome, why) = closing.terms();
         let (outcome, what) = match self.request().map(|request| request.kind) {
-            _ if self.starts > 0 => (Outcome::Unknown, "This call was started, and may have had its effect, but has no result"),
+            _ if self.starts > 0 => (
+                Outcome::Unknown,
+                "This call was started, and may have had its effect, but has no result",
+            ),
             Some(Kind::ExternalTool) => (outcome, "No result was supplied"),
             _ if self.schema.is_none() => (outcome, "No answer"),
             _ => (outcome, "Not run"),

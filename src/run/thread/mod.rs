@@ -62,7 +62,10 @@ pub(super) enum Phase {
     Thinking(String),
     Calling,
     /// The output awaits the host's validator. It has no ticket until a driver gives it one.
-    Validating { ticket: Option<String>, ending: Ending },
+    Validating {
+        ticket: Option<String>,
+        ending: Ending,
+    },
     Finished(Ending),
 }
 
@@ -99,14 +102,17 @@ impl Thread {
     }
 
     pub(super) fn is_coherent(&self) -> bool {
-        let has_output = !matches!(&self.phase, Phase::Validating { ending, .. } if ending.output.is_none());
+        let has_output =
+            !matches!(&self.phase, Phase::Validating { ending, .. } if ending.output.is_none());
         has_output && (self.phase == Phase::Calling) != self.calls.is_empty()
     }
 
     /// Whether an effect is in flight, or was when its driver was last heard of.
     pub(super) fn has_jobs(&self) -> bool {
         self.phase.ticket().is_some()
-            || self.calls.iter().any(|call| call.stage.ticket().is_some() || call.child().is_some_and(Self::has_jobs))
+            || self.calls.iter().any(|call| {
+                call.stage.ticket().is_some() || call.child().is_some_and(Self::has_jobs)
+            })
     }
 
     /// Whether a driver could do anything without an answer.
@@ -115,7 +121,9 @@ impl Thread {
         match (&self.phase, self.order) {
             (Phase::Finished(_), _) => false,
             (Phase::Calling, Order::Strict) => open.next().is_none_or(Call::has_work),
-            (Phase::Calling, Order::Eager) => open.clone().next().is_none() || open.any(Call::has_work),
+            (Phase::Calling, Order::Eager) => {
+                open.clone().next().is_none() || open.any(Call::has_work)
+            }
             _ => true,
         }
     }
@@ -213,7 +221,11 @@ impl Thread {
     fn think(&mut self, agent: &Config, step: &mut Step) {
         if self.steps < agent.limits.steps {
             let is_long = agent.compact_at_tokens.is_some_and(|limit| self.tokens >= limit);
-            let phase = if is_long && self.answered > self.summarized { Phase::Summarizing } else { Phase::Thinking };
+            let phase = if is_long && self.answered > self.summarized {
+                Phase::Summarizing
+            } else {
+                Phase::Thinking
+            };
             self.phase = phase(step.env.new_id());
             return;
         }
@@ -237,7 +249,8 @@ impl Thread {
     /// Closes every open call. If `is_patient`, running tools and the root's model are waited for.
     pub(super) fn close(&mut self, closing: Closing, is_patient: bool, step: &mut Step) {
         self.calls.iter_mut().for_each(|call| call.close(closing, is_patient, step));
-        let is_writing = is_patient && self.id.is_none() && matches!(self.phase, Phase::Thinking(_));
+        let is_writing =
+            is_patient && self.id.is_none() && matches!(self.phase, Phase::Thinking(_));
         if !is_writing && !matches!(self.phase, Phase::Calling | Phase::Finished(_)) {
             self.phase = Phase::Due;
         }

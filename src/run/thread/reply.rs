@@ -31,6 +31,9 @@ impl Thread {
                 Ok(())
             }
             (_, Completion::Failed(failure)) => Err(failure.clone()),
+            (_, Completion::Unusable(Failure { code, message })) => {
+                Err(Failure::new(code, format!("The reply cannot be used: {message}.")))
+            }
             _ => Ok(()),
         };
         if let Err(failure) = taken {
@@ -38,7 +41,12 @@ impl Thread {
         }
     }
 
-    fn take_reply(&mut self, reply: &Reply, agent: &Config, step: &mut Step) -> Result<(), Failure> {
+    fn take_reply(
+        &mut self,
+        reply: &Reply,
+        agent: &Config,
+        step: &mut Step,
+    ) -> Result<(), Failure> {
         let usage = &mut step.run.usage;
         usage.input = usage.input.saturating_add(reply.usage.input);
         usage.output = usage.output.saturating_add(reply.usage.output);
@@ -62,7 +70,11 @@ impl Thread {
         for (index, call) in written.iter().enumerate() {
             self.calls.push(Call::receive(call, index >= whole, &self.path, agent, step));
         }
-        let ending = Ending { text: reply.text.clone(), output: None, truncated: reply.finish == Finish::Length };
+        let ending = Ending {
+            text: reply.text.clone(),
+            output: None,
+            truncated: reply.finish == Finish::Length,
+        };
         match &agent.output {
             _ if !written.is_empty() => (self.phase, self.order) = (Phase::Calling, agent.order),
             _ if reply.finish == Finish::Continue => {}
@@ -118,7 +130,9 @@ impl Thread {
 
     /// Unlike a person's message, this one gives the model no new steps.
     fn ask_again(&mut self, reason: &str, step: &mut Step) {
-        let text = format!("Your reply does not fit the schema: {reason}\nReply again, with the JSON alone.");
+        let text = format!(
+            "Your reply does not fit the schema: {reason}\nReply again, with the JSON alone."
+        );
         self.append(Message::new(Role::User, text), step);
     }
 }
@@ -126,13 +140,18 @@ impl Thread {
 fn check(reply: &Reply) -> Result<(), Failure> {
     if reply.finish == Finish::Refusal {
         let words = reply.refusal.as_deref().unwrap_or(&reply.text).trim();
-        return Err(Failure::new("refusal", if words.is_empty() { "The model refused." } else { words }));
+        return Err(Failure::new(
+            "refusal",
+            if words.is_empty() { "The model refused." } else { words },
+        ));
     }
     let too_much = |reason| Failure::new("limit_exceeded", reason);
     let calls = reply.tool_calls.len() + reply.cut_calls.len();
     if calls > limits::CALLS_IN_A_TURN {
         let limit = limits::CALLS_IN_A_TURN;
-        return Err(too_much(format!("The model made {calls} calls in one turn, and the limit is {limit}.")));
+        return Err(too_much(format!(
+            "The model made {calls} calls in one turn, and the limit is {limit}."
+        )));
     }
     let data = reply.provider_data.as_ref().unwrap_or(&Value::Null);
     limits::check("providerData", data, limits::CONTENT_BYTES)

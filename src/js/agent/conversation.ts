@@ -1,0 +1,93 @@
+// Two ways to stay with a run across its pauses: a callback, and a handle.
+import { respond } from "../answers.js";
+import { AskanceError } from "../error.js";
+import type { Agent, Answers, DriveOptions, RunHandle } from "../types/agent.js";
+import type { InputRequest } from "../types/request.js";
+import type { Run } from "../types/run.js";
+import { isObject } from "./plain.js";
+
+type AnyRun = Run<unknown>;
+
+const ANSWER_KEYS = ["id", "input", "dismiss", "note", "answeredBy"];
+
+const isAnswer = (value: unknown): boolean =>
+  isObject(value) &&
+  typeof value.id === "string" &&
+  ("input" in value || "dismiss" in value) &&
+  Object.keys(value).every((key) => ANSWER_KEYS.includes(key));
+
+/** Anything but answers is the bare input to the request that was shown. */
+function answersFrom(given: unknown, shown: InputRequest): Answers {
+  const areAnswers = Array.isArray(given) ? given.length > 0 && given.every(isAnswer) : isAnswer(given);
+  return areAnswers ? (given as Answers) : respond(shown, given);
+}
+
+/** The options that hold for every leg, without those that describe the first. */
+export function lasting({ context, signal, onEvent }: DriveOptions): DriveOptions {
+  return { context, signal, onEvent };
+}
+
+/** Puts each request to `onInputRequired`, once, until the run ends or waits for the others. */
+export async function converse(agent: Agent<unknown>, paused: AnyRun, options: DriveOptions): Promise<AnyRun> {
+  const { onInputRequired, signal } = options;
+  const shown = new Set<string>();
+  let run = paused;
+  while (onInputRequired && run.status === "awaiting_input" && !signal?.aborted) {
+    const request = run.pending.find(({ id }) => !shown.has(id));
+    if (!request) break;
+    shown.add(request.id);
+    const given = await unlessAborted(onInputRequired(request), signal);
+    if (given === undefined) continue;
+    run = await agent.resume(run, answersFrom(given, request), lasting(options)).catch((error) => {
+      // While the person thought, someone else answered or the run was ended.
+      const isOvertaken = error instanceof AskanceError && ["already_settled", "run_ended"].includes(error.code);
+      return isOvertaken ? agent.resume(run, undefined, lasting(options)) : Promise.reject(error);
+    });
+  }
+  return run;
+}
+
+function unlessAborted(pending: unknown, signal: AbortSignal | undefined): Promise<unknown> {
+  let giveUp: () => void;
+  return new Promise((resolve, reject) => {
+    giveUp = () => resolve(undefined);
+    signal?.addEventListener("abort", giveUp);
+    Promise.resolve(pending).then(resolve, reject);
+    if (signal?.aborted) giveUp();
+  }).finally(() => signal?.removeEventListener("abort", giveUp));
+}
+
+export function handleOf(agent: Agent<unknown>, id: string, first: Promise<AnyRun>, options: DriveOptions): RunHandle<unknown> {
+  /** The leg whose end nobody has seen yet. */
+  let leg: Promise<AnyRun> | undefined = first;
+  let shown: readonly InputRequest[] = [];
+
+  async function show(next: Promise<AnyRun>): Promise<AnyRun> {
+    leg = next;
+    try {
+      const run = await next;
+      shown = run.pending;
+      return run;
+    } finally {
+      if (leg === next) leg = undefined;
+    }
+  }
+
+  async function stored(): Promise<AnyRun> {
+    const run = await agent.get(id);
+    if (run) return run;
+    throw new AskanceError("unknown_run", `There is no run with the id "${id}".`, { runId: id });
+  }
+
+  return {
+    id,
+    result: () => show(leg ?? stored()),
+    resume(given) {
+      const [only, ...others] = shown;
+      const isBareAllowed = only && others.length === 0 && given !== undefined;
+      const answers = isBareAllowed ? answersFrom(given, only) : (given as Answers | undefined);
+      return show(agent.resume(id, answers, { ...lasting(options), onInputRequired: options.onInputRequired }));
+    },
+    cancel: (cancelOptions) => show(agent.cancel(id, cancelOptions)),
+  };
+}

@@ -1,0 +1,161 @@
+// Performs the machine's effects with the host's code. See `Task` in src/run/effect.rs.
+import { AskanceError, messageOf } from "../error.js";
+import { COMPLETION } from "../tool.js";
+import type { Delta, Message, Reply, ReplyCall } from "../types/model.js";
+import type { StandardIssue, ToolContext } from "../types/tool.js";
+import type { Log } from "./log.js";
+import { freeze, isObject, LONGEST_TEXT, toJson, whatIsNotJson } from "./plain.js";
+import { type Cast, castsAlong, type ToolCode, toolsOf, validatorOf } from "./setup.js";
+
+interface Transcript {
+  readonly thread: string | null;
+  readonly summary: string | null;
+  readonly from: number;
+  readonly to: number;
+}
+
+type Invocation = Pick<ToolContext, "idempotencyKey" | "approval" | "resumed" | "metadata"> & {
+  readonly args: unknown;
+  readonly reparse?: true;
+};
+
+export interface Effect {
+  readonly job: { readonly ticket: string; readonly path: string[]; readonly tool: string | null; readonly callId: string; readonly executes: boolean };
+  readonly task: {
+    readonly model?: Transcript;
+    readonly summarize?: Transcript;
+    readonly validate?: { readonly value: unknown };
+    readonly gate?: Invocation;
+    readonly execute?: Invocation;
+    readonly notify?: string;
+  };
+}
+
+/** What an effect may use. */
+export interface Scene {
+  readonly root: Cast;
+  readonly log: Log;
+  readonly context: unknown;
+  /** Of a notice: the head when it was begun. */
+  readonly view: string | undefined;
+  /** Its signal is costly to make, so it is only touched on demand. */
+  readonly controller: AbortController;
+  readonly emit: (delta: Delta | string) => void;
+}
+
+/** Resolves with the effect's `Completion`, as JSON. It never rejects. */
+export async function perform(effect: Effect, scene: Scene): Promise<string> {
+  const { executes } = effect.job;
+  let completion: unknown;
+  try {
+    completion = await attempt(effect, scene);
+  } catch (thrown) {
+    const message = messageOf(thrown);
+    // A tool that we interrupted may have done any part of its work.
+    const isUnsure = executes && scene.controller.signal.aborted;
+    const code = thrown instanceof AskanceError ? thrown.code : "model_failed";
+    completion = (executes && marked(thrown)) || (isUnsure ? { unknown: message } : { failed: { code, message } });
+  }
+  try {
+    const text = toJson(completion);
+    if (text.length <= LONGEST_TEXT) return text;
+    return JSON.stringify({ unusable: { code: "limit_exceeded", message: "it is larger than the limit" } });
+  } catch (thrown) {
+    return JSON.stringify({ unusable: { code: "invalid_reply", message: messageOf(thrown) } });
+  }
+}
+
+async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
+  const { config, instructions, modelTools: tools } = castsAlong(scene.root, job.path).at(-1) as Cast;
+  const tool = toolsOf(config).find(({ name }) => name === job.tool);
+
+  if (task.model) {
+    const messages = messagesOf(task.model, scene.log);
+    const request = instructions ? { instructions, messages, tools } : { messages, tools };
+    return { reply: plainReply(await config.model?.(request, surround({ emit: scene.emit }, scene))) };
+  }
+  if (task.summarize) {
+    return { summary: await config.compact?.summarize(messagesOf(task.summarize, scene.log), surround({}, scene)) };
+  }
+  if (task.validate) return { verdict: await judge(tool ? tool.input : config.output, task.validate.value) };
+  if (task.notify) return notify(task.notify, scene);
+
+  const { args: given, reparse, ...facts } = (task.gate ?? task.execute) as Invocation;
+  const ctx = surround({ ...freeze(facts), callId: job.callId }, scene);
+  const args = reparse ? await parsed(tool as ToolCode, given, job.executes) : given;
+  if (task.gate) {
+    const gate = tool?.requiresConfirmation;
+    return { gate: (typeof gate === "function" ? await gate(args, ctx) : null) ?? null };
+  }
+  const result = await tool?.execute?.(args, ctx);
+  return marked(result) || { value: result === undefined ? "" : result };
+}
+
+const marked = (value: unknown): unknown => (value as { [COMPLETION]?: unknown } | undefined)?.[COMPLETION];
+
+/** Adds what every piece of the host's code is given. */
+function surround<T extends object>(own: T, { log, context, controller }: Scene) {
+  return {
+    ...own,
+    runId: log.id,
+    context,
+    get signal() {
+      return controller.signal;
+    },
+  };
+}
+
+function messagesOf({ thread, summary, from, to }: Transcript, log: Log): Message[] {
+  const messages = log.messages(thread).slice(from, to);
+  if (summary !== null) messages.unshift(Object.freeze({ role: "user", content: summary }));
+  return messages;
+}
+
+/** `null` for a part that is not there is as common as leaving it out. */
+function plainReply(reply: Reply | undefined): unknown {
+  if (!isObject(reply)) return reply ?? null;
+  const plainCall = (call: ReplyCall) => {
+    const args = call?.arguments ?? "";
+    return { id: call?.id ?? "", name: call?.name, arguments: typeof args === "string" ? args : argumentText(args) };
+  };
+  const plain: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(reply)) {
+    plain[key] = key.endsWith("Calls") && Array.isArray(value) ? value.map(plainCall) : (value ?? undefined);
+  }
+  return plain;
+}
+
+function argumentText(args: object): string {
+  try {
+    return toJson(args);
+  } catch (cause) {
+    throw new AskanceError("invalid_reply", `A call's arguments cannot be used: ${messageOf(cause)}`);
+  }
+}
+
+async function judge(schema: unknown, value: unknown): Promise<object> {
+  const result = await validatorOf(schema)?.validate(value);
+  if (result && !result.issues) return whatIsNotJson(result.value, true) ? {} : { value: result.value };
+  const issues = result?.issues.length ? result.issues : [{ message: "is not valid" }];
+  return { issues: issues.map((issue) => ({ path: pointerTo(issue), message: String(issue.message) })) };
+}
+
+function pointerTo({ path = [] }: StandardIssue): string {
+  const keys = path.map((step) => String(typeof step === "object" ? step.key : step));
+  return keys.map((key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+}
+
+/** A predicate runs before the secrets are there, so it may have to make do with `args` as given. */
+async function parsed(tool: ToolCode, args: unknown, mustFit: boolean): Promise<unknown> {
+  const result = await validatorOf(tool.input)?.validate(args);
+  if (!result?.issues) return result ? result.value : args;
+  if (!mustFit) return args;
+  throw new Error(`Not run: the arguments are no longer valid. ${result.issues[0]?.message}`);
+}
+
+async function notify(id: string, { root, log, view }: Scene): Promise<string> {
+  const run = log.run(view as string);
+  const request = run.pending.find((open) => open.id === id) ?? log.settled(id);
+  if (request) await root.config.notify?.(request, run);
+  return "notified";
+}

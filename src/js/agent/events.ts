@@ -1,0 +1,45 @@
+// Every record of the log is an event, so what is told live and what is replayed are the same.
+import type { InputRequest } from "../types/request.js";
+import type { RunEvent } from "../types/run.js";
+import type { Log, LogRecord } from "./log.js";
+import { freeze } from "./plain.js";
+
+export function eventsOf(log: Log, index: number, pending: readonly InputRequest[]): RunEvent[] {
+  const entry = log.entries[index];
+  const request = (id: string) => pending.find((open) => open.id === id) ?? log.settled(id);
+  return (entry?.records ?? []).map((record, position) => {
+    const event = { ...describe(record, request), id: `${index}-${position}`, runId: log.id, at: entry?.at };
+    return freeze(event) as RunEvent;
+  });
+}
+
+/** Where the event with this id stands: its entry, and its place in it. */
+export function positionOf(id: string): [index: number, position: number] | undefined {
+  const found = /^(\d+)-(\d+)$/.exec(String(id).trim());
+  return found ? [Number(found[1]), Number(found[2])] : undefined;
+}
+
+function describe(record: LogRecord, request: (id: string) => InputRequest | undefined): object {
+  const { message, child, opened, settled, started, finished, late, compacted, status } = record;
+  const about = (request?: InputRequest) => (request?.path ? { request, path: request.path } : { request });
+  if (message) return { type: "message", message };
+  if (child) return { type: "message", message: child.message, path: child.path };
+  if (opened) return { type: "request_opened", ...about(request(opened)) };
+  if (settled) return { type: "request_settled", ...about(settled) };
+  if (started) return { type: "tool_started", ...started };
+  if (finished) return { type: "tool_finished", ...finished };
+  if (late) return { type: "late_result", ...late };
+  if (compacted) return { type: "compacted", ...compacted };
+  return { type: "status", status };
+}
+
+/** Calls a listener. Its failure is reported, and is no failure of the run. */
+export function tell<T>(listener: ((value: T) => unknown) | undefined, value: T): void {
+  const report = (error: unknown) => console.error("An Askance listener failed:", error);
+  try {
+    const result = listener?.(value);
+    if (result instanceof Promise) result.catch(report);
+  } catch (error) {
+    report(error);
+  }
+}

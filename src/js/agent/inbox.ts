@@ -1,0 +1,47 @@
+// Across runs: listing them, and sweeping those that are due.
+import { AskanceError } from "../error.js";
+import { storeFailure } from "../stores/failure.js";
+import type { ListQuery } from "../types/agent.js";
+import type { Page, StoreQuery } from "../types/store.js";
+import { operate } from "./command.js";
+import { Log } from "./log.js";
+import { freeze } from "./plain.js";
+import type { Setup } from "./setup.js";
+
+const STATUSES = ["running", "awaiting_input", "completed", "failed", "cancelled"];
+const SWEPT_AT_ONCE = 10;
+/** A run that this agent cannot take on must not keep it from the others. */
+const PASSED_OVER = ["unknown_run", "newer_format", "invalid_snapshot"];
+
+export function list(setup: Setup, { status, limit, cursor }: ListQuery): Promise<Page> {
+  if (status !== undefined && !STATUSES.includes(status)) {
+    throw new AskanceError("invalid_input", `status must be one of: ${STATUSES.join(", ")}.`);
+  }
+  return query(setup, { status, limit, cursor });
+}
+
+export async function sweep(setup: Setup, { limit = 100, context }: { limit?: number; context?: unknown }): Promise<string[]> {
+  if (!(limit >= 1)) throw new AskanceError("invalid_input", "limit must be at least 1.");
+  const dueBefore = (setup.root.config.now ?? Date.now)();
+  const [seen, swept] = [new Set<string>(), [] as string[]];
+  let cursor: string | undefined;
+  do {
+    const page = await query(setup, { dueBefore, cursor, limit: Math.min(Math.ceil(limit - swept.length), SWEPT_AT_ONCE) });
+    const ids = page.runs.map(({ id }) => id).filter((id) => !seen.has(id) && seen.add(id));
+    const sweepOne = (id: string) => operate(setup, new Log(setup.store, id), { verb: "sweep" }, { context });
+    for (const [index, outcome] of (await Promise.allSettled(ids.map(sweepOne))).entries()) {
+      if (outcome.status === "rejected" && !PASSED_OVER.includes(outcome.reason?.code)) throw outcome.reason;
+      if (outcome.status === "fulfilled" && outcome.value.hasSaved) swept.push(ids[index] as string);
+    }
+    cursor = page.cursor;
+  } while (cursor && swept.length < limit);
+  return swept;
+}
+
+async function query({ store, root }: Setup, filters: StoreQuery): Promise<Page> {
+  try {
+    return freeze(await store.list({ ...filters, owner: root.config.owner }));
+  } catch (cause) {
+    throw storeFailure("The store", cause);
+  }
+}

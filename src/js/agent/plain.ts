@@ -1,0 +1,59 @@
+// Plain JSON data: making it, and keeping it as it is.
+import { AskanceError, type ErrorCode, messageOf } from "../error.js";
+
+/** Deeper than the machine takes anything, so this only ends the walk around a cycle. */
+const DEEPEST = 300;
+/** Longer than the machine takes anything. Such text is refused before it is copied into wasm. */
+export const LONGEST_TEXT = 64 * 2 ** 20;
+
+/** Says what JSON would lose or change in a value. With `exact`, a date counts as changed. */
+export function whatIsNotJson(value: unknown, exact = false, depth = 0): string | undefined {
+  if (typeof value === "bigint") return "a BigInt";
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : String(value);
+  if (typeof value === "function" || typeof value === "symbol") {
+    return exact || depth === 0 ? `a ${typeof value}` : undefined;
+  }
+  if (typeof value !== "object" || value === null) return undefined;
+  if (depth > DEEPEST) return "a cycle, or too many levels";
+  if (!Array.isArray(value)) {
+    if (!exact && typeof (value as { toJSON?: unknown }).toJSON === "function") return undefined;
+    const type = Object.prototype.toString.call(value).slice(8, -1);
+    const isInstance = exact && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
+    if (type !== "Object" || isInstance) return `an instance of ${value.constructor?.name ?? type}`;
+  }
+  for (const member of Object.values(value)) {
+    const found = whatIsNotJson(member, exact, depth + 1);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Like `JSON.stringify`, but it throws where that would quietly lose something. */
+export function toJson(value: unknown): string {
+  const found = whatIsNotJson(value);
+  if (found) throw new TypeError(`it holds ${found}, which JSON cannot`);
+  return JSON.stringify(value) ?? "null";
+}
+
+/** `toJson` of something from the caller, with our errors. */
+export function encode(what: string, value: unknown, code: ErrorCode): string {
+  try {
+    return toJson(value);
+  } catch (cause) {
+    throw new AskanceError(code, `Cannot use ${what}: ${messageOf(cause)}.`, { cause });
+  }
+}
+
+/** Freezes JSON data throughout. What is frozen already was frozen here. */
+export function freeze<T>(value: T): T {
+  if (typeof value === "object" && value !== null && !Object.isFrozen(value)) {
+    for (const key in value) freeze(value[key]);
+    Object.freeze(value);
+  }
+  return value;
+}
+
+export const parseFrozen = <T>(json: string): T => freeze(JSON.parse(json));
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,0 +1,144 @@
+// Splits an agent's configuration into data, for the machine, and code, which stays here.
+import { AskanceError, messageOf } from "../error.js";
+import { ACTION, AGENT } from "../tool.js";
+import type { AgentConfig } from "../types/agent.js";
+import type { JsonSchema } from "../types/json.js";
+import type { ModelTool } from "../types/model.js";
+import type { Store } from "../types/store.js";
+import type { StandardSchema, ToolOptions } from "../types/tool.js";
+import type { Wasm } from "../wasm/index.js";
+import { matches } from "./patterns.js";
+import { encode, isObject, parseFrozen } from "./plain.js";
+
+export type Config = AgentConfig<unknown>;
+export type ToolCode = ToolOptions<unknown> & { readonly [ACTION]?: unknown; readonly [AGENT]?: Config };
+
+/** One agent's code, with what its model is told. */
+export interface Cast {
+  readonly config: Config;
+  readonly instructions: string | undefined;
+  readonly modelTools: readonly ModelTool[];
+  readonly subAgents: ReadonlyMap<string, Cast>;
+}
+
+/** A checked agent, ready for any number of calls. */
+export interface Setup {
+  readonly wasm: Wasm;
+  readonly store: Store;
+  /** The machine's part, as JSON. */
+  readonly spec: string;
+  readonly root: Cast;
+}
+
+interface Briefing {
+  readonly instructions: string | null;
+  readonly tools: readonly (ModelTool & { readonly agent?: Briefing })[];
+}
+
+export function setUp(wasm: Wasm, config: Config, store: Store): Setup {
+  expect(typeof store?.load === "function" && typeof store.save === "function", "store must have load, save and list");
+  const spec = encode("the configuration", agentSpec(config), "invalid_config");
+  try {
+    return { wasm, store, spec, root: cast(config, parseFrozen(wasm.prepare(spec, { matches }))) };
+  } catch (thrown) {
+    throw typeof thrown === "string" ? invalid(JSON.parse(thrown).message) : thrown;
+  }
+}
+
+/** The agents from the root down to the one that these tool names lead to. */
+export function castsAlong(root: Cast, path: readonly string[] = []): Cast[] {
+  const [name, ...rest] = path;
+  const next = name === undefined ? undefined : root.subAgents.get(name);
+  return next ? [root, ...castsAlong(next, rest)] : [root];
+}
+
+export const toolsOf = (config: Config) => (config.tools ?? []) as unknown as readonly ToolCode[];
+
+export function validatorOf(schema: unknown): StandardSchema["~standard"] | undefined {
+  return (schema as Partial<StandardSchema> | undefined)?.["~standard"];
+}
+
+function cast(config: Config, briefing: Briefing): Cast {
+  const subAgents = new Map<string, Cast>();
+  const modelTools = briefing.tools.map((told, index) => {
+    const child = toolsOf(config)[index]?.[AGENT];
+    if (!child || !told.agent) return told;
+    subAgents.set(told.name, cast(child, told.agent));
+    return Object.freeze({ name: told.name, description: told.description, inputSchema: told.inputSchema });
+  });
+  const instructions = [config.instructions, briefing.instructions].filter(Boolean).join("\n\n") || undefined;
+  return { config, instructions, modelTools: Object.freeze(modelTools), subAgents };
+}
+
+function agentSpec(config: Config): object {
+  const { model, tools, instructions, store: _, output, compact, limits, ...more } = config;
+  const { authorize, notify, onEvent, now, pollMs, ...data } = more;
+  for (const [name, code] of Object.entries({ model, authorize, notify, onEvent, now })) {
+    expect(code === undefined || typeof code === "function", `${name} must be a function`);
+  }
+  expect(tools === undefined || Array.isArray(tools), "tools must be a list");
+  expect(instructions === undefined || typeof instructions === "string", "instructions must be a string");
+  // `null` would mean no owner, and so every owner's runs.
+  expect(data.owner === undefined || typeof data.owner === "string", "owner must be a string");
+  expect(pollMs === undefined || pollMs >= 1, "pollMs must be at least 1");
+  expect(!compact || (typeof compact.summarize === "function" && compact.atTokens > 0), "compact needs atTokens and summarize");
+  return {
+    ...withoutCode(data),
+    model: model !== undefined,
+    notify: notify !== undefined,
+    tools: toolsOf(config).map(toolSpec),
+    output: output === undefined ? undefined : shape(output, "output"),
+    compactAtTokens: compact?.atTokens,
+    limits: limits?.steps === Infinity ? { ...limits, steps: Number.MAX_SAFE_INTEGER } : limits,
+  };
+}
+
+function toolSpec(tool: ToolCode): object {
+  expect(isObject(tool), "each of tools must be made by tool(), askUser() or the like; was one not called?");
+  const { input, execute, requiresConfirmation: gate = false, ...data } = tool;
+  const where = `tool "${tool.name}"`;
+  expect(execute === undefined || typeof execute === "function", `${where}: execute must be a function`);
+  expect(["boolean", "function"].includes(typeof gate), `${where}: requiresConfirmation must be a boolean or a function`);
+  const agent = tool[AGENT];
+  return {
+    ...withoutCode(data),
+    input: input === undefined ? undefined : shape(input, `${where}: input`),
+    execute: agent ? { agent: agentSpec(agent) } : (tool[ACTION] ?? (execute ? "function" : "external")),
+    requiresConfirmation: gate === false ? "never" : gate === true ? "always" : "predicate",
+  };
+}
+
+/** JSON drops functions. A misspelt `requiresConfirmation` must reach the machine, to be refused. */
+function withoutCode(data: object): object {
+  const entries = Object.entries(data);
+  return Object.fromEntries(entries.map(([key, value]) => [key, typeof value === "function" ? "code" : value]));
+}
+
+/** Converting a schema costs more than the rest of a short run. */
+const converted = new WeakMap<object, JsonSchema>();
+
+function shape(source: object, where: string): object {
+  const standard = validatorOf(source);
+  if (!standard) {
+    expect(isObject(source), `${where} must be a JSON Schema, or a schema such as Zod's`);
+    return { schema: source };
+  }
+  let schema = converted.get(source);
+  if (!schema) {
+    expect(standard.jsonSchema, `${where} yields no JSON Schema; use Zod 4.2 or later, or pass a JSON Schema`);
+    try {
+      schema = standard.jsonSchema.input({ target: "draft-2020-12" });
+    } catch (cause) {
+      throw invalid(`${where}: ${messageOf(cause)}`, cause);
+    }
+    converted.set(source, schema);
+  }
+  return { schema, refined: true };
+}
+
+function expect(holds: unknown, reason: string): asserts holds {
+  if (!holds) throw invalid(reason);
+}
+
+const invalid = (reason: string, cause?: unknown) =>
+  new AskanceError("invalid_config", `Invalid configuration: ${reason}`, { cause });
