@@ -12,6 +12,18 @@ export {
 export { closureStore, type StoreClosures } from "./stores/closure.js";
 export { indexedDbStore } from "./stores/indexed-db/index.js";
 export { memoryStore } from "./stores/memory.js";
+export {
+  type AskOptions,
+  askUser,
+  askUserQuestion,
+  getUserInput,
+  type InputNeeded,
+  needsInput,
+  type ToolReturn,
+  tool,
+  toolContent,
+  UnknownOutcome,
+} from "./tool.js";
 export type * from "./types/agent.js";
 export type * from "./types/json.js";
 export type * from "./types/model.js";
@@ -19,4 +31,3 @@ export type * from "./types/request.js";
 export type * from "./types/run.js";
 export type * from "./types/store.js";
 export type * from "./types/tool.js";
-export { type AskOptions, askUser, askUserQuestion, getUserInput, type InputNeeded, needsInput, type ToolReturn, tool, toolContent, UnknownOutcome } from "./tool.js";

@@ -27,7 +27,9 @@ const asking = (name: string, action: Json, options: AskOptions): Tool =>
   tool({ ...options, name: options.name ?? name, ...{ [ACTION]: action } });
 
 /** Lets the model ask multiple-choice questions. `allowFreeText` is on by default. */
-export function askUserQuestion(options: AskOptions & { readonly allowFreeText?: boolean } = {}): Tool {
+export function askUserQuestion(
+  options: AskOptions & { readonly allowFreeText?: boolean } = {},
+): Tool {
   const { allowFreeText = true, ...rest } = options;
   return asking("ask_user_question", { ask_user_question: { allowFreeText } }, rest);
 }

@@ -79,7 +79,8 @@ export class Bus {
   #hear(message: unknown): void {
     if (!isObject(message) || typeof message.id !== "string") return;
     const { id, draft, saved } = message;
-    if (draft === null || (draft && this.#listeners.has(id))) this.#setDraft(id, (draft as Draft) ?? undefined);
+    if (draft === null || (draft && this.#listeners.has(id)))
+      this.#setDraft(id, (draft as Draft) ?? undefined);
     this.#tell(id, { saved: saved === true });
   }
 

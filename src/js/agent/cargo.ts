@@ -30,7 +30,9 @@ export function history(input: unknown, whole = false): Cargo {
     }),
   );
   const earlier = records.slice(0, -1).map(({ message }) => message);
-  const body = whole ? earlier.map((message) => clipped(message)) : outline(earlier, (message) => message);
+  const body = whole
+    ? earlier.map((message) => clipped(message))
+    : outline(earlier, (message) => message);
   return {
     body: [...body, ...records.slice(-1).map(({ message }) => message)],
     messages: records.length,
@@ -51,7 +53,9 @@ export function snapshot(text: unknown, limit: number): Cargo & { readonly id: s
     return message;
   };
   const outlined = log.map((entry) =>
-    Array.isArray(entry?.records) ? { ...entry, records: outline(entry.records, messageOf) } : entry,
+    Array.isArray(entry?.records)
+      ? { ...entry, records: outline(entry.records, messageOf) }
+      : entry,
   );
   const id = isObject(document.head) ? document.head.id : undefined;
   return {
@@ -67,7 +71,8 @@ export function snapshot(text: unknown, limit: number): Cargo & { readonly id: s
 }
 
 function parse(text: unknown, limit: number): Record<string, unknown> {
-  const refuse = (reason: string, cause?: unknown) => new AskanceError("invalid_snapshot", reason, { cause });
+  const refuse = (reason: string, cause?: unknown) =>
+    new AskanceError("invalid_snapshot", reason, { cause });
   if (typeof text !== "string") throw refuse("A snapshot is a string, as `snapshot` returns it.");
   checkSnapshotSize(text, limit);
   try {
@@ -81,6 +86,9 @@ function parse(text: unknown, limit: number): Record<string, unknown> {
 
 export function checkSnapshotSize(text: string, limit: number): void {
   if (text.length > limit) {
-    throw new AskanceError("limit_exceeded", `The snapshot is larger than the limit of ${limit / 2 ** 20} MB.`);
+    throw new AskanceError(
+      "limit_exceeded",
+      `The snapshot is larger than the limit of ${limit / 2 ** 20} MB.`,
+    );
   }
 }

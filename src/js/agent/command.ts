@@ -10,7 +10,19 @@ import { encode, LONGEST_TEXT } from "./plain.js";
 import type { Cast, Setup } from "./setup.js";
 
 export interface Command {
-  readonly verb: "get" | "snapshot" | "start" | "answer" | "resume" | "send" | "queue" | "stop" | "cancel" | "sweep" | "delete" | "restore";
+  readonly verb:
+    | "get"
+    | "snapshot"
+    | "start"
+    | "answer"
+    | "resume"
+    | "send"
+    | "queue"
+    | "stop"
+    | "cancel"
+    | "sweep"
+    | "delete"
+    | "restore";
   readonly body?: unknown;
   readonly metadata?: unknown;
   readonly message?: unknown;
@@ -24,7 +36,13 @@ export interface Outcome {
   readonly hasSaved: boolean;
 }
 
-export async function operate(setup: Setup, log: Log, command: Command, options: DriveOptions = {}, cargo?: Cargo): Promise<Outcome> {
+export async function operate(
+  setup: Setup,
+  log: Log,
+  command: Command,
+  options: DriveOptions = {},
+  cargo?: Cargo,
+): Promise<Outcome> {
   const { verb } = command;
   const token = newId();
   if (options.signal !== undefined && typeof options.signal?.addEventListener !== "function") {
@@ -32,7 +50,8 @@ export async function operate(setup: Setup, log: Log, command: Command, options:
   }
   const isDriving = DRIVING.includes(verb);
   // While this is held, other tabs know that the lease's holder is alive.
-  const release = isDriving && setup.store.peers?.hold ? await setup.store.peers.hold(token) : undefined;
+  const release =
+    isDriving && setup.store.peers?.hold ? await setup.store.peers.hold(token) : undefined;
   try {
     const json = encodeCommand({
       ...command,
@@ -53,7 +72,13 @@ export async function operate(setup: Setup, log: Log, command: Command, options:
 }
 
 /** For the commands that end in a run. */
-export async function operateOn(setup: Setup, id: string, command: Command, options?: DriveOptions, cargo?: Cargo): Promise<Run<unknown>> {
+export async function operateOn(
+  setup: Setup,
+  id: string,
+  command: Command,
+  options?: DriveOptions,
+  cargo?: Cargo,
+): Promise<Run<unknown>> {
   const log = new Log(setup.store, id);
   return log.run((await operate(setup, log, command, options, cargo)).result as string);
 }
@@ -68,7 +93,8 @@ function encodeCommand<T extends Command>(command: T): string {
   if (command.verb === "restore") return encode("the snapshot", command, "invalid_snapshot");
   const isAnswering = command.verb === "answer" || command.verb === "resume";
   const json = encode("the input", command, isAnswering ? "invalid_answer" : "invalid_input");
-  if (json.length > LONGEST_TEXT) throw new AskanceError("limit_exceeded", "The input is larger than the limit.");
+  if (json.length > LONGEST_TEXT)
+    throw new AskanceError("limit_exceeded", "The input is larger than the limit.");
   return json;
 }
 

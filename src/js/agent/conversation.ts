@@ -18,7 +18,9 @@ const isAnswer = (value: unknown): boolean =>
 
 /** Anything but answers is the bare input to the request that was shown. */
 function answersFrom(given: unknown, shown: InputRequest): Answers {
-  const areAnswers = Array.isArray(given) ? given.length > 0 && given.every(isAnswer) : isAnswer(given);
+  const areAnswers = Array.isArray(given)
+    ? given.length > 0 && given.every(isAnswer)
+    : isAnswer(given);
   return areAnswers ? (given as Answers) : respond(shown, given);
 }
 
@@ -28,7 +30,11 @@ export function lasting({ context, signal, onEvent }: DriveOptions): DriveOption
 }
 
 /** Puts each request to `onInputRequired`, once, until the run ends or waits for the others. */
-export async function converse(agent: Agent<unknown>, paused: AnyRun, options: DriveOptions): Promise<AnyRun> {
+export async function converse(
+  agent: Agent<unknown>,
+  paused: AnyRun,
+  options: DriveOptions,
+): Promise<AnyRun> {
   const { onInputRequired, signal } = options;
   const shown = new Set<string>();
   let run = paused;
@@ -40,7 +46,8 @@ export async function converse(agent: Agent<unknown>, paused: AnyRun, options: D
     if (given === undefined) continue;
     run = await agent.resume(run, answersFrom(given, request), lasting(options)).catch((error) => {
       // While the person thought, someone else answered or the run was ended.
-      const isOvertaken = error instanceof AskanceError && ["already_settled", "run_ended"].includes(error.code);
+      const isOvertaken =
+        error instanceof AskanceError && ["already_settled", "run_ended"].includes(error.code);
       return isOvertaken ? agent.resume(run, undefined, lasting(options)) : Promise.reject(error);
     });
   }
@@ -57,7 +64,12 @@ function unlessAborted(pending: unknown, signal: AbortSignal | undefined): Promi
   }).finally(() => signal?.removeEventListener("abort", giveUp));
 }
 
-export function handleOf(agent: Agent<unknown>, id: string, first: Promise<AnyRun>, options: DriveOptions): RunHandle<unknown> {
+export function handleOf(
+  agent: Agent<unknown>,
+  id: string,
+  first: Promise<AnyRun>,
+  options: DriveOptions,
+): RunHandle<unknown> {
   /** The leg whose end nobody has seen yet. */
   let leg: Promise<AnyRun> | undefined = first;
   let shown: readonly InputRequest[] = [];
@@ -86,7 +98,12 @@ export function handleOf(agent: Agent<unknown>, id: string, first: Promise<AnyRu
       const [only, ...others] = shown;
       const isBareAllowed = only && others.length === 0 && given !== undefined;
       const answers = isBareAllowed ? answersFrom(given, only) : (given as Answers | undefined);
-      return show(agent.resume(id, answers, { ...lasting(options), onInputRequired: options.onInputRequired }));
+      return show(
+        agent.resume(id, answers, {
+          ...lasting(options),
+          onInputRequired: options.onInputRequired,
+        }),
+      );
     },
     cancel: (cancelOptions) => show(agent.cancel(id, cancelOptions)),
   };

@@ -27,7 +27,8 @@ export class Drafts {
     const writing: Writing = { path, draft: undefined, isOver: false };
     this.#writings.set(ticket, writing);
     return (delta) => {
-      if (!writing.isOver) this.#add(writing, typeof delta === "string" ? { type: "text_delta", text: delta } : delta);
+      if (!writing.isOver)
+        this.#add(writing, typeof delta === "string" ? { type: "text_delta", text: delta } : delta);
     };
   }
 
@@ -40,7 +41,9 @@ export class Drafts {
 
   /** Drops the ended drafts that this entry did not keep. Returns whether it kept the root's. */
   settle(entry?: LogEntry): boolean {
-    const isKept = entry?.records.some(({ message, child }) => (message ?? child?.message)?.role === "assistant");
+    const isKept = entry?.records.some(
+      ({ message, child }) => (message ?? child?.message)?.role === "assistant",
+    );
     let keepsRoot = false;
     for (const [ticket, writing] of this.#writings) {
       if (!writing.isOver) continue;
@@ -56,7 +59,8 @@ export class Drafts {
     if (delta?.type === "draft_dropped" && writing.draft) writing.draft = undefined;
     else if (!delta || !("text" in delta) || typeof delta.text !== "string" || !delta.text) return;
     else if (delta.type === "text_delta") writing.draft = { text: text + delta.text, reasoning };
-    else if (delta.type === "reasoning_delta") writing.draft = { text, reasoning: reasoning + delta.text };
+    else if (delta.type === "reasoning_delta")
+      writing.draft = { text, reasoning: reasoning + delta.text };
     else return;
     const where = writing.path.length > 0 ? { path: writing.path } : {};
     this.#publish(Object.freeze({ ...delta, ...where, runId: this.#runId }), writing.draft);

@@ -20,7 +20,13 @@ type Invocation = Pick<ToolContext, "idempotencyKey" | "approval" | "resumed" | 
 };
 
 export interface Effect {
-  readonly job: { readonly ticket: string; readonly path: string[]; readonly tool: string | null; readonly callId: string; readonly executes: boolean };
+  readonly job: {
+    readonly ticket: string;
+    readonly path: string[];
+    readonly tool: string | null;
+    readonly callId: string;
+    readonly executes: boolean;
+  };
   readonly task: {
     readonly model?: Transcript;
     readonly summarize?: Transcript;
@@ -54,30 +60,46 @@ export async function perform(effect: Effect, scene: Scene): Promise<string> {
     // A tool that we interrupted may have done any part of its work.
     const isUnsure = executes && scene.controller.signal.aborted;
     const code = thrown instanceof AskanceError ? thrown.code : "model_failed";
-    completion = (executes && marked(thrown)) || (isUnsure ? { unknown: message } : { failed: { code, message } });
+    completion =
+      (executes && marked(thrown)) ||
+      (isUnsure ? { unknown: message } : { failed: { code, message } });
   }
   try {
     const text = toJson(completion);
     if (text.length <= LONGEST_TEXT) return text;
-    return JSON.stringify({ unusable: { code: "limit_exceeded", message: "it is larger than the limit" } });
+    return JSON.stringify({
+      unusable: { code: "limit_exceeded", message: "it is larger than the limit" },
+    });
   } catch (thrown) {
     return JSON.stringify({ unusable: { code: "invalid_reply", message: messageOf(thrown) } });
   }
 }
 
 async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
-  const { config, instructions, modelTools: tools } = castsAlong(scene.root, job.path).at(-1) as Cast;
+  const {
+    config,
+    instructions,
+    modelTools: tools,
+  } = castsAlong(scene.root, job.path).at(-1) as Cast;
   const tool = toolsOf(config).find(({ name }) => name === job.tool);
 
   if (task.model) {
     const messages = messagesOf(task.model, scene.log);
     const request = instructions ? { instructions, messages, tools } : { messages, tools };
-    return { reply: plainReply(await config.model?.(request, surround({ emit: scene.emit }, scene))) };
+    return {
+      reply: plainReply(await config.model?.(request, surround({ emit: scene.emit }, scene))),
+    };
   }
   if (task.summarize) {
-    return { summary: await config.compact?.summarize(messagesOf(task.summarize, scene.log), surround({}, scene)) };
+    return {
+      summary: await config.compact?.summarize(
+        messagesOf(task.summarize, scene.log),
+        surround({}, scene),
+      ),
+    };
   }
-  if (task.validate) return { verdict: await judge(tool ? tool.input : config.output, task.validate.value) };
+  if (task.validate)
+    return { verdict: await judge(tool ? tool.input : config.output, task.validate.value) };
   if (task.notify) return notify(task.notify, scene);
 
   const { args: given, reparse, ...facts } = (task.gate ?? task.execute) as Invocation;
@@ -91,7 +113,8 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
   return marked(result) || { value: result === undefined ? "" : result };
 }
 
-const marked = (value: unknown): unknown => (value as { [COMPLETION]?: unknown } | undefined)?.[COMPLETION];
+const marked = (value: unknown): unknown =>
+  (value as { [COMPLETION]?: unknown } | undefined)?.[COMPLETION];
 
 /** Adds what every piece of the host's code is given. */
 function surround<T extends object>(own: T, { log, context, controller }: Scene) {
@@ -116,11 +139,16 @@ function plainReply(reply: Reply | undefined): unknown {
   if (!isObject(reply)) return reply ?? null;
   const plainCall = (call: ReplyCall) => {
     const args = call?.arguments ?? "";
-    return { id: call?.id ?? "", name: call?.name, arguments: typeof args === "string" ? args : argumentText(args) };
+    return {
+      id: call?.id ?? "",
+      name: call?.name,
+      arguments: typeof args === "string" ? args : argumentText(args),
+    };
   };
   const plain: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(reply)) {
-    plain[key] = key.endsWith("Calls") && Array.isArray(value) ? value.map(plainCall) : (value ?? undefined);
+    plain[key] =
+      key.endsWith("Calls") && Array.isArray(value) ? value.map(plainCall) : (value ?? undefined);
   }
   return plain;
 }
@@ -129,15 +157,21 @@ function argumentText(args: object): string {
   try {
     return toJson(args);
   } catch (cause) {
-    throw new AskanceError("invalid_reply", `A call's arguments cannot be used: ${messageOf(cause)}`);
+    throw new AskanceError(
+      "invalid_reply",
+      `A call's arguments cannot be used: ${messageOf(cause)}`,
+    );
   }
 }
 
 async function judge(schema: unknown, value: unknown): Promise<object> {
   const result = await validatorOf(schema)?.validate(value);
-  if (result && !result.issues) return whatIsNotJson(result.value, true) ? {} : { value: result.value };
+  if (result && !result.issues)
+    return whatIsNotJson(result.value, true) ? {} : { value: result.value };
   const issues = result?.issues.length ? result.issues : [{ message: "is not valid" }];
-  return { issues: issues.map((issue) => ({ path: pointerTo(issue), message: String(issue.message) })) };
+  return {
+    issues: issues.map((issue) => ({ path: pointerTo(issue), message: String(issue.message) })),
+  };
 }
 
 function pointerTo({ path = [] }: StandardIssue): string {

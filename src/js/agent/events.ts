@@ -8,7 +8,12 @@ export function eventsOf(log: Log, index: number, pending: readonly InputRequest
   const entry = log.entries[index];
   const request = (id: string) => pending.find((open) => open.id === id) ?? log.settled(id);
   return (entry?.records ?? []).map((record, position) => {
-    const event = { ...describe(record, request), id: `${index}-${position}`, runId: log.id, at: entry?.at };
+    const event = {
+      ...describe(record, request),
+      id: `${index}-${position}`,
+      runId: log.id,
+      at: entry?.at,
+    };
     return freeze(event) as RunEvent;
   });
 }
@@ -21,7 +26,8 @@ export function positionOf(id: string): [index: number, position: number] | unde
 
 function describe(record: LogRecord, request: (id: string) => InputRequest | undefined): object {
   const { message, child, opened, settled, started, finished, late, compacted, status } = record;
-  const about = (request?: InputRequest) => (request?.path ? { request, path: request.path } : { request });
+  const about = (request?: InputRequest) =>
+    request?.path ? { request, path: request.path } : { request };
   if (message) return { type: "message", message };
   if (child) return { type: "message", message: child.message, path: child.path };
   if (opened) return { type: "request_opened", ...about(request(opened)) };

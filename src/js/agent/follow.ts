@@ -44,12 +44,21 @@ class Follower {
   }
 }
 
-export async function watch(setup: Setup, id: string, listener: (view: RunView<unknown>) => void, signal: AbortSignal): Promise<void> {
+export async function watch(
+  setup: Setup,
+  id: string,
+  listener: (view: RunView<unknown>) => void,
+  signal: AbortSignal,
+): Promise<void> {
   const follower = new Follower(setup, id, signal);
   let shown: RunView<unknown> | undefined;
   let error: Error | undefined;
   for (let news = POLL; !signal.aborted; news = await follower.news.take()) {
-    if (news.saved) error = await follower.refresh().then(() => undefined, (thrown) => error ?? thrown);
+    if (news.saved)
+      error = await follower.refresh().then(
+        () => undefined,
+        (thrown) => error ?? thrown,
+      );
     const { run } = follower;
     const draft = run?.status === "running" ? busOf(setup.store).draft(id) : undefined;
     // A draft that is gone has become a message: show the two changes as one.
@@ -57,22 +66,35 @@ export async function watch(setup: Setup, id: string, listener: (view: RunView<u
       if (shown?.draft) follower.news.putOnce(POLL);
       continue;
     }
-    if (signal.aborted || (shown && shown.run === run && shown.draft === draft && shown.error === error)) continue;
+    if (
+      signal.aborted ||
+      (shown && shown.run === run && shown.draft === draft && shown.error === error)
+    )
+      continue;
     shown = Object.freeze(error ? { run, draft, error } : { run, draft });
     tell(listener, shown);
   }
 }
 
-export async function* events(setup: Setup, id: string, { after, signal }: EventOptions): AsyncGenerator<RunEvent> {
+export async function* events(
+  setup: Setup,
+  id: string,
+  { after, signal }: EventOptions,
+): AsyncGenerator<RunEvent> {
   const start = after === undefined || after === "" ? [0, -1] : positionOf(after);
   if (!start) throw new AskanceError("invalid_input", "after must be the id of an event.");
   let [index = 0, seen = -1] = start;
   const follower = new Follower(setup, id, signal);
   try {
     await follower.refresh();
-    if (!follower.run) throw new AskanceError("unknown_run", `There is no run with the id "${id}".`);
+    if (!follower.run)
+      throw new AskanceError("unknown_run", `There is no run with the id "${id}".`);
     const first = follower.log.entries[0]?.id;
-    for (let news: News = { entries: follower.log.entries.length }; !signal?.aborted; news = await follower.news.take()) {
+    for (
+      let news: News = { entries: follower.log.entries.length };
+      !signal?.aborted;
+      news = await follower.news.take()
+    ) {
       const { entries = Infinity, delta } = news;
       if ((news.saved || delta) && entries > follower.log.entries.length) await follower.refresh();
       else if (news.saved && entries === 0) await follower.refresh();

@@ -20,18 +20,28 @@ export function list(setup: Setup, { status, limit, cursor }: ListQuery): Promis
   return query(setup, { status, limit, cursor });
 }
 
-export async function sweep(setup: Setup, { limit = 100, context }: { limit?: number; context?: unknown }): Promise<string[]> {
+export async function sweep(
+  setup: Setup,
+  { limit = 100, context }: { limit?: number; context?: unknown },
+): Promise<string[]> {
   if (!(limit >= 1)) throw new AskanceError("invalid_input", "limit must be at least 1.");
   const dueBefore = (setup.root.config.now ?? Date.now)();
   const [seen, swept] = [new Set<string>(), [] as string[]];
   let cursor: string | undefined;
   do {
-    const page = await query(setup, { dueBefore, cursor, limit: Math.min(Math.ceil(limit - swept.length), SWEPT_AT_ONCE) });
+    const page = await query(setup, {
+      dueBefore,
+      cursor,
+      limit: Math.min(Math.ceil(limit - swept.length), SWEPT_AT_ONCE),
+    });
     const ids = page.runs.map(({ id }) => id).filter((id) => !seen.has(id) && seen.add(id));
-    const sweepOne = (id: string) => operate(setup, new Log(setup.store, id), { verb: "sweep" }, { context });
+    const sweepOne = (id: string) =>
+      operate(setup, new Log(setup.store, id), { verb: "sweep" }, { context });
     for (const [index, outcome] of (await Promise.allSettled(ids.map(sweepOne))).entries()) {
-      if (outcome.status === "rejected" && !PASSED_OVER.includes(outcome.reason?.code)) throw outcome.reason;
-      if (outcome.status === "fulfilled" && outcome.value.hasSaved) swept.push(ids[index] as string);
+      if (outcome.status === "rejected" && !PASSED_OVER.includes(outcome.reason?.code))
+        throw outcome.reason;
+      if (outcome.status === "fulfilled" && outcome.value.hasSaved)
+        swept.push(ids[index] as string);
     }
     cursor = page.cursor;
   } while (cursor && swept.length < limit);

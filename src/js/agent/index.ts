@@ -19,14 +19,24 @@ import { type Config, type Setup, setUp } from "./setup.js";
 
 const TASK_SCHEMA = {
   type: "object",
-  properties: { input: { type: "string", pattern: "\\S", description: "The task, with all that is needed to do it." } },
+  properties: {
+    input: {
+      type: "string",
+      pattern: "\\S",
+      description: "The task, with all that is needed to do it.",
+    },
+  },
   required: ["input"],
 };
 
 /** Synchronous and cheap. The configuration is checked, and the wasm loaded, by the first method. */
 export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): Agent<Output> {
-  if (!isObject(options as unknown)) throw new AskanceError("invalid_config", "createAgent takes an object of options.");
-  const config = { ...options, tools: Array.isArray(options.tools) ? [...options.tools] : options.tools } as Config;
+  if (!isObject(options as unknown))
+    throw new AskanceError("invalid_config", "createAgent takes an object of options.");
+  const config = {
+    ...options,
+    tools: Array.isArray(options.tools) ? [...options.tools] : options.tools,
+  } as Config;
   const store = config.store ?? memoryStore();
   let setup: Setup | undefined;
 
@@ -36,9 +46,14 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
     return setup;
   }
 
-  const change = async (run: unknown, command: Command) => operateOn(await ready(), idOf(run), command);
+  const change = async (run: unknown, command: Command) =>
+    operateOn(await ready(), idOf(run), command);
 
-  async function drive(run: unknown, command: Command, options: DriveOptions): Promise<Run<unknown>> {
+  async function drive(
+    run: unknown,
+    command: Command,
+    options: DriveOptions,
+  ): Promise<Run<unknown>> {
     return converse(agent, await operateOn(await ready(), idOf(run), command, options), options);
   }
 
@@ -50,11 +65,16 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
   async function begin(input: unknown, options: StartOptions): Promise<Run<unknown>> {
     const history = cargo.history(input);
     const { idempotencyKey: key, metadata } = options;
-    const id = idOf(options.id ?? (key === undefined ? newId() : await idFromKey(config.owner, key)));
-    const start = async (brought: cargo.Cargo) => operateOn(await ready(), id, { verb: "start", metadata }, options, brought);
+    const id = idOf(
+      options.id ?? (key === undefined ? newId() : await idFromKey(config.owner, key)),
+    );
+    const start = async (brought: cargo.Cargo) =>
+      operateOn(await ready(), id, { verb: "start", metadata }, options, brought);
     const run = await start(history).catch((error) =>
       // The outline left messages out, so the error may name the wrong one.
-      error.code === "invalid_input" && error.message.startsWith("input[") ? start(cargo.history(input, true)) : Promise.reject(error),
+      error.code === "invalid_input" && error.message.startsWith("input[")
+        ? start(cargo.history(input, true))
+        : Promise.reject(error),
     );
     return converse(agent, run, options);
   }
@@ -75,14 +95,26 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
     answer: async (run, answers) => change(run, { verb: "answer", body: listOf(answers) }),
 
     resume: async (run, answers, options) =>
-      drive(run, { verb: "resume", body: answers === undefined ? [] : listOf(answers), message: contentOf(options?.message) }, options ?? {}),
+      drive(
+        run,
+        {
+          verb: "resume",
+          body: answers === undefined ? [] : listOf(answers),
+          message: contentOf(options?.message),
+        },
+        options ?? {},
+      ),
 
     async send(run, message, options) {
       const whenPaused = options?.whenPaused ?? "supersede";
       if (whenPaused !== "supersede" && whenPaused !== "queue") {
         throw new AskanceError("invalid_input", 'whenPaused must be "supersede" or "queue".');
       }
-      return drive(run, { verb: whenPaused === "queue" ? "queue" : "send", message: contentOf(message) }, options ?? {});
+      return drive(
+        run,
+        { verb: whenPaused === "queue" ? "queue" : "send", message: contentOf(message) },
+        options ?? {},
+      );
     },
 
     stop: (run) => change(run, { verb: "stop" }),
@@ -104,7 +136,8 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
       const [id, watching] = [idOf(run), new AbortController()];
       ready().then(
         (checked) => watch(checked, id, listener, watching.signal),
-        (error) => watching.signal.aborted || tell(listener, { run: undefined, draft: undefined, error }),
+        (error) =>
+          watching.signal.aborted || tell(listener, { run: undefined, draft: undefined, error }),
       );
       return () => watching.abort();
     },
@@ -134,4 +167,5 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
 const listOf = (answers: unknown): unknown[] => (Array.isArray(answers) ? answers : [answers]);
 
 /** A user message may be given whole, or as its content. */
-const contentOf = (message: unknown): unknown => (isObject(message) && message.role === "user" ? message.content : message);
+const contentOf = (message: unknown): unknown =>
+  isObject(message) && message.role === "user" ? message.content : message;

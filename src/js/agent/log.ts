@@ -9,7 +9,11 @@ import { freeze, parseFrozen } from "./plain.js";
 /** One of these keys, as `Record` in src/run/entry.rs writes it. */
 export interface LogRecord {
   readonly message?: Message;
-  readonly child?: { readonly thread: string; readonly path: readonly string[]; readonly message: Message };
+  readonly child?: {
+    readonly thread: string;
+    readonly path: readonly string[];
+    readonly message: Message;
+  };
   readonly opened?: string;
   readonly settled?: InputRequest;
   readonly started?: object;
@@ -71,8 +75,17 @@ export class Log {
   /** Saves over the revision that was last loaded or saved, unless the store has another. */
   async save(head: string, append: readonly Entry[], summary: Change["summary"]): Promise<boolean> {
     const { revision, status } = summary;
-    const change: Change = { id: this.id, expected: this.#revision, revision, head, append, summary };
-    const isSaved = await this.#store.save(status === "deleted" ? { ...change, replace: true } : change);
+    const change: Change = {
+      id: this.id,
+      expected: this.#revision,
+      revision,
+      head,
+      append,
+      summary,
+    };
+    const isSaved = await this.#store.save(
+      status === "deleted" ? { ...change, replace: true } : change,
+    );
     if (typeof isSaved !== "boolean") throw new TypeError("save must return true or false");
     if (isSaved) {
       if (status === "deleted") this.#clear();

@@ -17,7 +17,8 @@ import { matches } from "./patterns.js";
 import { parseFrozen } from "./plain.js";
 import { type Config, castsAlong, type Setup } from "./setup.js";
 
-export const pollInterval = ({ pollMs = 1000, leaseMs = 30_000 }: Config): number => Math.min(pollMs, leaseMs / 3);
+export const pollInterval = ({ pollMs = 1000, leaseMs = 30_000 }: Config): number =>
+  Math.min(pollMs, leaseMs / 3);
 
 export class Operation {
   /** The driver's result: a view of the run, the opening of a snapshot, or nothing. */
@@ -58,9 +59,8 @@ export class Operation {
     });
     const halt = () => this.#inbox.put("halt");
     options.signal?.addEventListener("abort", halt);
-    this.#cleanUps.push(
-      this.#bus.listen(log.id, this.#hear),
-      () => options.signal?.removeEventListener("abort", halt),
+    this.#cleanUps.push(this.#bus.listen(log.id, this.#hear), () =>
+      options.signal?.removeEventListener("abort", halt),
     );
   }
 
@@ -93,7 +93,11 @@ export class Operation {
       const cargo = this.hasSaved ? undefined : this.#cargo;
       const isFirst = this.#log.entries.length === 0;
       const carries = cargo && (cargo.sharesLog ? !entry : isFirst);
-      const append = carries ? cargo.entries(entry, this.#log.stored) : entry ? [entry as never] : [];
+      const append = carries
+        ? cargo.entries(entry, this.#log.stored)
+        : entry
+          ? [entry as never]
+          : [];
       if (!(await this.#log.save(head, append, summary))) return false;
       this.#publish(entry ? this.#log.entries.length - 1 : -1, (summary as RunSummary).pending);
       return true;
@@ -110,7 +114,10 @@ export class Operation {
   }
 
   hasEntry(id: string, key: string | undefined): boolean {
-    return this.#log.entries.findLast((entry) => entry.id === id || (key && entry.key === key)) !== undefined;
+    return (
+      this.#log.entries.findLast((entry) => entry.id === id || (key && entry.key === key)) !==
+      undefined
+    );
   }
 
   settled(id: string): string | undefined {
@@ -179,13 +186,18 @@ export class Operation {
   }
 
   clearLeftovers(): void {
-    const newer = this.#bus.leftovers.get(this.#log.id)?.filter((one) => !this.#leftovers.includes(one));
+    const newer = this.#bus.leftovers
+      .get(this.#log.id)
+      ?.filter((one) => !this.#leftovers.includes(one));
     if (newer?.length) this.#bus.leftovers.set(this.#log.id, newer);
     else this.#bus.leftovers.delete(this.#log.id);
   }
 
   leave(leftover: string): void {
-    this.#bus.leftovers.set(this.#log.id, [...(this.#bus.leftovers.get(this.#log.id) ?? []), leftover]);
+    this.#bus.leftovers.set(this.#log.id, [
+      ...(this.#bus.leftovers.get(this.#log.id) ?? []),
+      leftover,
+    ]);
   }
 
   saved(view: string): void {
@@ -206,15 +218,33 @@ export class Operation {
   #errorFrom(json: string): AskanceError {
     const { code, message, issues } = JSON.parse(json);
     const details = { issues, runId: this.#log.id, cause: this.#cause };
-    if (code !== "store_failed") return new AskanceError(code, message, code === "forbidden" ? details : { ...details, cause: undefined });
-    if (this.#cause instanceof AskanceError) return new AskanceError(this.#cause.code, this.#cause.message, details);
-    const reason = this.#cause === undefined ? "it refuses a save of the revision that it has" : messageOf(this.#cause);
+    if (code !== "store_failed")
+      return new AskanceError(
+        code,
+        message,
+        code === "forbidden" ? details : { ...details, cause: undefined },
+      );
+    if (this.#cause instanceof AskanceError)
+      return new AskanceError(this.#cause.code, this.#cause.message, details);
+    const reason =
+      this.#cause === undefined
+        ? "it refuses a save of the revision that it has"
+        : messageOf(this.#cause);
     return new AskanceError(code, `${message}: ${reason}`, details);
   }
 
   #perform(effect: Effect, controller: AbortController, view?: string): Promise<string> {
-    const emit = effect.task.model ? this.#drafts.begin(effect.job.ticket, effect.job.path) : () => {};
-    const scene = { root: this.#setup.root, log: this.#log, context: this.#options.context, view, controller, emit };
+    const emit = effect.task.model
+      ? this.#drafts.begin(effect.job.ticket, effect.job.path)
+      : () => {};
+    const scene = {
+      root: this.#setup.root,
+      log: this.#log,
+      context: this.#options.context,
+      view,
+      controller,
+      emit,
+    };
     return this.#inContext(() => perform(effect, scene));
   }
 
@@ -243,7 +273,10 @@ export class Operation {
   #startTicking(): void {
     if (this.#isTicking) return;
     this.#isTicking = true;
-    const timer = setInterval(() => this.#inbox.putOnce("tick"), pollInterval(this.#setup.root.config));
+    const timer = setInterval(
+      () => this.#inbox.putOnce("tick"),
+      pollInterval(this.#setup.root.config),
+    );
     this.#cleanUps.push(() => clearInterval(timer));
   }
 }

@@ -5,7 +5,9 @@ const BULK = new Set(["content", "text", "data", "url", "arguments", "value"]);
 const KEPT_CHARS = 64;
 
 /** Text from a user or an assistant, with nothing else: the bulk of most histories. */
-export function isPlainMessage(message: unknown): message is { role: "user" | "assistant"; content: string } {
+export function isPlainMessage(
+  message: unknown,
+): message is { role: "user" | "assistant"; content: string } {
   if (!isObject(message) || typeof message.content !== "string") return false;
   for (const key in message) if (key !== "role" && key !== "content") return false;
   return message.role === "user" || message.role === "assistant";
@@ -16,7 +18,9 @@ export function clipped(value: unknown, key = "", depth = 0): unknown {
   if (typeof value === "string") return BULK.has(key) ? value.slice(0, KEPT_CHARS) : value;
   if (typeof value !== "object" || value === null || depth > 8) return value;
   if (Array.isArray(value)) return value.map((item) => clipped(item, key, depth + 1));
-  return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, clipped(member, name, depth + 1)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([name, member]) => [name, clipped(member, name, depth + 1)]),
+  );
 }
 
 /** Clips each item, and leaves out a plain message that follows another: it can break no rule. */

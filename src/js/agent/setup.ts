@@ -11,7 +11,10 @@ import { matches } from "./patterns.js";
 import { encode, isObject, parseFrozen } from "./plain.js";
 
 export type Config = AgentConfig<unknown>;
-export type ToolCode = ToolOptions<unknown> & { readonly [ACTION]?: unknown; readonly [AGENT]?: Config };
+export type ToolCode = ToolOptions<unknown> & {
+  readonly [ACTION]?: unknown;
+  readonly [AGENT]?: Config;
+};
 
 /** One agent's code, with what its model is told. */
 export interface Cast {
@@ -36,7 +39,10 @@ interface Briefing {
 }
 
 export function setUp(wasm: Wasm, config: Config, store: Store): Setup {
-  expect(typeof store?.load === "function" && typeof store.save === "function", "store must have load, save and list");
+  expect(
+    typeof store?.load === "function" && typeof store.save === "function",
+    "store must have load, save and list",
+  );
   const spec = encode("the configuration", agentSpec(config), "invalid_config");
   try {
     return { wasm, store, spec, root: cast(config, parseFrozen(wasm.prepare(spec, { matches }))) };
@@ -64,9 +70,14 @@ function cast(config: Config, briefing: Briefing): Cast {
     const child = toolsOf(config)[index]?.[AGENT];
     if (!child || !told.agent) return told;
     subAgents.set(told.name, cast(child, told.agent));
-    return Object.freeze({ name: told.name, description: told.description, inputSchema: told.inputSchema });
+    return Object.freeze({
+      name: told.name,
+      description: told.description,
+      inputSchema: told.inputSchema,
+    });
   });
-  const instructions = [config.instructions, briefing.instructions].filter(Boolean).join("\n\n") || undefined;
+  const instructions =
+    [config.instructions, briefing.instructions].filter(Boolean).join("\n\n") || undefined;
   return { config, instructions, modelTools: Object.freeze(modelTools), subAgents };
 }
 
@@ -77,11 +88,17 @@ function agentSpec(config: Config): object {
     expect(code === undefined || typeof code === "function", `${name} must be a function`);
   }
   expect(tools === undefined || Array.isArray(tools), "tools must be a list");
-  expect(instructions === undefined || typeof instructions === "string", "instructions must be a string");
+  expect(
+    instructions === undefined || typeof instructions === "string",
+    "instructions must be a string",
+  );
   // `null` would mean no owner, and so every owner's runs.
   expect(data.owner === undefined || typeof data.owner === "string", "owner must be a string");
   expect(pollMs === undefined || pollMs >= 1, "pollMs must be at least 1");
-  expect(!compact || (typeof compact.summarize === "function" && compact.atTokens > 0), "compact needs atTokens and summarize");
+  expect(
+    !compact || (typeof compact.summarize === "function" && compact.atTokens > 0),
+    "compact needs atTokens and summarize",
+  );
   return {
     ...withoutCode(data),
     model: model !== undefined,
@@ -94,16 +111,27 @@ function agentSpec(config: Config): object {
 }
 
 function toolSpec(tool: ToolCode): object {
-  expect(isObject(tool), "each of tools must be made by tool(), askUser() or the like; was one not called?");
+  expect(
+    isObject(tool),
+    "each of tools must be made by tool(), askUser() or the like; was one not called?",
+  );
   const { input, execute, requiresConfirmation: gate = false, ...data } = tool;
   const where = `tool "${tool.name}"`;
-  expect(execute === undefined || typeof execute === "function", `${where}: execute must be a function`);
-  expect(["boolean", "function"].includes(typeof gate), `${where}: requiresConfirmation must be a boolean or a function`);
+  expect(
+    execute === undefined || typeof execute === "function",
+    `${where}: execute must be a function`,
+  );
+  expect(
+    ["boolean", "function"].includes(typeof gate),
+    `${where}: requiresConfirmation must be a boolean or a function`,
+  );
   const agent = tool[AGENT];
   return {
     ...withoutCode(data),
     input: input === undefined ? undefined : shape(input, `${where}: input`),
-    execute: agent ? { agent: agentSpec(agent) } : (tool[ACTION] ?? (execute ? "function" : "external")),
+    execute: agent
+      ? { agent: agentSpec(agent) }
+      : (tool[ACTION] ?? (execute ? "function" : "external")),
     requiresConfirmation: gate === false ? "never" : gate === true ? "always" : "predicate",
   };
 }
@@ -111,7 +139,9 @@ function toolSpec(tool: ToolCode): object {
 /** JSON drops functions. A misspelt `requiresConfirmation` must reach the machine, to be refused. */
 function withoutCode(data: object): object {
   const entries = Object.entries(data);
-  return Object.fromEntries(entries.map(([key, value]) => [key, typeof value === "function" ? "code" : value]));
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, typeof value === "function" ? "code" : value]),
+  );
 }
 
 /** Converting a schema costs more than the rest of a short run. */
@@ -125,7 +155,10 @@ function shape(source: object, where: string): object {
   }
   let schema = converted.get(source);
   if (!schema) {
-    expect(standard.jsonSchema, `${where} yields no JSON Schema; use Zod 4.2 or later, or pass a JSON Schema`);
+    expect(
+      standard.jsonSchema,
+      `${where} yields no JSON Schema; use Zod 4.2 or later, or pass a JSON Schema`,
+    );
     try {
       schema = standard.jsonSchema.input({ target: "draft-2020-12" });
     } catch (cause) {
