@@ -23,7 +23,7 @@ struct Recording {
 fn recordings() -> Vec<Recording> {
     let Ok(data) = std::env::var("ASKANCE_TEST_DATA") else {
         // Unlike `eprintln!`, this is not captured.
-        writeln!(std::io::stderr(), "skipped: ASKANCE_TEST_DATA is unset").unwrap();
+        std::io::stderr().write_all(b"skipped: ASKANCE_TEST_DATA is unset\n").unwrap();
         return Vec::new();
     };
     let read = |file: &str| std::fs::read_to_string(Path::new(&data).join("recordings").join(file));
