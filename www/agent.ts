@@ -1,0 +1,42 @@
+// The one place where the page's agent is made.
+import {
+  type Agent,
+  anthropic,
+  createAgent,
+  indexedDbStore,
+  type Model,
+  openaiChat,
+} from "askance";
+import { demoModel } from "./demo/model.js";
+import { tools } from "./demo/tools.js";
+import type { Settings } from "./state/settings.js";
+
+/** All that the page asks of an agent. */
+export type ChatAgent = Pick<
+  Agent,
+  | "start"
+  | "send"
+  | "resume"
+  | "stop"
+  | "watch"
+  | "list"
+  | "delete"
+  | "snapshot"
+  | "restore"
+  | "sweep"
+>;
+
+const INSTRUCTIONS = `You are the assistant of a small office. Use your tools to get things done.
+Tools that need approval ask for it themselves, so do not ask first. Reply briefly, in Markdown.`;
+
+const store = indexedDbStore();
+
+function modelOf({ provider, baseUrl, model, apiKey }: Settings): Model {
+  if (provider === "scripted") return demoModel;
+  // The key lives in this closure, and a run holds no closures.
+  const options = { model, baseUrl: baseUrl || undefined, apiKey: apiKey || undefined };
+  return provider === "anthropic" ? anthropic(options) : openaiChat(options);
+}
+
+export const agentFor = (settings: Settings): ChatAgent =>
+  createAgent({ model: modelOf(settings), instructions: INSTRUCTIONS, tools, store });

@@ -1,0 +1,36 @@
+import { useMemo } from "preact/hooks";
+import { storedCell, useCell } from "./cell.js";
+
+export interface Settings {
+  /** Recorded with each answer. */
+  readonly name: string;
+  readonly provider: "scripted" | "openai" | "anthropic";
+  readonly baseUrl: string;
+  readonly model: string;
+  readonly apiKey: string;
+}
+
+const preferences = storedCell<Omit<Settings, "apiKey">>("localStorage", "askance.settings.1", {
+  name: "",
+  provider: "scripted",
+  baseUrl: "",
+  model: "",
+});
+
+// The key goes when the tab closes. It is tied to its endpoint, which another tab may change.
+const credential = storedCell("sessionStorage", "askance.key.1", { endpoint: "", apiKey: "" });
+
+const endpointOf = ({ provider, baseUrl }: Omit<Settings, "apiKey">): string =>
+  `${provider} ${baseUrl}`;
+
+export function saveSettings({ apiKey, ...rest }: Settings): void {
+  credential.set({ endpoint: endpointOf(rest), apiKey });
+  preferences.set(rest);
+}
+
+export function useSettings(): Settings {
+  const rest = useCell(preferences);
+  const { endpoint, apiKey } = useCell(credential);
+  const key = endpoint === endpointOf(rest) ? apiKey : "";
+  return useMemo(() => ({ ...rest, apiKey: key }), [rest, key]);
+}

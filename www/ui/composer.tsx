@@ -1,0 +1,62 @@
+import { ArrowUp, Square } from "lucide-preact";
+import { useRef, useState } from "preact/hooks";
+import { report } from "../state/notice.js";
+import { useSession } from "./session.js";
+
+interface Props {
+  readonly placeholder?: string | undefined;
+  /** Resolves once the message is saved. Until then, it stays in the box. */
+  onSend(text: string): Promise<void>;
+  /** Given while the agent works. */
+  readonly onStop?: (() => void) | undefined;
+}
+
+export function Composer({ placeholder = "Ask for something", onSend, onStop }: Props) {
+  const { settings, openSettings } = useSession();
+  const [text, setText] = useState("");
+  const sending = useRef(false);
+
+  async function send(event: Event) {
+    event.preventDefault();
+    if (onStop || sending.current || !text.trim()) return;
+    sending.current = true;
+    const keepTheRest = (now: string) => (now.startsWith(text) ? now.slice(text.length) : now);
+    await onSend(text.trim()).then(() => setText(keepTheRest), report);
+    sending.current = false;
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) send(event);
+  }
+
+  return (
+    <div class="column composer">
+      <form onSubmit={send}>
+        <textarea
+          aria-label="Message"
+          dir="auto"
+          rows={1}
+          placeholder={placeholder}
+          value={text}
+          onInput={(event) => setText(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+        {onStop ? (
+          <button key="stop" type="button" class="primary icon" aria-label="Stop" onClick={onStop}>
+            <Square fill="currentColor" class="small" />
+          </button>
+        ) : (
+          <button type="submit" class="primary icon" aria-label="Send" disabled={!text.trim()}>
+            <ArrowUp />
+          </button>
+        )}
+      </form>
+      <p>
+        {settings.provider === "scripted" ? "Scripted model: no AI, no network." : settings.model}{" "}
+        <button type="button" class="link" onClick={openSettings}>
+          Change model
+        </button>
+      </p>
+    </div>
+  );
+}

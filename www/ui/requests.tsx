@@ -1,0 +1,26 @@
+import type { InputRequest } from "askance";
+import type { AnswerEvent, FormError } from "askance/form";
+import { h } from "preact";
+import { useState } from "preact/hooks";
+import { refreshRuns } from "../state/runs.js";
+import { useSession } from "./session.js";
+
+/** `<askance-form>`, wired to the agent. */
+export function Requests({
+  runId,
+  requests,
+}: {
+  runId: string;
+  requests: readonly InputRequest[];
+}) {
+  const { agent, settings } = useSession();
+  const [error, setError] = useState<FormError>();
+
+  function onanswer({ detail }: AnswerEvent) {
+    setError(undefined);
+    const answers = detail.map((answer) => ({ ...answer, answeredBy: settings.name || "you" }));
+    agent.resume(runId, answers, { onSaved: refreshRuns }).catch(setError).finally(refreshRuns);
+  }
+
+  return h("askance-form", { requests, error, onanswer });
+}

@@ -1,0 +1,57 @@
+import { useRef } from "preact/hooks";
+import { scenes } from "../demo/scenes.js";
+import { report } from "../state/notice.js";
+import { go, linkTo } from "../state/route.js";
+import { refreshRuns } from "../state/runs.js";
+import { Composer } from "./composer.js";
+import { TopBar } from "./parts.js";
+import { useSession } from "./session.js";
+
+/** Eighty characters at most, and never half of one. */
+const titleFrom = (text: string): string => /^.{0,80}/u.exec(text.replace(/\s+/g, " "))?.[0] ?? "";
+
+export function Welcome() {
+  const { agent } = useSession();
+  const starting = useRef(false);
+
+  async function start(text: string) {
+    if (starting.current) return;
+    starting.current = true;
+    try {
+      const run = await agent.start(text, { metadata: { title: titleFrom(text) } });
+      run.result().catch(report).finally(refreshRuns);
+      go(linkTo(run.id));
+    } catch (error) {
+      starting.current = false;
+      throw error;
+    }
+    // There is now something to lose. The browser may refuse, and the page works either way.
+    navigator.storage?.persist?.().catch(() => {});
+  }
+
+  return (
+    <>
+      <TopBar title="New conversation" />
+      <div class="scroller">
+        <div class="column welcome">
+          <h2>An assistant that asks first</h2>
+          <p>
+            Each of these stops for you in a different way. Answer now, from another tab, or after
+            you close this one: it carries on where it stopped.
+          </p>
+          <ul>
+            {scenes.map(({ prompt, shows }) => (
+              <li key={prompt}>
+                <button type="button" onClick={() => start(prompt).catch(report)}>
+                  {prompt}
+                  <small>{shows}</small>
+                </button>
+              </li>
+            ))}
+          </ul>
+        </div>
+      </div>
+      <Composer onSend={start} />
+    </>
+  );
+}
