@@ -62,6 +62,16 @@ fn a_reference_to_a_dropped_property_or_to_the_root_keeps_its_meaning() {
 }
 
 #[test]
+fn a_reference_inside_an_annotation_cannot_spoil_a_projection() {
+    let schema = json!({
+        "properties": {"a": {"widget": {"$ref": "#/notes"}, "hints": ["wide"]}},
+        "notes": {"type": "not a schema"},
+    });
+    assert!(fits(&schema, json!({})));
+    assert_eq!(project(&schema, &|_| true), json!({"properties": {"a": {"hints": ["wide"]}}}));
+}
+
+#[test]
 fn a_schema_without_properties_has_none() {
     assert_eq!(properties(&json!({"type": "string"})), None);
     assert_eq!(properties(&json!({"$ref": "#"})), None);

@@ -1,6 +1,6 @@
 //! Schemas made from other schemas.
 
-use super::keyword::each;
+use super::keyword::{each, lookup};
 use super::reference::{MAX_ALIASES, alias, fragment, locate, resolve, visit};
 use crate::json::{self, Object, Value};
 
@@ -76,6 +76,8 @@ impl Bundle<'_> {
     fn repoint(&mut self, schema: &mut Value) {
         visit(schema, &mut |keywords| {
             remove(keywords, &["$defs", "definitions", "$id", "$schema"]);
+            // A reference inside an annotation was never checked, so its target must not be copied.
+            keywords.retain(|name, part| lookup(name).is_some() || !mentions(part, &["$ref"]));
             if let Some(reference) = keywords.get_mut("$ref")
                 && let Some(moved) = reference.as_str().and_then(|old| self.relocate(old))
             {
