@@ -1,0 +1,168 @@
+// One run's history as the store saw it, read by docs/format.md. It checks each save that lands.
+
+const NOT_RUN = ["rejected", "dismissed", "expired", "superseded", "cancelled"];
+
+export class Ledger {
+  log = [];
+  status;
+  pending = [];
+  /** How often it was deleted. A result that comes meanwhile has nowhere to go. */
+  deletions = 0;
+  /** By id, as they were opened. */
+  requests = new Map();
+  settled = new Map();
+  calls = new Map();
+  /** The root's, under "", and each sub-agent's. */
+  threads = new Map();
+  #remembered = new Set();
+  #replies = 0;
+  #world;
+
+  constructor(world) {
+    this.#world = world;
+  }
+
+  get messages() {
+    return this.threads.get("").messages;
+  }
+
+  read(entries, head, summary) {
+    const { demand } = this.#world;
+    const wasStopping = this.head?.stopped && head.stopped;
+    for (const entry of entries) {
+      demand(!this.log.some(({ id }) => id === entry.id), "an entry was saved twice");
+      this.log.push(entry);
+      for (const record of entry.records) {
+        const [[kind, body]] = Object.entries(record);
+        this.#world.count(kind === "settled" ? `${body.kind} ${body.status}` : kind);
+        demand(this.status !== "cancelled" || kind === "late", `${kind} after the cancel`);
+        demand(!wasStopping || kind !== "started", "a tool started after the stop");
+        this[`on_${kind}`](body, entry, summary);
+      }
+    }
+    this.head = head;
+    this.pending = summary.pending;
+    this.#checkHead(head, summary);
+  }
+
+  #checkHead(head, { status, pending, wakeAt }) {
+    const { demand } = this.#world;
+    const open = [...this.requests.keys()].filter((id) => !this.settled.has(id));
+    const isEnded = status === "completed" || status === "cancelled";
+    demand(head.entries === this.log.length, "the head miscounts the log");
+    demand(head.usage.output === this.#replies, "the usage is not that of the saved replies");
+    demand(status === this.status, `the run is ${status}, and its log says ${this.status}`);
+    demand(
+      open.length === pending.length && pending.every(({ id }) => open.includes(id)),
+      "the pending requests are not those that opened and did not settle",
+    );
+    demand(status !== "awaiting_input" || pending.length > 0, "it awaits input to no request");
+    demand(status === "running" || !head.lease, `a run that is ${status} is leased`);
+    demand(status !== "running" || wakeAt !== undefined, "no sweep would find the running run");
+    demand(!pending.some(({ expiresAt }) => expiresAt && !(wakeAt <= expiresAt)), "wakeAt is late");
+    demand(!isEnded || pending.length === 0, `a run that is ${status} has a pending request`);
+    demand(
+      !isEnded || [...this.threads.values()].every(({ open }) => open.length === 0),
+      `a run that is ${status} has a call with no result`,
+    );
+  }
+
+  on_status(status) {
+    this.status = status;
+  }
+
+  on_child({ thread, message }) {
+    this.on_message(message, undefined, undefined, thread);
+  }
+
+  on_message(message, _entry, _summary, id = "") {
+    const { demand, promises } = this.#world;
+    if (!this.threads.has(id)) this.threads.set(id, { messages: [], open: [] });
+    const thread = this.threads.get(id);
+    const { role, content } = message;
+    if (role === "tool") {
+      const call = thread.open.shift();
+      demand(call?.id === message.toolCallId, `the result of ${message.toolCallId} is out of turn`);
+      demand(call?.outcome === message.outcome, `${message.toolCallId} changed its outcome`);
+      demand(content.length > 0, `the result of ${message.toolCallId} is empty`);
+      promises.resultLogged(call, content);
+    } else {
+      demand(thread.open.length === 0, `${content} came before the results of the last turn`);
+      demand(!thread.messages.some((old) => old.content === content), `${content} is there twice`);
+    }
+    if (role === "assistant" && !content.startsWith("Part of")) {
+      this.#replies++;
+      promises.replyLogged(content, thread.messages);
+    }
+    for (const { id, name, arguments: text } of message.toolCalls ?? []) {
+      const call = { id, tool: name, args: JSON.parse(text), thread, ledger: this };
+      Object.assign(call, { starts: 0, executions: 0, permits: 1, results: [] });
+      thread.open.push(call);
+      this.calls.set(id, call);
+    }
+    thread.messages.push(message);
+  }
+
+  on_opened(id, entry, summary) {
+    this.#world.demand(!this.requests.has(id), "a request's id was used again");
+    // One that opens and settles in one save is never pending.
+    const request =
+      summary.pending.find((request) => request.id === id) ??
+      entry.records.find(({ settled }) => settled?.id === id).settled;
+    this.requests.set(id, request);
+  }
+
+  on_settled(request, { at }) {
+    const { demand, promises } = this.#world;
+    const { id, kind, status, input, expiresAt = Infinity } = request;
+    demand(this.requests.has(id) && !this.settled.has(id), "a request settled that was not open");
+    demand((status === "expired") === at >= expiresAt, `a request is ${status} at the wrong time`);
+    this.settled.set(id, request);
+    if (status === "answered" || status === "dismissed") promises.answerLogged(request);
+    if (status !== "answered") return;
+
+    const call = this.calls.get(request.callId);
+    if (kind === "tool_input" || input.action === "retry") call.permits++;
+    if (input.action && input.action !== "retry") call.isVouchedFor = true;
+    if (input.approved) call.approvedArgs = input.args ?? request.args;
+    if (input.remember) this.#remembered.add(toolOf(request));
+  }
+
+  on_started(record) {
+    const { demand, plan } = this.#world;
+    const call = this.calls.get(record.callId);
+    const isGated =
+      ["gated", "hurried"].includes(call.tool) || (call.tool === "judged" && call.args.n % 2 === 1);
+    const ahead = call.thread.open.slice(0, call.thread.open.indexOf(call));
+    demand(!call.outcome, `${call.id} started after its result`);
+    demand(
+      !isGated || call.approvedArgs || this.#remembered.has(toolOf(record)),
+      `${call.id} started without approval`,
+    );
+    demand(
+      plan.order === "eager" || ahead.every(({ outcome }) => outcome),
+      `${call.id} overtook an earlier call`,
+    );
+    call.starts++;
+    call.deletionsAtStart ??= this.deletions;
+  }
+
+  on_finished({ callId, outcome }) {
+    const { demand, count } = this.#world;
+    const call = this.calls.get(callId);
+    const isAsking = ({ id, callId: of }) => of === callId && !this.settled.has(id);
+    count(`outcome ${outcome}`);
+    demand(!call.outcome, `${callId} has two results`);
+    demand(![...this.requests.values()].some(isAsking), `${callId} ended with its request open`);
+    demand(outcome !== "unknown" || call.starts > 0, `${callId} is unknown, and never started`);
+    call.outcome = outcome;
+    call.isNotRun = NOT_RUN.includes(outcome);
+    demand(!call.isNotRun || call.executions === 0, `${callId} ran, and is reported ${outcome}`);
+  }
+
+  on_late({ callId }) {
+    this.#world.demand(this.calls.get(callId)?.executions > 0, `${callId} has a result of no run`);
+  }
+}
+
+const toolOf = ({ path = [], tool }) => [...path, tool].join("/");

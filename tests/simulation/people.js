@@ -1,0 +1,135 @@
+// What people and their servers do to a run, each through the public API of some process.
+import { approve, dismiss, reject, respond } from "askance";
+import { LEASE_MS, SECRET } from "./cast.js";
+
+export const RUN = "run";
+
+/** Any call may meet these. */
+const ALWAYS = ["store_failed", "unknown_run"];
+
+/** Each begins one call or more. */
+export const ACTS = {
+  start(world) {
+    const text = world.unique("start");
+    world.call(`starts with ${text}`, ["run_exists"], (agent) =>
+      agent.run(text, { ...driving(world), id: RUN }),
+    );
+  },
+
+  answer(world) {
+    const { random, promises } = world;
+    const { pending, requests } = promises.ledger ?? {};
+    // A form may have been open for a long time.
+    const shown = random.chance(0.9) ? pending : [...(requests?.values() ?? [])];
+    if (!shown?.length) return ACTS.resume(world);
+    const chosen = random.chance(0.3) ? shown : [random.pick(shown)];
+    const answers = chosen.map((request) => answerTo(request, world));
+    give(world, answers);
+    // A double click, or someone else with a mind of their own.
+    if (random.chance(0.3)) give(world, answers);
+    if (random.chance(0.2)) give(world, [answerTo(chosen[0], world)]);
+  },
+
+  resume: (world) =>
+    world.call("resumes", [], (agent) => agent.resume(RUN, undefined, driving(world))),
+
+  send(world) {
+    const { random, promises } = world;
+    const text = world.unique("message");
+    const whenPaused = random.pick(["supersede", "queue"]);
+    const idempotencyKey = random.chance(0.5) ? text : undefined;
+    const onSaved = () => promises.messageAccepted(text);
+    const send = () =>
+      world.call(`sends ${text}, ${whenPaused}, key ${idempotencyKey}`, REFUSALS.send, (agent) =>
+        agent.send(RUN, text, { ...driving(world), whenPaused, idempotencyKey, onSaved }),
+      );
+    send();
+    if (idempotencyKey && random.chance(0.5)) send();
+  },
+
+  stop: (world) => world.call("stops", [], (agent) => agent.stop(RUN)),
+
+  cancel: (world) =>
+    world.call("cancels", ["run_ended"], async (agent) => {
+      const run = await agent.cancel(RUN);
+      world.demand(run.status === "cancelled", `cancel returned a run that is ${run.status}`);
+      return run;
+    }),
+
+  sweep: (world) => world.call("sweeps", [], (agent) => agent.sweep()),
+
+  /** Takes a snapshot, may delete the run, and puts back that snapshot or an older one. */
+  restore(world) {
+    const { random, snapshots } = world;
+    const deletes = random.chance(0.6);
+    world.call(deletes ? "deletes and restores" : "restores", ["conflict"], async (agent) => {
+      snapshots.push(await agent.snapshot(RUN));
+      if (deletes) await agent.delete(RUN);
+      return agent.restore(random.chance(0.7) ? snapshots.at(-1) : random.pick(snapshots));
+    });
+  },
+
+  delete: (world) => world.call("deletes", [], (agent) => agent.delete(RUN)),
+
+  wait(world) {
+    world.scheduler.now += world.random.between(LEASE_MS / 2, LEASE_MS * 2);
+  },
+};
+
+export const isExpected = (error, refusals) => [...ALWAYS, ...refusals].includes(error.code);
+
+const REFUSALS = {
+  send: ["run_busy", "run_ended"],
+  answer: ["already_settled", "run_ended", "unknown_request"],
+};
+
+export function give(world, answers, drives = world.random.chance(0.75)) {
+  const { promises } = world;
+  const hasSecret = answers.some(({ input }) => input?.password);
+  const refusals = hasSecret ? [...REFUSALS.answer, "run_busy"] : REFUSALS.answer;
+  const verb = drives || hasSecret ? "resumes" : "answers";
+  const onSaved = () => promises.answersAccepted(answers);
+  promises.answersGiven(answers);
+  world.call(`${verb} with ${JSON.stringify(answers)}`, refusals, async (agent) => {
+    const run = await (verb === "resumes"
+      ? agent.resume(RUN, answers, { ...driving(world), onSaved })
+      : agent.answer(RUN, answers));
+    onSaved();
+    return run;
+  });
+}
+
+export function answerTo(request, world) {
+  const { random } = world;
+  const signature = { answeredBy: world.unique("person") };
+  if (random.chance(0.08)) return dismiss(request, signature);
+  switch (request.kind) {
+    case "confirmation": {
+      if (random.chance(0.2)) return reject(request, { ...signature, stop: random.chance(0.2) });
+      const { args, remember } = request.schema.properties;
+      return approve(request, {
+        ...signature,
+        args: args && random.chance(0.2) ? { n: random.between(10, 20) } : undefined,
+        remember: remember && random.chance(0.1) ? true : undefined,
+      });
+    }
+    case "unknown_outcome": {
+      const action = random.pick(["retry", "retry", "succeeded", "failed"]);
+      return respond(request, { action }, signature);
+    }
+    case "user_input":
+      return respond(request, { password: SECRET }, signature);
+    case "external_tool":
+      return respond(request, { result: world.unique("answer") }, signature);
+    default:
+      return respond(request, world.unique("answer"), signature);
+  }
+}
+
+/** Some callers hang up. */
+function driving(world) {
+  if (!world.strikes("halt")) return {};
+  const caller = new AbortController();
+  setTimeout(() => caller.abort(), world.random.between(0, 150));
+  return { signal: caller.signal };
+}

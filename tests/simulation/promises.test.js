@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { simulate } from "./schedule.js";
+
+const SCHEDULES = 500;
+
+/** What the batch must get to, or it proves little. */
+const REACHED = [
+  ...["death", "stall", "store", "outage", "skew", "halt"].map((fault) => `fault ${fault}`),
+  ...["ok", "rejected", "dismissed", "expired", "superseded", "cancelled", "unknown"].map(
+    (outcome) => `outcome ${outcome}`,
+  ),
+  ...["confirmation", "user_input", "tool_input", "external_tool", "unknown_outcome"].map(
+    (kind) => `${kind} answered`,
+  ),
+  "unknown_outcome superseded",
+  "further execution",
+  "error store_failed",
+  "conflict",
+  "restored",
+  "child",
+  "late",
+];
+
+test(`${SCHEDULES} seeded schedules keep every promise`, async () => {
+  const counts = new Map();
+  for (let seed = 1; seed <= SCHEDULES; seed++) await simulate(seed, { counts });
+  assert.deepEqual(
+    REACHED.filter((what) => !counts.has(what)),
+    [],
+  );
+});
+
+test("a seed replays the same schedule", async () => {
+  const traceOf = async (seed) => {
+    const lines = [];
+    await simulate(seed, { trace: (line) => lines.push(line) });
+    // Only the engine's own ids are random.
+    return lines.join("\n").replace(/\b[0-9a-z]{20}\b|lease \w{4}/g, "id");
+  };
+  for (let seed = 1; seed <= 20; seed++) assert.equal(await traceOf(seed), await traceOf(seed));
+  assert.notEqual(await traceOf(1), await traceOf(2));
+});
