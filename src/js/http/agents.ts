@@ -1,0 +1,45 @@
+// The server's agents. They come from the package's main entry, so that its wasm is the only one.
+import { createAgent } from "askance";
+import { isObject } from "../agent/plain.js";
+import { AskanceError } from "../error.js";
+import type { Agent, AgentConfig } from "../types/agent.js";
+
+/** `createAgent`'s configuration, or a function that makes it from a Worker's bindings. */
+export type HandlerConfig<Env, Output> =
+  Omit<AgentConfig<Output>, "owner"> | ((env: Env) => Omit<AgentConfig<Output>, "owner">);
+
+export type Config = AgentConfig<unknown>;
+
+/** Gives the configuration for an `env`, the same object for as long as `env` is the same. */
+export function configurer<Env, Output>(config: HandlerConfig<Env, Output>): (env: Env) => Config {
+  if (typeof config !== "function") {
+    const fixed = checked(config);
+    return () => fixed;
+  }
+  let last: { env: Env; made: Config } | undefined;
+  return (env) => {
+    if (!last || last.env !== env) last = { env, made: checked(config(env)) };
+    return last.made;
+  };
+}
+
+function checked(config: unknown): Config {
+  if (isObject(config) && !("then" in config) && !("resume" in config)) return config;
+  const reason =
+    "The handler takes createAgent's options, or a function that returns them at once.";
+  throw new AskanceError("invalid_config", reason);
+}
+
+/** Sees one owner's runs. Its tools and model get `{ owner }` as their `context`. */
+export function agentOf(owner: string, config: Config): Agent<unknown> {
+  const agent = createAgent({ ...config, owner });
+  const context = Object.freeze({ owner });
+  return {
+    ...agent,
+    run: (input, options) => agent.run(input, { ...options, context }),
+    start: (input, options) => agent.start(input, { ...options, context }),
+    resume: (run, answers, options) => agent.resume(run, answers, { ...options, context }),
+    send: (run, message, options) => agent.send(run, message, { ...options, context }),
+    sweep: (options) => agent.sweep({ ...options, context }),
+  };
+}

@@ -1,0 +1,73 @@
+// From a request's bytes to the fields that a route takes.
+import { isObject } from "../agent/plain.js";
+import { AskanceError, messageOf } from "../error.js";
+import { refuse } from "./problem.js";
+
+/** Reads no further than the limit, whatever `Content-Length` says. */
+export async function readText(request: Request, maxBytes: number): Promise<string> {
+  const tooLarge = () =>
+    new AskanceError("limit_exceeded", `The body is larger than the limit of ${maxBytes} bytes.`);
+  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge();
+  if (request.bodyUsed) {
+    throw new AskanceError("invalid_config", "The body was already read. Read request.clone().");
+  }
+  if (!request.body) return "";
+
+  const reader = request.body.getReader();
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  let [text, bytes] = ["", 0];
+  for (;;) {
+    const { done, value } = await reader.read().catch(() => refuse("The body was cut short."));
+    bytes += value?.byteLength ?? 0;
+    if (bytes > maxBytes) {
+      // Cancelling would make some servers drop the connection before the response is out.
+      reader.releaseLock();
+      throw tooLarge();
+    }
+    try {
+      text += decoder.decode(value, { stream: !done });
+    } catch {
+      refuse("The body is not UTF-8.");
+    }
+    if (done) return text;
+  }
+}
+
+/** No body at all is an empty object. */
+export function parseBody(text: string): unknown {
+  if (text.trim() === "") return {};
+  let body: unknown;
+  try {
+    body = JSON.parse(text);
+  } catch (error) {
+    refuse(`The body is not JSON: ${messageOf(error)}`);
+  }
+  const rounded = /\d{16}/.test(text) && roundedInteger(text);
+  if (rounded) refuse(`The number ${rounded.slice(0, 40)} would be rounded. Send it as a string.`);
+  return body;
+}
+
+/** The first integer in valid JSON that parsing changes. */
+function roundedInteger(json: string): string | undefined {
+  let isInString = false;
+  for (const [token] of json.matchAll(/\\.|"|[\d.eE+-]{16,}/g)) {
+    if (token === '"') isInString = !isInString;
+    else if (!isInString && /^-?\d+$/.test(token) && String(Number(token)) !== token) return token;
+  }
+  return undefined;
+}
+
+/** Refuses a field that is not named, so that none is silently dropped. */
+export function fieldsOf<const Name extends string>(
+  body: unknown,
+  names: readonly Name[],
+  what = "The body",
+): { [name in Name]?: unknown } {
+  if (!isObject(body)) refuse(`${what} must be a JSON object.`);
+  const stranger = Object.keys(body).find((key) => !names.includes(key as Name));
+  if (stranger !== undefined) {
+    const known = names.length > 0 ? `only ${names.join(", ")}` : "no fields";
+    refuse(`${what} has ${JSON.stringify(stranger.slice(0, 64))}, but takes ${known}.`);
+  }
+  return body as { [name in Name]?: unknown };
+}

@@ -1,0 +1,194 @@
+// An agent's methods, over HTTP. Nothing here may import the engine: this bundle has no wasm.
+import { converse, handleOf } from "../../agent/conversation.js";
+import { tell } from "../../agent/events.js";
+import { newId } from "../../agent/ids.js";
+import { encode, freeze } from "../../agent/plain.js";
+import { AskanceError } from "../../error.js";
+import type {
+  Agent,
+  Answers,
+  DriveOptions,
+  ResumeOptions,
+  RunHandle,
+  RunRef,
+  SendOptions,
+  StartOptions,
+} from "../../types/agent.js";
+import type { Json } from "../../types/json.js";
+import type { Content, Message } from "../../types/model.js";
+import type { Run } from "../../types/run.js";
+import type { Page } from "../../types/store.js";
+import { events, views } from "./follow.js";
+import {
+  backOff,
+  type ConnectOptions,
+  type Exchange,
+  hasCode,
+  isPassing,
+  overNetwork,
+  pathOf,
+  transport,
+} from "./transport.js";
+
+export { approve, dismiss, reject, respond } from "../../answers.js";
+export { AskanceError, type ConnectOptions };
+
+/** The server chooses ids and `context`. `signal` ends the wait, and the run goes on. */
+type Remote<Options> = Omit<Options, "id" | "context" | "onEvent">;
+type Input = string | readonly Message[];
+
+export interface Client<Output = Json>
+  extends Pick<
+    Agent<Output>,
+    "answer" | "stop" | "cancel" | "get" | "delete" | "list" | "watch" | "events"
+  > {
+  run(input: Input, options?: Remote<StartOptions>): Promise<Run<Output>>;
+  start(input: Input, options?: Remote<StartOptions>): Promise<RunHandle<Output>>;
+  resume(run: RunRef, answers?: Answers, options?: Remote<ResumeOptions>): Promise<Run<Output>>;
+  send(
+    run: RunRef,
+    message: Content | Message,
+    options?: Remote<SendOptions>,
+  ): Promise<Run<Output>>;
+}
+
+type AnyRun = Run<unknown>;
+
+const RETRIES = 2;
+
+/** A client of `createHandler`. `url` is what comes before `/v1`. */
+export function connect<Output = Json>(
+  url: string | URL,
+  options: ConnectOptions = {},
+): Client<Output> {
+  const request = transport(url, options);
+
+  async function once<T>(exchange: Exchange): Promise<T> {
+    const text = await overNetwork((await request(exchange)).text(), exchange.signal);
+    try {
+      return freeze(JSON.parse(text || "null"));
+    } catch (cause) {
+      throw new AskanceError("invalid_config", `${url} does not answer as Askance.`, { cause });
+    }
+  }
+
+  /** For a request that does no more twice than once. */
+  async function retried<T>(exchange: Exchange, onRetry?: () => void): Promise<T> {
+    for (let failures = 0; ; onRetry?.()) {
+      try {
+        return await once<T>(exchange);
+      } catch (error) {
+        if (failures === RETRIES || !isPassing(error)) throw error;
+        await backOff(failures++, exchange.signal);
+      }
+    }
+  }
+
+  /** The run, once it pauses or ends. */
+  async function atRest(begun: AnyRun, signal: AbortSignal | undefined): Promise<AnyRun> {
+    if (begun.status !== "running") return begun;
+    for await (const { run, error } of views(request, begun.id, signal)) {
+      if (error && !isPassing(error)) throw error;
+      if (error) continue;
+      if (!run) throw new AskanceError("unknown_run", "The run was deleted.", { runId: begun.id });
+      if (run.status !== "running" && run.revision > begun.revision) return run;
+    }
+    throw signal?.reason;
+  }
+
+  async function drive(exchange: Exchange, options: DriveOptions): Promise<AnyRun> {
+    const { signal, onSaved, idempotencyKey = newId() } = options;
+    const local = ["id", "context", "onEvent"].find((name) => Reflect.get(options, name));
+    if (local) throw new AskanceError("invalid_input", `A client does not take options.${local}.`);
+    const headers = {
+      "idempotency-key": encodeURIComponent(idempotencyKey),
+      ...(onSaved && { prefer: "respond-async" }),
+    };
+    // After a retry, the driver that holds the run may be that of the first try.
+    let mustWait = onSaved !== undefined;
+    const run = await retried<AnyRun>({ ...exchange, headers, signal }, () => {
+      mustWait = true;
+    });
+    tell(onSaved, run);
+    return converse(agent, mustWait ? await atRest(run, signal) : run, options);
+  }
+
+  const begin = async (input: unknown, options: StartOptions = {}) =>
+    drive(posting("", { input, metadata: options.metadata }), options);
+
+  const client: Client<unknown> = {
+    run: begin,
+
+    start: (input, options = {}) =>
+      new Promise((resolve, reject) => {
+        const onSaved = (run: AnyRun) => {
+          resolve(handleOf(agent, run.id, first, options));
+          return options.onSaved?.(run);
+        };
+        const first = begin(input, { ...options, onSaved });
+        first.catch(reject);
+      }),
+
+    resume: async (run, answers, options = {}) =>
+      drive(about(run, "/resume", { answers, message: options.message }), options),
+
+    send: async (run, message, options = {}) =>
+      drive(about(run, "/messages", { message, whenPaused: options.whenPaused }), options),
+
+    // Repeated, a bare input could answer the next question, and a stop could end the next turn.
+    answer: async (run, answers) => once(about(run, "/answers", { answers })),
+    stop: async (run) => once(about(run, "/stop", {})),
+    cancel: async (run, options) => retried(about(run, "/cancel", { reason: options?.reason })),
+
+    get: async (run) => retried<AnyRun>(about(run)).catch(unlessUnknown),
+
+    async delete(run) {
+      await retried({ ...about(run), method: "DELETE" }).catch(unlessUnknown);
+    },
+
+    list({ status = "", limit = "", cursor = "" } = {}) {
+      const query = Object.entries({ status, limit: String(limit), cursor });
+      return retried<Page>({ path: `?${new URLSearchParams(query.filter(([, value]) => value))}` });
+    },
+
+    watch(run, listener) {
+      const [id, watching] = [idOf(run), new AbortController()];
+      (async () => {
+        for await (const view of views(request, id, watching.signal)) {
+          if (!watching.signal.aborted) tell(listener, view);
+        }
+      })();
+      return () => watching.abort();
+    },
+
+    async *events(run, options = {}) {
+      yield* events(request, idOf(run), options);
+    },
+  };
+  // A conversation only resumes, gets and cancels.
+  const agent = client as Agent<unknown>;
+  return client as Client<Output>;
+}
+
+function idOf(run: RunRef): string {
+  const id = typeof run === "string" ? run : run?.id;
+  // In a URL these would lead to another route.
+  if (typeof id === "string" && !["", ".", ".."].includes(id)) return id;
+  throw new AskanceError("invalid_input", "A run is given by its id, or as the Run itself.");
+}
+
+function posting(path: string, fields: object): Exchange {
+  const code = "answers" in fields ? "invalid_answer" : "invalid_input";
+  return { method: "POST", path, body: encode("the input", fields, code) };
+}
+
+/** A POST of these fields, or without any a GET. */
+function about(run: RunRef, rest = "", fields?: object): Exchange {
+  const runId = idOf(run);
+  const path = pathOf(runId, rest);
+  return { ...(fields ? posting(path, fields) : { path }), runId };
+}
+
+function unlessUnknown(error: unknown): undefined {
+  if (!hasCode(error, "unknown_run")) throw error;
+}

@@ -1,0 +1,91 @@
+// One request to the API, and its failures as our errors.
+import { AskanceError, messageOf } from "../../error.js";
+import type { Awaitable } from "../../types/json.js";
+
+export interface ConnectOptions {
+  /** Sent with every request. A function is asked each time, so a token can be renewed. */
+  readonly headers?: HeadersInit | (() => Awaitable<HeadersInit>) | undefined;
+  /** `"include"` sends cookies to another origin. */
+  readonly credentials?: RequestCredentials | undefined;
+  /** Default: the global `fetch`. */
+  readonly fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
+}
+
+export interface Exchange {
+  readonly method?: string;
+  /** After `/v1/runs`. */
+  readonly path: string;
+  readonly body?: string;
+  readonly headers?: Record<string, string>;
+  readonly signal?: AbortSignal | undefined;
+  readonly runId?: string;
+}
+
+/** Gives a response that is `ok`, or throws. */
+export type Transport = (exchange: Exchange) => Promise<Response>;
+
+export function transport(url: string | URL, options: ConnectOptions): Transport {
+  if (typeof url !== "string" && !(url instanceof URL)) {
+    throw new AskanceError("invalid_config", "connect takes the URL of the server.");
+  }
+  const runs = `${String(url)
+    .trim()
+    .replace(/(\/v1(\/runs)?)?\/*$/, "")}/v1/runs`;
+
+  return async ({ method, path, body, headers: own, signal, runId }) => {
+    const { headers: given, credentials, fetch: send = fetch } = options;
+    const headers = new Headers(typeof given === "function" ? await given() : given);
+    for (const [name, value] of Object.entries(own ?? {})) headers.set(name, value);
+    if (body !== undefined) headers.set("content-type", "application/json");
+    const init = { method, headers, body, signal, ...(credentials && { credentials }) };
+    const response = await overNetwork(send(runs + path, init), signal);
+    if (response.ok) return response;
+
+    const { status } = response;
+    const problem = await response.json().catch(() => undefined);
+    if (typeof problem?.code === "string" && typeof problem.detail === "string") {
+      throw new AskanceError(problem.code, problem.detail, { issues: problem.issues, runId });
+    }
+    // From a proxy, or from some other server.
+    const code = status >= 500 ? "network" : (FOREIGN[status] ?? "invalid_config");
+    throw new AskanceError(code, `${runs} answered ${status}, and not as Askance.`, { runId });
+  };
+}
+
+const FOREIGN: Record<number, AskanceError["code"]> = {
+  401: "authentication",
+  403: "forbidden",
+  408: "network",
+  413: "limit_exceeded",
+  429: "rate_limit",
+};
+
+export function overNetwork<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return work.catch((cause) => {
+    signal?.throwIfAborted();
+    throw new AskanceError("network", `Cannot reach the server: ${messageOf(cause)}`, { cause });
+  });
+}
+
+export const hasCode = (error: unknown, ...codes: string[]): error is AskanceError =>
+  error instanceof AskanceError && codes.includes(error.code);
+
+/** Whether the same request may fare better later. */
+export const isPassing = (error: unknown): boolean =>
+  hasCode(error, "network", "store_failed", "rate_limit");
+
+/** Waits 250 ms, twice as long after each failure, and 8 s at most. An abort cuts it short. */
+export function backOff(failures: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, 250 * 2 ** Math.min(failures, 5) * (1 - Math.random() / 4));
+    signal?.addEventListener("abort", wake);
+    if (signal?.aborted) wake();
+  });
+}
+
+export const pathOf = (id: string, rest = ""): string => `/${encodeURIComponent(id)}${rest}`;

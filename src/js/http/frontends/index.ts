@@ -1,0 +1,15 @@
+// The routes that speak other projects' chat protocols.
+import type { Call } from "../call.js";
+
+/** A POST route. An `AskanceError` that either method throws is sent as problem+json. */
+export interface Frontend {
+  /**
+   * The client's id for the conversation that this unchecked body is about. It becomes
+   * `call.runId`, which is the same for the same owner and thread, and for no others.
+   */
+  threadOf(body: unknown): string;
+  serve(call: Call): Promise<Response>;
+}
+
+/** By path, such as `"/v1/chat"`. */
+export const frontends: Record<string, Frontend> = {};

@@ -1,0 +1,74 @@
+// Which request goes where. openapi.json describes the same table.
+import { idFromKey, newId } from "../agent/ids.js";
+import type { Awaitable } from "../types/json.js";
+import type { Call } from "./call.js";
+import { frontends } from "./frontends/index.js";
+import * as runs from "./runs.js";
+import * as streams from "./streams.js";
+
+interface Subject {
+  readonly request: Request;
+  readonly body: unknown;
+  readonly owner: string;
+  /** What stood for `{id}` in the path. */
+  readonly id: string;
+}
+
+export interface Route {
+  readonly method: string;
+  readonly path: string;
+  /** The id of the run that a request is about. The inbox has none. */
+  runIdOf?(subject: Subject): Awaitable<string>;
+  serve(call: Call): Promise<Response>;
+}
+
+const ofRun = (method: string, rest: string, serve: Route["serve"]): Route => ({
+  method,
+  path: `/v1/runs/{id}${rest}`,
+  runIdOf: ({ id }) => id,
+  serve,
+});
+
+function newRunId({ request, owner }: Subject): Awaitable<string> {
+  const key = runs.idempotencyKeyOf(request);
+  return key === undefined ? newId() : idFromKey(owner, key);
+}
+
+const ROUTES: readonly Route[] = [
+  { method: "GET", path: "/v1/runs", serve: runs.list },
+  { method: "POST", path: "/v1/runs", runIdOf: newRunId, serve: runs.start },
+  ofRun("GET", "", runs.get),
+  ofRun("DELETE", "", runs.remove),
+  ofRun("POST", "/resume", runs.resume),
+  ofRun("POST", "/answers", runs.answer),
+  ofRun("POST", "/messages", runs.send),
+  ofRun("POST", "/stop", runs.stop),
+  ofRun("POST", "/cancel", runs.cancel),
+  ofRun("GET", "/events", streams.events),
+  ofRun("GET", "/watch", streams.watch),
+  ...Object.entries(frontends).map(
+    ([path, frontend]): Route => ({
+      method: "POST",
+      path,
+      // Apart from every id that an owner's idempotency key can give.
+      runIdOf: ({ owner, body }) =>
+        idFromKey(undefined, JSON.stringify([owner, frontend.threadOf(body)])),
+      serve: (call) => frontend.serve(call),
+    }),
+  ),
+];
+
+/** The routes that have this path, one for each method, and the id in it. */
+export function routesAt(path: string): { routes: Route[]; id: string } {
+  const [, id, rest] = /^\/v1\/runs\/([^/]+)(.*)$/.exec(path) ?? [];
+  const template = id === undefined ? path : `/v1/runs/{id}${rest}`;
+  return { routes: ROUTES.filter((route) => route.path === template), id: decoded(id ?? "") };
+}
+
+function decoded(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}

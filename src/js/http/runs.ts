@@ -1,0 +1,134 @@
+// The routes that read or change a run. Each checks only what a stranger must not bring; the
+// agent judges the rest.
+import { idFromKey } from "../agent/ids.js";
+import { isObject } from "../agent/plain.js";
+import type { Answers, DriveOptions, SendOptions } from "../types/agent.js";
+import type { JsonObject } from "../types/json.js";
+import type { Content, Message } from "../types/model.js";
+import type { Run, RunStatus } from "../types/run.js";
+import { fieldsOf } from "./body.js";
+import type { Call } from "./call.js";
+import { refuse, unknownRun } from "./problem.js";
+
+const LARGEST_PAGE = 200;
+
+export async function list({ agent, request }: Call): Promise<Response> {
+  const query = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
+  const { status, limit, cursor } = Object.fromEntries(query);
+  if (Number(limit) > LARGEST_PAGE) refuse(`limit must be at most ${LARGEST_PAGE}.`);
+  const filters = { status: status as RunStatus, cursor, limit: limit ? Number(limit) : undefined };
+  return Response.json(await agent.list(filters));
+}
+
+export async function found({ agent, runId }: Call): Promise<Run<unknown>> {
+  return (await agent.get(runId)) ?? Promise.reject(unknownRun(runId));
+}
+
+export const get = async (call: Call) => Response.json(await found(call));
+
+export async function remove(call: Call): Promise<Response> {
+  await kept(call, call.agent.delete(await found(call)));
+  return new Response(null, { status: 204 });
+}
+
+export async function start(call: Call): Promise<Response> {
+  const { input, metadata } = fieldsOf(call.body, ["input", "metadata"]);
+  if (Array.isArray(input)) input.forEach(checkSpoken);
+  return drive(call, "start", (options) =>
+    call.agent.run(input as Message[], {
+      ...options,
+      id: call.runId,
+      metadata: (metadata ?? undefined) as JsonObject,
+    }),
+  );
+}
+
+/** A history from a client holds words alone: no call, result or provider data. */
+function checkSpoken(message: unknown, index: number): void {
+  const role = isObject(message) ? message.role : undefined;
+  if (role !== "user" && role !== "assistant") {
+    refuse(`input[${index}] must have the role "user" or "assistant".`);
+  }
+  fieldsOf(message, ["role", "content"], `input[${index}]`);
+}
+
+export async function resume(call: Call): Promise<Response> {
+  const { message, ...given } = fieldsOf(call.body, ["answers", "input", "note", "message"]);
+  const answers = signed(given, call.actor);
+  return drive(call, "resume", (options) =>
+    call.agent.resume(call.runId, answers, { ...options, message: message as Content }),
+  );
+}
+
+export async function answer(call: Call): Promise<Response> {
+  const { answers } = fieldsOf(call.body, ["answers"]);
+  const given = signed({ answers }, call.actor) ?? refuse("The body needs answers.");
+  return Response.json(await kept(call, call.agent.answer(call.runId, given)));
+}
+
+/** The answers in a body, as given by the caller, whoever the body says gave them. */
+function signed(
+  { answers, ...bare }: { answers?: unknown; input?: unknown; note?: unknown },
+  answeredBy: string,
+): Answers | undefined {
+  if (Object.keys(bare).length > 0) {
+    if (answers !== undefined) refuse("Give answers, or a bare input with its note, not both.");
+    return { ...bare, answeredBy } as Answers;
+  }
+  if (answers === undefined) return undefined;
+  const all = Array.isArray(answers) ? answers : [answers];
+  return all.map((one) => (isObject(one) ? { ...one, answeredBy } : one));
+}
+
+export async function send(call: Call): Promise<Response> {
+  const { message, whenPaused } = fieldsOf(call.body, ["message", "whenPaused"]);
+  if (message === undefined) refuse("The body needs a message.");
+  return drive(call, "send", (options) =>
+    call.agent.send(call.runId, message as Content, { ...options, whenPaused } as SendOptions),
+  );
+}
+
+export async function stop(call: Call): Promise<Response> {
+  fieldsOf(call.body, []);
+  return Response.json(await kept(call, call.agent.stop(call.runId)));
+}
+
+export async function cancel(call: Call): Promise<Response> {
+  const { reason } = fieldsOf(call.body, ["reason"]);
+  const cancelling = call.agent.cancel(call.runId, { reason: reason as string });
+  return Response.json(await kept(call, cancelling));
+}
+
+export function idempotencyKeyOf(request: Request): string | undefined {
+  // The header's draft standard quotes its value, and most clients do not.
+  return request.headers.get("idempotency-key")?.replace(/^"(.*)"$/, "$1") || undefined;
+}
+
+/** Answers when the run pauses or ends, or if the client prefers, once the change is saved. */
+async function drive(
+  call: Call,
+  verb: string,
+  work: (options: DriveOptions) => Promise<Run<unknown>>,
+): Promise<Response> {
+  const key = idempotencyKeyOf(call.request);
+  // By verb, so that the key that started a run does not swallow its answer.
+  const idempotencyKey = key && (await idFromKey(verb, key));
+  if (!/(^|,)\s*respond-async\s*($|[,;])/i.test(call.request.headers.get("prefer") ?? "")) {
+    return Response.json(await kept(call, work({ idempotencyKey })));
+  }
+  const saved = await new Promise<Run<unknown>>((resolve, reject) => {
+    let fail = reject;
+    const onSaved = (run: Run<unknown>) => {
+      fail = call.report;
+      resolve(run);
+    };
+    kept(call, work({ idempotencyKey, onSaved })).then(resolve, (error) => fail(error));
+  });
+  return Response.json(saved, { status: 202, headers: { "preference-applied": "respond-async" } });
+}
+
+/** A change goes on if its client goes away. */
+function kept<T>(call: Call, work: Promise<T>): Promise<T> {
+  call.keepAlive(work);
+  return work;
+}

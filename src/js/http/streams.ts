@@ -1,0 +1,83 @@
+// The routes that follow a run: event by event, or as its latest value.
+import { positionOf } from "../agent/events.js";
+import { Mailbox } from "../agent/mailbox.js";
+import type { Draft, Run, RunView } from "../types/run.js";
+import type { Call } from "./call.js";
+import { refuse } from "./problem.js";
+import { found } from "./runs.js";
+import { type Frame, sseResponse } from "./sse.js";
+
+/** Tells a stream that is over from one that broke. */
+const END: Frame = { event: "end", data: "{}" };
+
+export async function events(call: Call): Promise<Response> {
+  const { agent, request, runId, report } = call;
+  const after =
+    request.headers.get("last-event-id") ||
+    new URL(request.url).searchParams.get("after") ||
+    undefined;
+  if (after && !positionOf(after)) refuse("Last-Event-ID, or after, must be the id of an event.");
+
+  if ((await found(call)).status === "cancelled") {
+    const rest = agent.events(runId, { after })[Symbol.asyncIterator]();
+    const { done } = await rest.next().finally(() => rest.return?.());
+    // Only this status keeps an EventSource from coming back for ever.
+    if (done) return new Response(null, { status: 204 });
+  }
+
+  async function* frames(signal: AbortSignal): AsyncGenerator<Frame> {
+    for await (const event of agent.events(runId, { after, signal })) {
+      yield { id: event.id, data: JSON.stringify(event) };
+    }
+    yield END;
+  }
+  return sseResponse(frames, { report });
+}
+
+/** How a view differs from the one before. Without `draft` or `more`, it has no draft. */
+export interface ViewChange {
+  /** Only if it changed. */
+  readonly run?: Run<unknown> | undefined;
+  readonly draft?: Draft | undefined;
+  /** To append to the draft. */
+  readonly more?: Draft | undefined;
+}
+
+export async function watch(call: Call): Promise<Response> {
+  const { agent, runId, report } = call;
+  await found(call);
+
+  // A slow client skips views, so nothing piles up for it.
+  async function* frames(signal: AbortSignal): AsyncGenerator<Frame> {
+    const news = new Mailbox<true>();
+    let shown: RunView<unknown> = { run: undefined, draft: undefined };
+    let latest = shown;
+    signal.addEventListener("abort", () => news.putOnce(true));
+    const unwatch = agent.watch(runId, (view) => {
+      latest = view;
+      news.putOnce(true);
+    });
+    try {
+      while ((await news.take()) && !signal.aborted) {
+        if (latest.error) throw latest.error;
+        if (!latest.run) return yield END;
+        const change = changeBetween(shown, latest);
+        shown = latest;
+        yield { data: JSON.stringify(change) };
+      }
+    } finally {
+      unwatch();
+    }
+  }
+  return sseResponse(frames, { report });
+}
+
+function changeBetween(before: RunView<unknown>, now: RunView<unknown>): ViewChange {
+  const run = now.run === before.run ? undefined : now.run;
+  const [old, draft] = [before.draft, now.draft];
+  if (!old || !draft?.text.startsWith(old.text) || !draft.reasoning.startsWith(old.reasoning)) {
+    return { run, draft };
+  }
+  const text = draft.text.slice(old.text.length);
+  return { run, more: { text, reasoning: draft.reasoning.slice(old.reasoning.length) } };
+}
