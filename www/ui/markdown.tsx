@@ -6,9 +6,9 @@ const asText = (text: string): string => text.replace(/[&<>"']/g, (c) => `&#${c.
 
 const marked = new Marked({
   breaks: true,
+  // With no HTML recognized, a model's tags are shown and not obeyed.
+  tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
-    // A model's HTML is shown, not obeyed.
-    html: ({ text }) => asText(text),
     // Loading an image would tell its server whatever the model put in the address.
     image: ({ href, text }) => `<a href="${asText(href)}">${asText(text || "image")}</a>`,
     checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),

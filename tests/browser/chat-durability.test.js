@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { say, secondTab, shelf, suggest, useChat, useEndpoint } from "../support/chat.js";
+import { button, see, textbox } from "../support/page.js";
+
+const open = useChat();
+
+/** From here on no lease can run out, so a run goes on only if a tab sees that its driver is gone. */
+const stopTheClock = (page) => page.clock.setFixedTime(Date.now());
+
+const importFile = (page, text) =>
+  page
+    .locator("[type=file]")
+    .setInputFiles({ name: "run.json", mimeType: "application/json", buffer: Buffer.from(text) });
+
+test("after a reload while streaming, the reply starts again at once", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page);
+  await stopTheClock(page);
+  await say(page, "Tell a story");
+  (await nextCall()).write("Once upon");
+  await see(page, "Once upon");
+  await page.reload();
+
+  const again = await nextCall();
+  assert.equal(again.body.messages.at(-1).content, "Tell a story");
+  again.end("The whole story.");
+  await see(page.getByRole("log"), "The whole story.");
+  assert.equal(await page.getByText("Once upon").count(), 0);
+});
+
+test("another tab sees the stream, and takes over when the first is closed", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page);
+  await stopTheClock(page);
+  await say(page, "Tell a story");
+  const first = await nextCall();
+  await button(page, "Stop").waitFor();
+  const other = await secondTab(t, page);
+  await button(other, "Stop").waitFor();
+  first.write("Once upon");
+  await see(other, "Once upon");
+
+  await page.close();
+  (await nextCall()).end("The whole story.");
+  await see(other.getByRole("log"), "The whole story.");
+});
+
+test("after a reload inside a tool, the person is asked and the tool does not run again", async (t) => {
+  const page = await open(t);
+  await stopTheClock(page);
+  await suggest(page, "Pay the print shop");
+  await button(page, "Approve").waitFor();
+  // The tool waits on a timer, which in this tab will now never fire.
+  await page.evaluate(() => {
+    const real = setTimeout;
+    window.setTimeout = (work, ms) => (ms > 3000 ? 0 : real(work, ms));
+  });
+  await button(page, "Approve").click();
+  await see(shelf(page, "Spending"), "€240.00");
+  await page.reload();
+
+  await page.getByLabel("It worked").check();
+  assert.equal(await page.getByText("The bank did not reply").count(), 0);
+  await button(page, "Submit").click();
+  await see(page, "The invoice is paid");
+  assert.equal(await shelf(page, "Spending").count(), 1);
+});
+
+test("two tabs approve at once: the tool runs once, and both update", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Email the quarterly report");
+  await button(page, "Approve").waitFor();
+  const tabs = [page, await secondTab(t, page)];
+
+  // Both buttons are in hand before either is pressed, and each tab counts its own tool's writes.
+  const buttons = await Promise.all(tabs.map((tab) => button(tab, "Approve").elementHandle()));
+  const countAndClick = (approve) => {
+    const { setItem } = Storage.prototype;
+    window.writes = 0;
+    Storage.prototype.setItem = function (...args) {
+      window.writes++;
+      setItem.apply(this, args);
+    };
+    approve.click();
+  };
+  await Promise.all(buttons.map((approve) => approve.evaluate(countAndClick)));
+
+  for (const tab of tabs) {
+    await see(tab.getByRole("log"), "The email is in the");
+    await see(tab, "Approved by you");
+    await see(shelf(tab, "Outbox"), "The Q3 report");
+    assert.equal(await tab.locator("[part~=error] span, .notice").count(), 0);
+  }
+  const writes = await Promise.all(tabs.map((tab) => tab.evaluate(() => window.writes)));
+  assert.deepEqual(writes.sort(), [0, 1]);
+});
+
+test("a paused run is exported, and finished in another browser", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Email the quarterly report");
+  await button(page, "Approve").waitFor();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Export").click(),
+  ]);
+  assert.equal(download.suggestedFilename(), "email-the-quarterly-report.json");
+  const snapshot = await readFile(await download.path(), "utf8");
+
+  const elsewhere = await open(t);
+  await importFile(elsewhere, snapshot.slice(0, -20));
+  await see(elsewhere.getByRole("alert"), "Could not import run.json");
+  await importFile(elsewhere, `\ufeff${snapshot}\r\n`);
+  await button(elsewhere, "Approve").click();
+  await see(shelf(elsewhere, "Outbox"), "The Q3 report");
+});
+
+test("deleting asks first, and reaches other tabs", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Pin a note for everyone");
+  await button(page, "Submit").waitFor();
+  const other = await secondTab(t, page);
+  await button(other, "Submit").waitFor();
+
+  await button(page, "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await see(other, "This conversation is not here");
+  await page.reload();
+  await see(page, "None yet");
+});
+
+test("it asks for persistent storage once there is something to keep", async (t) => {
+  const initScript = () => {
+    navigator.storage.persist = async () => {
+      window.asked = true;
+    };
+  };
+  const page = await open(t, { initScript });
+  await suggest(page, "Pin a note for everyone");
+  await button(page, "Submit").waitFor();
+  assert.equal(await page.evaluate(() => window.asked), true);
+});
+
+test("without IndexedDB it says so, and the message stays in the box", async (t) => {
+  const initScript = () => Object.defineProperty(window, "indexedDB", { value: undefined });
+  const page = await open(t, { initScript });
+  await see(page.getByRole("alert"), /IndexedDB/);
+  await button(page, "Dismiss").click();
+  await say(page, "Do not lose this");
+  await see(page.getByRole("alert"), /IndexedDB/);
+  assert.equal(await textbox(page, "Message").inputValue(), "Do not lose this");
+});

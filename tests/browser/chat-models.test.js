@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { API_KEY, say, useChat, useEndpoint } from "../support/chat.js";
+import { button, hostile, see } from "../support/page.js";
+
+const open = useChat();
+
+test("Stop keeps the text so far, and the conversation goes on", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page);
+  await say(page, "Count");
+  (await nextCall()).write("One, two");
+  await see(page, "One, two");
+  await button(page, "Stop").click();
+  await see(page, "Stopped");
+  await page.reload();
+  await see(page.getByRole("log"), "One, two");
+
+  await say(page, "Go on");
+  (await nextCall()).end("Three");
+  await see(page.getByRole("log"), "Three");
+});
+
+test("the key goes to the endpoint, and into nothing that lasts", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page);
+  await say(page, "Hello");
+  const call = await nextCall();
+  assert.deepEqual(
+    [call.headers.authorization, call.body.model],
+    [`Bearer ${API_KEY}`, "test-model"],
+  );
+  call.end("Good morning");
+  await see(page.getByRole("log"), "Good morning");
+
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Export").click(),
+  ]);
+  const stored = JSON.stringify(await page.context().storageState({ indexedDB: true }));
+  for (const kept of [stored, await readFile(await download.path(), "utf8")]) {
+    assert.ok(kept.includes("Good morning") && !kept.includes(API_KEY));
+  }
+});
+
+test("a failure at Anthropic shows its words, and can be tried again", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page, "Anthropic");
+  await say(page, "Hello");
+  const refused = await nextCall();
+  assert.equal(refused.headers["x-api-key"], API_KEY);
+  refused.json(401, {
+    type: "error",
+    error: { type: "authentication_error", message: "Key revoked" },
+  });
+  await see(page.getByRole("alert"), "Key revoked");
+
+  await button(page, "Try again").click();
+  const content = [{ type: "text", text: "Good morning" }];
+  (await nextCall()).json(200, {
+    type: "message",
+    role: "assistant",
+    content,
+    stop_reason: "end_turn",
+  });
+  await see(page.getByRole("log"), "Good morning");
+});
+
+test("replies are Markdown, but never HTML, scripts or images", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page);
+  await say(page, hostile("mine"));
+  (await nextCall()).end(
+    [
+      "**bold** and `<b>code</b>`",
+      "| a |\n|---|\n| cell |",
+      `![chart](${new URL("/leak?secret", page.url())})`,
+      "[run](javascript:window.hacked=1) [page](https://example.com/)",
+      "<askance-form></askance-form><style>*{display:none}</style>",
+      `inline <code><img src=/leak onerror=window.hacked=1 ${hostile("reply")}`,
+    ].join("\n\n"),
+  );
+  const reply = page.getByRole("log").locator(".markdown");
+  await see(reply.locator("strong"), "bold");
+  await see(reply.locator("td"), "cell");
+  await see(reply, "<style>*{display:none}</style>");
+  await see(reply, "<code><img src=/leak onerror=");
+  await see(page.getByRole("log"), hostile("mine"));
+  await see(page.getByRole("navigation"), "<img src=");
+
+  assert.deepEqual(await reply.locator("a[href]").allInnerTexts(), ["chart", "page"]);
+  assert.equal(await page.locator("main").locator("img, script, style, askance-form").count(), 0);
+  const fetched = await page.evaluate(() =>
+    performance.getEntriesByType("resource").map(({ name }) => name),
+  );
+  assert.deepEqual(
+    fetched.filter((url) => url.includes("leak")),
+    [],
+  );
+  assert.equal(await page.evaluate(() => window.hacked), undefined);
+});
