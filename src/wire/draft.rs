@@ -197,7 +197,7 @@ impl Draft {
             kind => kind == "call",
         };
         if !self.blocks.iter().all(|(_, block)| is_bare(block)) {
-            self.kept.set("prefix", prefix.into());
+            self.kept.put("prefix", prefix);
             for (_, block) in take(&mut self.blocks) {
                 self.kept.add("blocks", block);
             }

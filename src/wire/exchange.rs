@@ -72,7 +72,7 @@ impl Exchange {
 
     /// The request's headers, each a legal name and value.
     pub fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
-        members(&self.options.headers).filter_map(|(name, value)| Some((&**name, value.as_str()?)))
+        members(&self.options.headers).filter_map(|(name, value)| Some((name, value.as_str()?)))
     }
 
     /// The request's body, as JSON. It may change after [`Exchange::recover`].
@@ -157,12 +157,12 @@ impl Prompt<'_> {
         for tool in self.tools {
             let mut schema = tool.at("inputSchema").clone();
             if !schema.has("type") {
-                schema.set("type", "object".into());
+                schema.put("type", "object");
             }
             let mut spec = Value::Null;
-            spec.set("name", tool.at("name").clone());
+            spec.put("name", tool.text("name"));
             if tool.has("description") {
-                spec.set("description", tool.at("description").clone());
+                spec.put("description", tool.text("description"));
             }
             spec.set(schema_key, schema);
             body.add("tools", wrap(spec));
@@ -178,7 +178,7 @@ impl Prompt<'_> {
         }
         // Without tools, these are errors.
         if !body.has("tools") {
-            for key in ["tool_choice", "toolChoice", "parallel_tool_calls"] {
+            for key in &["tool_choice", "toolChoice", "parallel_tool_calls"] {
                 body.unset(key);
             }
         }

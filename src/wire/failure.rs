@@ -57,16 +57,17 @@ impl Failure {
         if status < 400 {
             return Self::config(&["baseUrl redirects elsewhere. Give the final address."]);
         }
-        let body = json::parse(text.trim().trim_start_matches("data:"));
+        let body = json::parse(text.strip_prefix("data:").unwrap_or(text));
         let mut failure = Self::reported(status.into(), &body.unwrap_or_else(|_| text.into()));
-        failure.message = format!("{} (HTTP {status})", failure.message);
+        failure.message =
+            [&failure.message, " (HTTP ", &json::text(&Value::from(status)), ")"].concat();
         failure
     }
 
     /// An error that came inside a successful response.
     pub(super) fn from_event(event: &Value) -> Self {
         let error = error_in(event);
-        let mut stated = ["statusCode", "status_code", "code"].into_iter();
+        let mut stated = ["statusCode", "status_code", "code"].iter();
         let status = stated
             .find_map(|key| error.at(key).as_u64().filter(|status| (400..600).contains(status)));
         let mut failure = Self::reported(status.unwrap_or_else(|| implied_status(error)), event);
@@ -109,7 +110,7 @@ fn error_in(body: &Value) -> &Value {
 /// The status that an error would have had, had the stream not begun.
 fn implied_status(error: &Value) -> u64 {
     let kind = [error.text("type"), " ", error.text("code")].concat();
-    let kinds = [
+    let kinds = &[
         (401, "authentication|permission|api_key"),
         (429, "rate_limit|quota"),
         (400, "invalid_request|not_found|billing"),
@@ -118,7 +119,7 @@ fn implied_status(error: &Value) -> u64 {
 }
 
 fn words_of(error: &Value) -> String {
-    let said = ["message", "detail"].into_iter().find(|key| error.has(key));
+    let said = ["message", "detail"].iter().find(|key| error.has(key));
     let mut words = super::arguments::as_text(said.map_or(error, |key| error.at(key)));
     // OpenRouter's own message says only that the provider behind it failed.
     let upstream = error.at("metadata").text("raw");

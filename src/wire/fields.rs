@@ -1,6 +1,7 @@
 //! Forgiving access to JSON. Servers omit a field, or send `null` or `""`, to mean the same thing.
 
 use crate::json::{self, Object, Value};
+use crate::message::Part;
 
 pub(super) trait Fields {
     /// The member, or `null`.
@@ -17,6 +18,11 @@ pub(super) trait Fields {
     /// Whether the member says anything.
     fn has(&self, key: &str) -> bool {
         !is_blank(self.at(key))
+    }
+
+    /// Sets a string member.
+    fn put(&mut self, key: &str, text: &str) {
+        self.set(key, text.into());
     }
 
     fn set(&mut self, key: &str, value: Value) {
@@ -73,8 +79,13 @@ impl Fields for Value {
     }
 
     fn unset(&mut self, key: &str) {
-        if let Value::Object(members) = self {
-            members.shift_remove(key);
+        // Rebuilding is rare, and smaller in the wasm than `shift_remove`.
+        if self.get(key).is_some() {
+            let mut rest = json::object([]);
+            for (name, value) in members(self).filter(|(name, _)| *name != key) {
+                rest.set(name, value.clone());
+            }
+            *self = rest;
         }
     }
 }
@@ -89,22 +100,45 @@ fn is_blank(value: &Value) -> bool {
 }
 
 /// An object's members. Anything else has none.
-pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
+pub(super) fn members(value: &Value) -> Members<'_> {
+    Members(value.as_object().map(Object::iter))
+}
+
+/// Smaller in the wasm than `flatten`, at each of its many uses.
+pub(super) struct Members<'a>(Option<serde_json::map::Iter<'a>>);
+
+impl<'a> Iterator for Members<'a> {
+    type Item = (&'a str, &'a Value);
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.as_mut()?.next().map(|(name, value)| (name.as_str(), value))
+    }
+}
+
+/// The parts as an array.
+pub(super) fn list(parts: &[Part], encode: fn(Part) -> Value) -> Value {
+    let mut items = Vec::new();
+    for part in parts {
+        items.push(encode(*part));
+    }
+    Value::Array(items)
 }
 
 /// An object of strings.
 pub(super) fn strings(members: &[(&str, &str)]) -> Value {
     let mut object = json::object([]);
     for (key, text) in members {
-        object.set(key, (*text).into());
+        object.put(key, text);
     }
     object
 }
 
 /// An object of one member.
 pub(super) fn wrap(key: &str, value: Value) -> Value {
-    json::object([(key, value)])
+    let mut object = Value::Null;
+    object.set(key, value);
+    object
 }
 
 /// A text part, which every API writes alike.

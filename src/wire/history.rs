@@ -80,10 +80,10 @@ impl<'a> History<'a, '_> {
         }
     }
 
-    fn user(&mut self, parts: Vec<Part<'a>>) {
+    fn user(&mut self, mut parts: Vec<Part<'a>>) {
         self.abandon_pause();
         match self.turns.last_mut() {
-            Some(Turn::User(earlier)) => return earlier.extend(parts),
+            Some(Turn::User(earlier)) => return earlier.append(&mut parts),
             Some(Turn::Assistant(said)) if self.rules.alternating_roles && said.has_calls() => {
                 let bridge = Said { text: NOTED, calls: Vec::new(), kept: &Value::Null };
                 self.turns.push(Turn::Assistant(bridge));
@@ -95,14 +95,15 @@ impl<'a> History<'a, '_> {
 
     /// A paused turn that its model does not continue has loose ends, so only its words remain.
     fn abandon_pause(&mut self) {
-        let mut paused = Vec::new();
-        while let Some(Turn::Assistant(said)) =
-            self.turns.pop_if(|turn| matches!(turn, Turn::Assistant(said) if said.is_paused()))
-        {
-            paused.push(said.text);
-        }
-        for text in paused.into_iter().rev().filter(|text| !text.trim().is_empty()) {
-            self.turns.push(Turn::Assistant(Said { text, calls: Vec::new(), kept: &Value::Null }));
+        for turn in self.turns.iter_mut().rev() {
+            let Turn::Assistant(said) = turn else { break };
+            if !said.is_paused() {
+                break;
+            }
+            said.kept = &Value::Null;
+            if said.text.is_empty() {
+                said.text = NO_WORDS;
+            }
         }
     }
 
@@ -142,7 +143,7 @@ impl<'a> History<'a, '_> {
         }
         self.turns.push(Turn::Assistant(said));
         for orphan in results {
-            afterword.extend(parts(orphan));
+            afterword.append(&mut parts(orphan));
         }
         if !afterword.is_empty() {
             self.user(afterword);

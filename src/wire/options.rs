@@ -60,7 +60,7 @@ impl Options {
         let mut sent = self.headers.clone();
         let query = self.url.split_once('?').unwrap_or_default().1;
         for (name, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
-            sent.set(&["?", name].concat(), value.into());
+            sent.put(&["?", name].concat(), value);
         }
         sent
     }
@@ -130,8 +130,8 @@ fn url(api: Api, options: &Value) -> Result<String, Failure> {
 fn headers(api: Api, options: &Value) -> Result<Value, Failure> {
     let mut headers = strings(&[("content-type", "application/json")]);
     if api == Api::Anthropic {
-        headers.set("anthropic-version", "2023-06-01".into());
-        headers.set("anthropic-dangerous-direct-browser-access", "true".into());
+        headers.put("anthropic-version", "2023-06-01");
+        headers.put("anthropic-dangerous-direct-browser-access", "true");
     }
     for (name, value) in members(object(options, "headers")?) {
         let in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
@@ -146,9 +146,9 @@ fn headers(api: Api, options: &Value) -> Result<Value, Failure> {
     // A header that the user named, if only to remove it with `null`, is theirs.
     if !key.is_empty() {
         if api == Api::Anthropic && headers.get("x-api-key").is_none() {
-            headers.set("x-api-key", key.into());
+            headers.put("x-api-key", key);
         } else if headers.get("authorization").is_none() {
-            headers.set("authorization", ["Bearer ", key].concat().into());
+            headers.put("authorization", &["Bearer ", key].concat());
         }
     }
     Ok(headers)

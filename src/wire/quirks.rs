@@ -33,7 +33,7 @@ impl Quirks {
         if mentions(url, "mistral") {
             quirks = quirks.with(Self::NO_STREAM_OPTIONS);
         }
-        if model.trim_start_matches("models/").starts_with("gemini") {
+        if model.strip_prefix("models/").unwrap_or(model).starts_with("gemini") {
             quirks = quirks.with(Self::SIGNED_CALLS);
         }
         // Groq serves distilled DeepSeek models, and rejects the field.

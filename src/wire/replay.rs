@@ -32,13 +32,17 @@ impl Replay {
         }
     }
 
-    /// Adds a message. A user message joins one before it.
     pub fn push(&mut self, role: &str, content: Value) {
-        match (self.messages.last_mut(), content) {
-            (Some(last), Value::Array(blocks)) if role == "user" && last.text("role") == role => {
-                blocks.into_iter().for_each(|block| last.add("content", block));
-            }
-            (_, content) => self.messages.push(message(role, content)),
+        self.messages.push(message(role, content));
+    }
+
+    /// Adds a block to the last message, or to a new one if that has another role.
+    pub fn add(&mut self, role: &str, block: Value) {
+        if self.messages.last().is_none_or(|last| last.text("role") != role) {
+            self.push(role, Value::Null);
+        }
+        if let Some(last) = self.messages.last_mut() {
+            last.add("content", block);
         }
     }
 
@@ -58,7 +62,11 @@ impl Replay {
         let (mut blocks, mut calls) = (Vec::new(), said.calls.iter());
         for block in if is_intact { kept } else { &[] } {
             match block.text("type") {
-                "call" => blocks.extend(calls.next().map(encode)),
+                "call" => {
+                    if let Some(call) = calls.next() {
+                        blocks.push(encode(call));
+                    }
+                }
                 "text" if block.text("text").trim().is_empty() && !block.has("providerOptions") => {
                 }
                 "thinking" | "redacted_thinking" | "reasoning"
@@ -66,10 +74,10 @@ impl Replay {
                 _ => blocks.push(block.clone()),
             }
         }
-        if !is_intact {
-            blocks.extend((!said.text.is_empty()).then(|| text_part(said.text)));
+        if !is_intact && !said.text.is_empty() {
+            blocks.push(text_part(said.text));
         }
-        blocks.extend(calls.map(encode));
+        calls.for_each(|call| blocks.push(encode(call)));
 
         let thinks = blocks.iter().any(is_signed);
         let goes_on = !said.calls.is_empty() || said.kept.has("paused");

@@ -81,7 +81,7 @@ fn read_call(part: &Value, draft: &mut Draft) -> Result<(), Failure> {
 /// A tool that the provider ran, or content of its own, as a prompt holds it.
 fn providers_own(part: &Value) -> Value {
     let mut block = part.clone();
-    for key in ["providerMetadata", "result", "isError"] {
+    for key in &["providerMetadata", "result", "isError"] {
         block.unset(key);
     }
     keep_metadata(part, &mut block);

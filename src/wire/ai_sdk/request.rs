@@ -12,7 +12,7 @@ const OPTIONS: &str = "providerOptions";
 pub fn encode(prompt: &Prompt) -> (Value, String) {
     let mut body = Value::Null;
     prompt.complete(&mut body, "inputSchema", |mut spec| {
-        spec.set("type", "function".into());
+        spec.put("type", "function");
         spec
     });
     let mut replay = Replay::new(prompt, &body);
@@ -22,7 +22,7 @@ pub fn encode(prompt: &Prompt) -> (Value, String) {
     let quirks = prompt.quirks;
     for turn in prompt.turns {
         match turn {
-            Turn::User(parts) => replay.push("user", parts.iter().map(user_part).collect()),
+            Turn::User(parts) => parts.iter().for_each(|part| replay.add("user", user_part(*part))),
             Turn::Assistant(said) => {
                 let unsigned = said.calls.iter().all(|call| call.kept.is_null());
                 let stand_in = unsigned && quirks.has(Quirks::SIGNED_CALLS);
@@ -30,8 +30,8 @@ pub fn encode(prompt: &Prompt) -> (Value, String) {
                 if let Some(message) = message.filter(|_| quirks.has(Quirks::REASONING_CONTENT)) {
                     fill_reasoning(message);
                 }
-                if !said.calls.is_empty() {
-                    replay.push("tool", said.calls.iter().map(tool_result).collect());
+                for call in &said.calls {
+                    replay.add("tool", tool_result(call));
                 }
             }
         }
@@ -45,8 +45,8 @@ pub fn encode(prompt: &Prompt) -> (Value, String) {
 }
 
 /// A file's `data` differs by version and may be a `URL`, so the host gives it its last shape.
-fn user_part(part: &Part) -> Value {
-    match *part {
+fn user_part(part: Part) -> Value {
+    match part {
         Part::Text(text) => text_part(text),
         Part::ImageUrl(url) => strings(&[("type", "file"), ("mediaType", "image/*"), ("url", url)]),
         Part::Image { media_type, data } => {

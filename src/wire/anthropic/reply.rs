@@ -74,7 +74,7 @@ fn extend_block(key: &Value, delta: &Value, draft: &mut Draft) -> Result<(), Fai
     let Some(block) = draft.block(key) else { return Ok(()) };
     // A delta is named after the member that it extends, so unknown kinds survive too.
     for (name, value) in members(delta) {
-        match (name.as_str(), value) {
+        match (name, value) {
             ("type", _) | (_, Value::Null) => {}
             ("citation", _) => block.add("citations", value.clone()),
             (_, Value::String(more)) => block.append(name, more),
@@ -86,12 +86,11 @@ fn extend_block(key: &Value, delta: &Value, draft: &mut Draft) -> Result<(), Fai
 
 /// Cached tokens are counted apart, but were read all the same.
 fn read_usage(usage: &Value, draft: &mut Draft) {
-    let count = |key| usage.at(key).as_u64();
-    let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"].map(count);
-    let input = count("input_tokens")
-        .map(|fresh| cached.into_iter().flatten().fold(fresh, u64::saturating_add));
+    let count = |key: &str| usage.at(key).as_u64();
+    let kinds = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+    let input = kinds.iter().fold(0, |sum, kind| count(kind).unwrap_or(0).saturating_add(sum));
     // A later event may repeat the fresh tokens alone.
-    draft.count(input.max(Some(draft.reply.usage.input)), count("output_tokens"));
+    draft.count(Some(input.max(draft.reply.usage.input)), count("output_tokens"));
 }
 
 fn read_stop(message: &Value, draft: &mut Draft) -> Result<(), Failure> {

@@ -1,7 +1,7 @@
 use crate::json::Value;
 use crate::message::Part;
 use crate::wire::exchange::Prompt;
-use crate::wire::fields::{Fields, strings, text_part};
+use crate::wire::fields::{Fields, list, strings, text_part};
 use crate::wire::history::{Call, Turn, plain_text};
 use crate::wire::replay::Replay;
 
@@ -18,18 +18,18 @@ pub fn encode(prompt: &Prompt) -> (Value, String) {
     body.set("max_tokens", max_tokens.into());
     body.set("stream", true.into());
     if !prompt.instructions.is_empty() {
-        body.set("system", prompt.instructions.into());
+        body.put("system", prompt.instructions);
     }
     prompt.complete(&mut body, "input_schema", |spec| spec);
 
     let mut replay = Replay::new(prompt, &body);
     for turn in prompt.turns {
         match turn {
-            Turn::User(parts) => replay.push("user", blocks(parts)),
+            Turn::User(parts) => parts.iter().for_each(|part| replay.add("user", block(*part))),
             Turn::Assistant(said) => {
                 replay.assistant(said, &tool_use);
                 for call in &said.calls {
-                    replay.push("user", Value::Array(vec![tool_result(call)]));
+                    replay.add("user", tool_result(call));
                 }
             }
         }
@@ -48,27 +48,26 @@ fn tool_use(call: &Call) -> Value {
 }
 
 fn tool_result(call: &Call) -> Value {
-    let mut block = strings(&[("type", "tool_result"), ("tool_use_id", &call.id)]);
+    let mut result = strings(&[("type", "tool_result"), ("tool_use_id", &call.id)]);
     let text = plain_text(&call.result);
-    block.set("content", text.map_or_else(|| blocks(&call.result), Value::String));
+    result.set("content", text.map_or_else(|| list(&call.result, block), Value::String));
     if call.failed {
-        block.set("is_error", true.into());
+        result.set("is_error", true.into());
     }
-    block
+    result
 }
 
-fn blocks(parts: &[Part]) -> Value {
+fn block(part: Part) -> Value {
     let image = |source: &[(&str, &str)]| {
         let mut block = strings(&[("type", "image")]);
         block.set("source", strings(source));
         block
     };
-    let encode = |part: &Part| match *part {
+    match part {
         Part::Text(text) => text_part(text),
         Part::ImageUrl(url) => image(&[("type", "url"), ("url", url)]),
         Part::Image { media_type, data } => {
             image(&[("type", "base64"), ("media_type", media_type), ("data", data)])
         }
-    };
-    parts.iter().map(encode).collect()
+    }
 }

@@ -7,7 +7,7 @@ use crate::wire::fields::{Fields, members, mentions};
 
 /// Reads a chunk of a stream, or a whole completion.
 pub fn read(chunk: &Value, draft: &mut Draft) -> Result<(), Failure> {
-    for usage in [chunk.at("x_groq").at("usage"), chunk.at("usage")] {
+    for usage in &[chunk.at("x_groq").at("usage"), chunk.at("usage")] {
         draft.count(usage.at("prompt_tokens").as_u64(), usage.at("completion_tokens").as_u64());
     }
     let is_first = |choice: &&Value| choice.at("index").as_u64().unwrap_or(0) == 0;
@@ -45,7 +45,7 @@ fn read_content(message: &Value, draft: &mut Draft) {
 fn read_reasoning(message: &Value, is_delta: bool, draft: &mut Draft) {
     // Some servers send the same words under several names. All go back, and one is shown.
     let mut shown = "";
-    for name in ["reasoning", "reasoning_content"] {
+    for name in &["reasoning", "reasoning_content"] {
         if let Some(words) = message.at(name).as_str() {
             draft.kept.slot("message").append(name, words);
             shown = if words.is_empty() { shown } else { words };
@@ -77,7 +77,7 @@ fn continues(last: &Value, fragment: &Value) -> bool {
 
 fn extend_detail(detail: &mut Value, fragment: &Value) {
     for (key, value) in members(fragment) {
-        match (key.as_str(), value) {
+        match (key, value) {
             ("text" | "summary", Value::String(more)) => detail.append(key, more),
             _ if fragment.has(key) => detail.set(key, value.clone()),
             _ => {}

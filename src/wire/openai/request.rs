@@ -1,7 +1,7 @@
 use crate::json::Value;
 use crate::message::Part;
 use crate::wire::exchange::Prompt;
-use crate::wire::fields::{Fields, members, message, strings, text_part, wrap};
+use crate::wire::fields::{Fields, list, members, message, strings, text_part, wrap};
 use crate::wire::history::{Call, Said, Turn, plain_text};
 use crate::wire::quirks::Quirks;
 
@@ -18,7 +18,7 @@ pub fn encode(prompt: &Prompt) -> Value {
                 body.add("messages", assistant(said, quirks));
                 for call in &said.calls {
                     let mut result = message("tool", content(&call.result));
-                    result.set("tool_call_id", call.id.as_str().into());
+                    result.put("tool_call_id", &call.id);
                     body.add("messages", result);
                 }
             }
@@ -56,7 +56,7 @@ fn assistant(said: &Said, quirks: Quirks) -> Value {
     let keeps_reasoning = !quirks.has(Quirks::NO_REASONING);
     if keeps_reasoning {
         if quirks.has(Quirks::REASONING_CONTENT) {
-            message.set("reasoning_content", "".into());
+            message.put("reasoning_content", "");
         }
         for (key, value) in members(said.kept.at("message")) {
             message.set(key, value.clone());
@@ -87,21 +87,24 @@ fn assistant(said: &Said, quirks: Quirks) -> Value {
 fn tool_call(call: &Call) -> Value {
     let function = strings(&[("name", &call.name), ("arguments", call.arguments)]);
     let mut encoded = typed("function", function);
-    encoded.set("id", call.id.as_str().into());
+    encoded.put("id", &call.id);
     encoded
 }
 
 /// A string where that will do, since not every server takes a list.
 fn content(parts: &[Part]) -> Value {
+    plain_text(parts).map_or_else(|| list(parts, part), Value::String)
+}
+
+fn part(part: Part) -> Value {
     let image = |url: &str| typed("image_url", strings(&[("url", url)]));
-    let encode = |part: &Part| match *part {
+    match part {
         Part::Text(text) => text_part(text),
         Part::ImageUrl(url) => image(url),
         Part::Image { media_type, data } => {
             image(&["data:", media_type, ";base64,", data].concat())
         }
-    };
-    plain_text(parts).map_or_else(|| parts.iter().map(encode).collect(), Value::String)
+    }
 }
 
 /// `{ "type": kind, [kind]: value }`
