@@ -39,7 +39,7 @@ fn each_kind_has_its_code() {
     ];
     for (status, body, code) in kinds {
         let failure = decode(Api::OpenAiChat, status, [body.as_bytes()]).unwrap_err();
-        assert_eq!(failure.code, code, "{status} {body}");
+        assert_eq!(failure.code(), code, "{status} {body}");
     }
 }
 
@@ -112,7 +112,7 @@ fn a_key_is_hidden_before_a_long_message_is_cut() {
     let told = |key: &str, body: &str| {
         let mut exchange = exchange(Api::OpenAiChat, json!({ "model": "m", "apiKey": key }));
         let failure = failure(&exchange, 401, &json!({}), body);
-        exchange.recover(failure, NOW_MS, 0.0).unwrap_err().message
+        exchange.recover(failure, NOW_MS, 0.0).unwrap_err().to_string()
     };
     let long = told("sk-0123456789", &format!("{}sk-0123456789 and more", "é".repeat(1990)));
     assert!(long.ends_with("é[redacted]"), "{long}");

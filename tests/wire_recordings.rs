@@ -80,7 +80,7 @@ fn one_that_ends_early_fails_or_has_lost_nothing() {
         for end in (0..body.len()).step_by(97).chain(line_ends) {
             match decode(api, status, [&body.as_bytes()[..end]]) {
                 Ok(reply) => assert_eq!(Reply { usage: whole.usage, ..reply }, whole, "{name}"),
-                Err(failure) => assert_eq!(failure.code, "network", "{name} at {end}"),
+                Err(failure) => assert_eq!(failure.code(), "network", "{name} at {end}"),
             }
         }
     }
@@ -95,8 +95,8 @@ fn errors_have_a_code_and_the_providers_words() {
             _ if name.contains("context-size") => "context_overflow",
             _ => "model_failed",
         };
-        assert_eq!(failure.code, code, "{name}");
-        let words = failure.message.strip_suffix(&format!(" (HTTP {status})")).unwrap();
+        assert_eq!(failure.code(), code, "{name}");
+        let words = failure.message().strip_suffix(&format!(" (HTTP {status})")).unwrap();
         assert!(body.contains(&format!(":\"{words}\"")), "{name}: {words}");
         let mut exchange = wire::exchange(api, json!({ "model": "m" }));
         assert!(exchange.recover(failure, 0.0, 0.0).is_err(), "{name} would be retried");

@@ -188,16 +188,16 @@ fn an_error_within_a_stream_fails_the_turn() {
         let body =
             format!("data: {{\"choices\":[{{\"delta\":{{\"content\":\"Hi\"}}}}]}}\n\n{event}\n\n");
         let failure = decode(Api::OpenAiChat, 200, [body.as_bytes()]).unwrap_err();
-        assert_eq!((failure.code, &*failure.message), (code, "Oh"), "{event}");
+        assert_eq!((failure.code(), failure.message()), (code, "Oh"), "{event}");
     }
 }
 
 #[test]
 fn a_turn_that_the_provider_gave_up_on_is_discarded() {
-    assert_eq!(chat(json!([{ "content": "Hi" }]), "error").unwrap_err().code, "model_failed");
+    assert_eq!(chat(json!([{ "content": "Hi" }]), "error").unwrap_err().code(), "model_failed");
     let call = json!({ "type": "tool_use", "id": "1", "name": "a", "input": {} });
     let body = json!({ "content": [call], "stop_reason": "schema_enforcement_failed" }).to_string();
-    assert_eq!(decode(Api::Anthropic, 200, [body.as_bytes()]).unwrap_err().code, "model_failed");
+    assert_eq!(decode(Api::Anthropic, 200, [body.as_bytes()]).unwrap_err().code(), "model_failed");
 }
 
 #[test]
@@ -223,8 +223,8 @@ fn nothing_grows_without_limit() {
         let piece = piece.repeat((1 << 16) / piece.len() + 1);
         let chunks = [start.as_bytes()].into_iter().chain(std::iter::repeat(piece.as_bytes()));
         let failure = decode(Api::OpenAiChat, 200, chunks).unwrap_err();
-        assert_eq!(failure.code, "limit_exceeded");
-        failure.message
+        assert_eq!(failure.code(), "limit_exceeded");
+        failure.to_string()
     };
     assert!(endless("data: ", "x".into()).contains("8 MiB"));
     assert!(endless("", format!("data: {}\n", "x".repeat(999))).contains("8 MiB"));

@@ -139,7 +139,7 @@ impl Decoder {
     fn read_document(&mut self, text: &str) -> Result<(), Failure> {
         if !is_success(self.status) {
             let mut failure = Failure::from_status(self.status, text);
-            self.hints.overrule(&mut failure.advice);
+            self.hints.overrule(&mut failure.0.advice);
             return Err(failure);
         }
         if text.starts_with('{') && arguments::Nesting::default().read(text).is_none() {

@@ -102,16 +102,16 @@ impl Exchange {
         now_ms: f64,
         random: f64,
     ) -> Result<f64, Failure> {
-        let advice = failure.advice;
-        if advice.mendable && self.mend(&failure.message) {
+        let advice = failure.0.advice;
+        if advice.mendable && self.mend(failure.message()) {
             return Ok(0.0);
         }
         if advice.retry && self.retries < self.options.max_retries {
             self.retries += 1;
             return Ok(retry::wait_ms(advice.wait, self.retries - 1, now_ms, random));
         }
-        let message = secrets::redact(&failure.message, &self.options.sent());
-        failure.message = message.chars().take(MAX_MESSAGE_CHARS).collect();
+        let message = secrets::redact(failure.message(), &self.options.sent());
+        failure.0.message = message.chars().take(MAX_MESSAGE_CHARS).collect();
         Err(failure)
     }
 

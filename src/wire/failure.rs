@@ -13,18 +13,30 @@ const TOO_LONG: &str = "context_length|context length|context_size|context size|
 
 /// A model call that gave no reply.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Failure {
-    /// `authentication`, `rate_limit`, `context_overflow`, `network`, `refusal`,
-    /// `limit_exceeded`, `invalid_config` or `model_failed`.
-    pub code: &'static str,
-    /// The provider's own words, where it had any.
+pub struct Failure(pub(super) Box<Details>);
+
+/// Boxed, so that every `Result` on the way stays small.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Details {
+    code: &'static str,
     pub message: String,
-    pub(super) advice: Advice,
+    pub advice: Advice,
 }
 
 impl Failure {
-    pub(super) fn new(code: &'static str, message: String, retry: bool) -> Self {
-        Self { code, message, advice: Advice { retry, ..Advice::default() } }
+    fn new(code: &'static str, message: String, retry: bool) -> Self {
+        Self(Box::new(Details { code, message, advice: Advice { retry, ..Advice::default() } }))
+    }
+
+    /// `authentication`, `rate_limit`, `context_overflow`, `network`, `refusal`,
+    /// `limit_exceeded`, `invalid_config` or `model_failed`.
+    pub fn code(&self) -> &'static str {
+        self.0.code
+    }
+
+    /// The provider's own words, where it had any.
+    pub fn message(&self) -> &str {
+        &self.0.message
     }
 
     /// A connection that could not be made, broke or fell silent.
@@ -59,8 +71,7 @@ impl Failure {
         }
         let body = json::parse(text.strip_prefix("data:").unwrap_or(text));
         let mut failure = Self::reported(status.into(), &body.unwrap_or_else(|_| text.into()));
-        failure.message =
-            [&failure.message, " (HTTP ", &json::text(&Value::from(status)), ")"].concat();
+        failure.0.message.extend([" (HTTP ", &json::text(&Value::from(status)), ")"]);
         failure
     }
 
@@ -72,7 +83,7 @@ impl Failure {
             .find_map(|key| error.at(key).as_u64().filter(|status| (400..600).contains(status)));
         let mut failure = Self::reported(status.unwrap_or_else(|| implied_status(error)), event);
         // The AI SDK has judged it already.
-        failure.advice.retry &= error.at("isRetryable").as_bool() != Some(false);
+        failure.0.advice.retry &= error.at("isRetryable").as_bool() != Some(false);
         failure
     }
 
@@ -96,7 +107,7 @@ impl Failure {
             || matches!(code, "context_overflow" | "refusal" | "authentication");
         let retry = !permanent && matches!(status, 408 | 409 | 429 | 500..);
         let mut failure = Self::new(code, words_of(error_in(body)), retry);
-        failure.advice.mendable = !retry && code == "model_failed";
+        failure.0.advice.mendable = !retry && code == "model_failed";
         failure
     }
 }
@@ -134,7 +145,7 @@ fn words_of(error: &Value) -> String {
 
 impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.message)
+        out.write_str(self.message())
     }
 }
 

@@ -71,7 +71,11 @@ test("Anthropic takes either of its header sets", async (t) => {
   };
   assert.deepEqual(await sent(new Headers()), ["2023-06-01", KEY, undefined]);
   const newer = { "Anthropic-Version": "2026-10-21", "x-api-key": null };
-  assert.deepEqual(await sent(newer), ["2026-10-21", undefined, `Bearer ${KEY}`]);
+  assert.deepEqual(await sent(new Map(Object.entries(newer))), [
+    "2026-10-21",
+    undefined,
+    `Bearer ${KEY}`,
+  ]);
 });
 
 test("body adds fields, removes them, and adds tools to the run's", async (t) => {
@@ -105,6 +109,9 @@ test("a bad option is named, and nothing is sent", async (t) => {
     [{ body: { messages: [] } }, /messages/],
     [{ maxRetries: -1 }, /maxRetries/],
     [{ timeoutMs: 0 }, /timeoutMs/],
+    [{ timeoutMs: Number.NaN }, /timeoutMs/],
+    [{ headers: () => ({}) }, /headers/],
+    [{ fetch }, /Unknown option "fetch"/],
   ];
   for (const [options, message] of faults) {
     const asked = openaiChat({ model: "m", baseUrl: url, ...options })(HELLO);

@@ -103,6 +103,13 @@ test("retries are counted, and the last failure is the one told", async (t) => {
   assert.equal(requests.length, 4);
 });
 
+test("Infinity means no limit", async (t) => {
+  const { url } = await listen(t, (response, _, earlier) => {
+    return earlier < 5 ? fail(response, 503, "Busy") : response.end(saying("Hi"));
+  });
+  assert.equal((await at(url, { maxRetries: Infinity, timeoutMs: Infinity })(HELLO)).text, "Hi");
+});
+
 test("an error whose body breaks off keeps its status", async (t) => {
   const { url } = await listen(t, (response) => {
     response.writeHead(401).write("Who are", () => response.socket.end());

@@ -27,7 +27,8 @@ pub async fn call_model(
     };
     match call(api, &options, &request, &line).await {
         Ok(reply) => Ok(json::text(&reply)),
-        Err(Failure { code, message, .. }) => {
+        Err(failure) => {
+            let (code, message) = (failure.code(), failure.message());
             Err(json::text(&json::object([("code", code.into()), ("message", message.into())])))
         }
     }

@@ -39,7 +39,7 @@ export function providerModel(
       const resolved = options(call);
       const settled = Promise.allSettled([resolved]);
       await line.wait(() => settled);
-      const texts = [json("options", await resolved), json("request", request)] as const;
+      const texts = [json("options", checkable(await resolved)), json("request", request)] as const;
       try {
         return JSON.parse(await callModel(api, ...texts, line));
       } catch (thrown) {
@@ -49,6 +49,15 @@ export function providerModel(
       }
     });
   };
+}
+
+/** JSON would silently drop a function, and turn `Infinity` and `NaN` into the default. */
+function checkable(options: object): object {
+  const entries = Object.entries(options).map(([name, value]) => {
+    if (value === Infinity) return [name, Number.MAX_SAFE_INTEGER];
+    return [name, typeof value === "function" || Number.isNaN(value) ? false : value];
+  });
+  return Object.fromEntries(entries);
 }
 
 function json(what: string, value: unknown): string {

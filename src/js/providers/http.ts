@@ -43,9 +43,12 @@ export function anthropic(options: AnthropicOptions): ProviderModel {
 
 const send = (request: Request) => fetch(request);
 
+const isPairs = (value: unknown): value is Iterable<[string, string]> =>
+  typeof value === "object" && value !== null && Symbol.iterator in value;
+
 async function resolve(options: ProviderOptions, call: Partial<ModelCall>): Promise<object> {
   const { apiKey, headers } = options ?? {};
-  const plain = headers instanceof Headers ? Object.fromEntries(headers) : headers;
+  const plain = isPairs(headers) ? Object.fromEntries(headers) : headers;
   try {
     const key = typeof apiKey === "function" ? await apiKey(call) : apiKey;
     return { ...options, apiKey: key, headers: plain };
