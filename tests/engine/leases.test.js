@@ -30,13 +30,10 @@ async function strand(w, options = {}) {
       execute: () => (w.ran.length === 1 ? first.wait() : "second result"),
     }),
   ];
-  const driving = w
-    .frozen({ script, tools })
-    .run("Go.", {
-      id: "r",
-      onInputRequired: (request) =>
-        request.kind === "confirmation" ? approve(request) : undefined,
-    });
+  const driving = w.frozen({ script, tools }).run("Go.", {
+    id: "r",
+    onInputRequired: (request) => (request.kind === "confirmation" ? approve(request) : undefined),
+  });
   await first.reached;
   const thaw = () => {
     first.open("first result");
