@@ -116,6 +116,17 @@ test("an edit leaves every other argument exactly as it was", async (t) => {
   assert.deepEqual(ran, [{ ...args, amount: 6 }]);
 });
 
+test("an edit keeps a value that is not of the type its schema suggests", async (t) => {
+  const properties = { to: { type: "string" }, a: { items: {} }, b: { properties: { c: {} } } };
+  const args = { to: "x", a: { not: "a list" }, b: 12 };
+  const options = { input: { type: "object", properties }, allowEdit: true };
+  const { page, click, ran } = await gate(t, [args], options);
+  await click("Edit");
+  await textbox(page, "To").fill("y");
+  await click("Approve");
+  assert.deepEqual(ran, [{ ...args, to: "y" }]);
+});
+
 test("edits that were discarded, or that changed nothing, are not sent", async (t) => {
   const { page, click, sent } = await gate(t, [RENT], { allowEdit: true });
   await click("Edit");

@@ -69,6 +69,7 @@ test("each type gets its control, with defaults, and empty optional fields are l
       extra: { a: 1 },
     },
   ]);
+  assert.match(await page.locator("[part~=answer]").innerText(), /Urgent\s+No.*3 Feb 2027, 09:30/s);
 });
 
 test("list rows come and go, and an issue finds its row past a blank one", async (t) => {
@@ -159,6 +160,24 @@ test("a schema that no control fits gets a JSON editor", async (t) => {
   await textbox(page, "Your answer").fill('[7, "9007199254740993"]');
   await click("Submit");
   assert.deepEqual(run().settled[0].input, [7, "9007199254740993"]);
+});
+
+test("a model's ill-typed titles and defaults do not break the form", async (t) => {
+  const properties = {
+    size: { enum: ["s", "m"], enumNames: [1, { toString: 1 }], title: 5, description: {} },
+    at: { type: "string", format: "date-time", default: "+275760-09-13T00:00:00Z" },
+    name: { type: "string", default: { toString: 1 } },
+  };
+  const { page, click, run } = await askFor(t, { type: "object", title: [], properties });
+  await page.getByRole("radio", { name: "m", exact: true }).check();
+  await page.getByLabel("At (optional)").fill("2027-02-03T09:30");
+  await textbox(page, "Name").fill("x");
+  await click("Submit");
+  assert.deepEqual(run().settled[0].input, {
+    size: "m",
+    at: "2027-02-03T09:30:00+00:00",
+    name: "x",
+  });
 });
 
 test("a schema that recurses and fans out makes a form of bounded size", async (t) => {

@@ -10,13 +10,9 @@ async function assertReadings(t, inputSchema, screen, cases) {
   const options = { screen, config: { authorize: () => false } };
   const calls = [["ask_user", { question: "How much?", inputSchema }]];
   const { page, click, errors, sent } = await pause(t, calls, options);
-  await page.evaluate((lang) => {
-    document.documentElement.lang = lang;
-    form.labels = { answer: "Value" };
-  }, screen.locale ?? "en");
 
   for (const [text, expected] of cases) {
-    await page.getByLabel("Value").fill(text);
+    await page.getByLabel("Your answer").fill(text);
     await click("Submit");
     const answer = sent.pop();
     if (expected instanceof RegExp) {
@@ -52,7 +48,7 @@ test("numbers, in English", (t) =>
     ["", /Required/],
   ]));
 
-test("numbers, in German", (t) =>
+test("numbers, in a German browser", (t) =>
   assertReadings(t, { type: "number" }, { locale: "de-DE" }, [
     ["1.234", /Type 1234 or 1,2340$/],
     ["1,2340", 1.234],

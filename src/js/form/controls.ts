@@ -61,13 +61,16 @@ function choose(scope: Scope, shape: Shape, slot: Slot): Control {
     return oneOf(voice, shape.options, { ...slot, required });
   }
   if (shape.type === "boolean") return yesOrNo(voice, slot);
-  if (shape.type === "array" && roomy) {
+  // A value of another type than the schema suggests would be lost in rows or fields.
+  const fits = initial === undefined || (initial === null && shape.nullable);
+  if (shape.type === "array" && roomy && (fits || Array.isArray(initial))) {
     const item = shapeOf(shape.items, scope.root);
     const repeats = new Set(items).size < items.length;
     if (item.options && !repeats) return someOf(voice, item.options, slot);
     return list(scope, item, slot, shape.maxItems);
   }
-  if (shape.type === "object" && roomy && Object.keys(shape.properties ?? {}).length) {
+  const named = shape.type === "object" && Object.keys(shape.properties ?? {}).length > 0;
+  if (named && roomy && (fits || isObject(initial))) {
     if (!slot.required) return optionalGroup(scope, shape, slot);
     const { node, read } = members(scope, shape, slot);
     if (!slot.quiet) node.classList.add("nested");

@@ -94,6 +94,7 @@ export class AskanceForm extends Base {
     if (same(labels ?? {}, this.#labels)) return;
     this.#labels = { ...labels };
     this.#shown.clear();
+    this.#lastAnswered = undefined;
     this.#render();
   }
 

@@ -33,8 +33,10 @@ const LINE_LENGTH = 200;
 
 const writeJson = (value: unknown): string => JSON.stringify(value, null, 2);
 
+const writeAny = (value: unknown): string => (typeof value === "string" ? value : writeJson(value));
+
 function localized(dateTime: string): string {
-  const time = Date.parse(dateTime);
+  const time = /^\d{4}-/.test(dateTime) ? Date.parse(dateTime) : Number.NaN;
   return Number.isNaN(time) ? "" : wallClock(time).replace(/:00$/, "");
 }
 
@@ -45,13 +47,13 @@ function stringNotation({ format, pattern, maxLength = Infinity }: Shape, voice:
       return { type: "date", read: String };
     case "time": {
       const today = wallClock(Date.now()).slice(0, 11);
-      const write = (value: unknown) => localized(today + value).slice(11);
+      const write = (value: unknown) => localized(today + writeAny(value)).slice(11);
       return { type: "time", hint, write, read: readTime };
     }
     case "date-time": {
       // A pattern beside the format, such as Zod's, may allow no offset but "Z".
       const read = (text: string) => readDateTime(text, Boolean(pattern));
-      return { type: "datetime-local", hint, write: (value) => localized(`${value}`), read };
+      return { type: "datetime-local", hint, write: (value) => localized(writeAny(value)), read };
     }
     case "email":
       // Not type="email", which rewrites international domains.
@@ -73,12 +75,11 @@ function notationOf(shape: Shape, voice: Voice): Notation {
     return { type: "text", inputmode, read: (text) => readNumber(text, voice.locale, integer) };
   }
   if (type) return { code: true, hint: voice.say("jsonHint"), write: writeJson, read: readJson };
-  const write = (value: unknown) => (typeof value === "string" ? value : writeJson(value));
-  return { write, read: readAnything };
+  return { read: readAnything };
 }
 
 export function entry(voice: Voice, shape: Shape, initial?: unknown, secret = false): Entry {
-  const { type, inputmode, code, hint, write = String, read } = notationOf(shape, voice);
+  const { type, inputmode, code, hint, write = writeAny, read } = notationOf(shape, voice);
   const text = initial === undefined || initial === null ? "" : write(initial);
   const input =
     secret || (type && !text.includes("\n"))

@@ -9,7 +9,11 @@ export interface OptionList {
 }
 
 export const labelOf = ({ label, value }: Option): string =>
-  label ?? (typeof value === "string" && value ? value : JSON.stringify(value));
+  typeof label === "string"
+    ? label
+    : typeof value === "string" && value
+      ? value
+      : JSON.stringify(value);
 
 export const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 

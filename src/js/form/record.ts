@@ -5,6 +5,9 @@ import { frame, subjectOf } from "./frame.js";
 import { defaultLabels, type Labels, type Voice } from "./labels.js";
 import { isObject, member } from "./shape.js";
 
+/** As a picker gives it: to the minute, so that showing it as a local time loses nothing. */
+const DATE_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:00(Z|[+-]\d\d:\d\d)$/;
+
 function verdictOf(request: InputRequest): keyof Labels {
   if (request.status !== "answered") return request.status as keyof Labels;
   if (request.kind === "tool_input" && request.declinable && request.input === null) {
@@ -17,9 +20,13 @@ function verdictOf(request: InputRequest): keyof Labels {
 
 const answerPanel = (content: Child): Child => h("div", { part: "panel answer" }, content);
 
-function answerOf(request: InputRequest, { say }: Voice): Child {
-  const readable = (value: unknown): Child =>
-    showValue(typeof value === "boolean" ? say(value ? "yes" : "no") : value);
+function answerOf(request: InputRequest, voice: Voice): Child {
+  const { say } = voice;
+  function readable(value: unknown): Child {
+    if (typeof value === "boolean") return say(value ? "yes" : "no");
+    const time = typeof value === "string" && DATE_TIME.test(value) && Date.parse(value);
+    return time ? showTime(time, voice) : showValue(value);
+  }
   if (request.input === undefined || request.input === null) return undefined;
 
   switch (request.kind) {

@@ -59,6 +59,9 @@ export function shapeOf(schema: unknown, root?: JsonSchema, budget = { steps: 99
   const inner = (part: unknown): Shape => shapeOf(part, root, budget);
   const { $ref, allOf, anyOf, oneOf, type, ...own } = schema;
 
+  // Nothing checks a schema's annotations, and a model may have written them.
+  for (const key of ["title", "description"]) if (typeof own[key] !== "string") delete own[key];
+
   const parts = Array.isArray(allOf) ? allOf.map(inner) : [];
   if (typeof $ref === "string") parts.push(inner(follow(root, $ref) ?? MIXED));
   const branches = anyOf ?? oneOf;
@@ -67,9 +70,9 @@ export function shapeOf(schema: unknown, root?: JsonSchema, budget = { steps: 99
 
   const shape: Shape = [...parts, own as Shape].reduce(both, {});
   const values = "const" in own ? [own.const] : own.enum;
-  const titles = "const" in own ? [own.title] : own.enumNames;
+  const titles = ("const" in own ? [own.title] : [own.enumNames].flat()) as string[];
   const options = Array.isArray(values)
-    ? values.map((value, at) => ({ value, label: member(titles, `${at}`) as string | undefined }))
+    ? values.map((value, at) => ({ value, label: titles[at] }))
     : shape.options;
   // A tuple has a schema for each place, which a list of like rows cannot follow.
   if (own.prefixItems || Array.isArray(own.items)) return { ...shape, ...MIXED };

@@ -41,7 +41,9 @@ export function readNumber(typed: string, locale: string, integer: boolean): num
 
   // "1,234" is a thousand and more to some people, and a little over one to others.
   if (/^\d+[.,]\d{3}$/.test(grouped) && grouped === digits) {
-    const point = (0.5).toLocaleString(locale).includes(",") ? "," : ".";
+    // The page's language may not be the person's own, so the browser's counts too.
+    const halves = (0.5).toLocaleString(locale) + (0.5).toLocaleString(navigator.language);
+    const point = halves.includes(",") ? "," : ".";
     if (separator === "." && point === "." && !integer) grouped = "";
     else if (separator === point || !integer) {
       const first = sign + digits.replace(separator, "");
