@@ -97,6 +97,18 @@ test("two tabs approve at once: the tool runs once, and both update", async (t) 
   assert.deepEqual(writes.sort(), [0, 1]);
 });
 
+test("a rejection that comes second, from the inbox, is told so", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Email the quarterly report");
+  await page.getByRole("link", { name: "Inbox 1" }).click();
+  await page.getByRole("heading", { name: "Inbox" }).waitFor();
+  await page.locator("askance-form").evaluate(({ shadowRoot }) => {
+    for (const part of ["approve", "reject"]) shadowRoot.querySelector(`[part~=${part}]`).click();
+  });
+  await see(page, "Nothing is waiting for you");
+  await see(page.getByRole("alert"), /already/);
+});
+
 test("a paused run is exported, and finished in another browser", async (t) => {
   const page = await open(t);
   await suggest(page, "Email the quarterly report");

@@ -100,3 +100,25 @@ test("replies are Markdown, but never HTML, scripts or images", async (t) => {
   );
   assert.equal(await page.evaluate(() => window.hacked), undefined);
 });
+
+test("each record stays in its own turn, though the model repeats its call ids", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page);
+  await say(page, "Ask me");
+  for (const question of ["First?", "Second?"]) {
+    const call = { name: "ask_user", arguments: JSON.stringify({ question }) };
+    const tool_calls = [{ id: "call_0", type: "function", function: call }];
+    const message = { role: "assistant", content: null, tool_calls };
+    (await nextCall()).json(200, { choices: [{ message, finish_reason: "tool_calls" }] });
+    await page.getByRole("group", { name: question }).getByRole("textbox").fill("Yes");
+    await button(page, "Submit").click();
+  }
+  (await nextCall()).end("Thanks");
+  await see(page.getByRole("log"), "Thanks");
+  for (const [at, question] of ["First?", "Second?"].entries()) {
+    assert.deepEqual(
+      await page.locator(".turn").nth(at).locator("[part~=title]").allTextContents(),
+      [question],
+    );
+  }
+});

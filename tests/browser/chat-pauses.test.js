@@ -142,6 +142,20 @@ test("a deadline that passes while the page is closed expires the request", asyn
   assert.equal(await shelf(page, "Spending").count(), 0);
 });
 
+test("on a phone, the tap that closes a panel does not press what is under it", async (t) => {
+  const page = await open(t, {
+    screen: { viewport: { width: 360, height: 800 }, hasTouch: true, isMobile: true },
+  });
+  await suggest(page, "Email the quarterly report");
+  await button(page, "Approve").scrollIntoViewIfNeeded();
+  const { x, y } = await button(page, "Approve").boundingBox();
+  await button(page, "Demo office").tap();
+  await page.touchscreen.tap(x + 10, y + 10);
+  await page.getByRole("complementary").waitFor({ state: "hidden" });
+  await button(page, "Reject").tap();
+  await see(page, "Rejected by you");
+});
+
 for (const screen of SCREENS) {
   test(`the page is accessible and fits: ${screen.colorScheme}, ${screen.viewport.width} px`, async (t) => {
     const page = await open(t, { screen });

@@ -14,30 +14,45 @@ export const textOf = (content: Content): string =>
     ? content
     : content.map((part) => (part.type === "text" ? part.text : "[image]")).join("\n");
 
+/** The call's id is not enough: some models use the same ids in every turn. */
+function couldRaise({ calls, requests }: Turn, request: InputRequest): boolean {
+  const { callId, kind, path, tool, issues } = request;
+  const mayRecur = issues || kind === "tool_input" || kind === "unknown_outcome";
+  return (
+    calls.some(({ id, name }) => (path ? name === path[0] : id === callId && name === tool)) &&
+    (Boolean(mayRecur) || !requests.some((r) => r.callId === callId && r.kind === kind))
+  );
+}
+
 export function turnsOf({ messages, settled, pending }: Run): Turn[] {
   const turns: Turn[] = [];
-  const byCall = new Map<string, Turn>();
   for (const message of messages) {
     if (message.role === "tool") {
       turns.at(-1)?.results.push(message);
       continue;
     }
     const calls = (message.role === "assistant" && message.toolCalls) || [];
-    const turn = {
+    turns.push({
       role: message.role,
       text: textOf(message.content),
       calls,
       requests: [],
       results: [],
-    };
-    turns.push(turn);
-    for (const { id } of calls) byCall.set(id, turn);
+    });
   }
 
-  const lastWithCalls = turns.findLast(({ calls }) => calls.length);
-  for (const request of settled)
-    (byCall.get(request.callId) ?? lastWithCalls)?.requests.push(request);
-  lastWithCalls?.requests.push(...pending);
+  // Requests are settled turn by turn, so each belongs to the same turn as the last, or a later one.
+  let rest = turns.filter(({ calls }) => calls.length);
+  for (const request of settled) {
+    rest = rest.slice(
+      Math.max(
+        0,
+        rest.findIndex((turn) => couldRaise(turn, request)),
+      ),
+    );
+    rest[0]?.requests.push(request);
+  }
+  rest.at(-1)?.requests.push(...pending);
 
   // A request keeps its place when it is settled.
   for (const { calls, requests } of turns) {

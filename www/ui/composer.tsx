@@ -1,5 +1,5 @@
 import { ArrowUp, Square } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { report } from "../state/notice.js";
 import { useSession } from "./session.js";
 
@@ -15,6 +15,12 @@ export function Composer({ placeholder = "Ask for something", onSend, onStop }: 
   const { settings, openSettings } = useSession();
   const [text, setText] = useState("");
   const sending = useRef(false);
+  const box = useRef<HTMLTextAreaElement>(null);
+
+  // On a touch screen, the keyboard would cover what there is to read.
+  useLayoutEffect(() => {
+    if (matchMedia("(pointer: fine)").matches) box.current?.focus();
+  }, []);
 
   async function send(event: Event) {
     event.preventDefault();
@@ -33,6 +39,7 @@ export function Composer({ placeholder = "Ask for something", onSend, onStop }: 
     <div class="column composer">
       <form onSubmit={send}>
         <textarea
+          ref={box}
           aria-label="Message"
           dir="auto"
           rows={1}

@@ -1,7 +1,6 @@
-import { CalendarDays, Folder, Pin, RotateCcw, Send, Wallet } from "lucide-preact";
+import { CalendarDays, Folder, Pin, Send, Wallet } from "lucide-preact";
 import { office, resetOffice } from "../demo/office.js";
 import { useCell } from "../state/cell.js";
-import { IconButton } from "./parts.js";
 
 const SHELVES = [
   { shelf: "outbox", icon: Send, title: "Outbox", empty: "Nothing sent" },
@@ -18,10 +17,7 @@ export function OfficePanel() {
   const shelves = useCell(office);
   return (
     <aside id="office" popover="auto" aria-label="Demo office">
-      <header>
-        <h2>Demo office</h2>
-        <IconButton icon={RotateCcw} label="Reset the office" onClick={resetOffice} />
-      </header>
+      <h2>Demo office</h2>
       <p>The tools act on this. Nothing is really sent or paid.</p>
       {SHELVES.map(({ shelf, icon: Icon, title, empty }) => (
         <section key={shelf} aria-label={title}>
@@ -43,6 +39,11 @@ export function OfficePanel() {
           )}
         </section>
       ))}
+      <p class="reset">
+        <button type="button" class="link" onClick={resetOffice}>
+          Reset the office
+        </button>
+      </p>
     </aside>
   );
 }
