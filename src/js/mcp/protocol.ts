@@ -1,0 +1,81 @@
+// The parts of MCP, and of the official SDK's client, that Askance uses.
+import type { JsonObject, JsonSchema } from "../types/json.js";
+
+/** A connected `Client` of `@modelcontextprotocol/client` 2 or `@modelcontextprotocol/sdk` 1. */
+export interface McpClient {
+  listTools(params?: { cursor: string }): Promise<{
+    readonly tools: readonly McpTool[];
+    readonly nextCursor?: string | undefined;
+  }>;
+  callTool(params: never): Promise<unknown>;
+}
+
+/** A tool as its server lists it. All of it is the server's word, the hints included. */
+export interface McpTool {
+  readonly name: string;
+  readonly title?: string | undefined;
+  readonly description?: string | undefined;
+  readonly inputSchema: JsonSchema;
+  readonly annotations?: { readonly [hint: string]: unknown } | undefined;
+}
+
+export const ELICIT = "elicitation/create";
+
+export interface ServerRequest {
+  readonly method: string;
+  readonly params?: Elicitation;
+}
+
+export interface Elicitation {
+  readonly mode?: "form" | "url";
+  readonly message?: string;
+  readonly requestedSchema?: JsonSchema;
+  readonly url?: string;
+}
+
+export interface ElicitResult {
+  readonly action: "accept" | "decline" | "cancel";
+  readonly content?: unknown;
+}
+
+export interface CallParams {
+  readonly name: string;
+  readonly arguments: JsonObject;
+  readonly inputResponses?: Readonly<Record<string, ElicitResult>> | undefined;
+  readonly requestState?: string | undefined;
+}
+
+export interface Block {
+  readonly type: string;
+  readonly text?: string;
+  readonly data?: string;
+  readonly blob?: string;
+  readonly mimeType?: string;
+  readonly uri?: string;
+  readonly resource?: Omit<Block, "type">;
+}
+
+export interface CallResult {
+  readonly content?: readonly Block[];
+  readonly structuredContent?: unknown;
+  readonly isError?: boolean;
+  readonly resultType?: string;
+  readonly inputRequests?: Readonly<Record<string, ServerRequest>>;
+  readonly requestState?: string;
+}
+
+/** Version 1 hands a request's handler the signal itself; version 2 wraps it. */
+export interface HandlerContext {
+  readonly signal?: AbortSignal;
+  readonly mcpReq?: { readonly signal: AbortSignal };
+}
+
+export interface SdkClient {
+  readonly transport?: unknown;
+  fallbackRequestHandler?: (request: ServerRequest, context: HandlerContext) => Promise<unknown>;
+  callTool(params: CallParams, ...rest: unknown[]): Promise<CallResult>;
+  /** Only version 2 has it. */
+  getProtocolEra?(): "modern" | "legacy" | undefined;
+  assertCanSetRequestHandler?(method: string): void;
+  assertRequestHandlerCapability?(method: string): void;
+}
