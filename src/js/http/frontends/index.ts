@@ -1,5 +1,7 @@
 // The routes that speak other projects' chat protocols.
 import type { Call } from "../call.js";
+import { agUi } from "./ag-ui/index.js";
+import { chat } from "./chat/index.js";
 
 /** A POST route. An `AskanceError` that either method throws is sent as problem+json. */
 export interface Frontend {
@@ -12,4 +14,4 @@ export interface Frontend {
 }
 
 /** By path, such as `"/v1/chat"`. */
-export const frontends: Record<string, Frontend> = {};
+export const frontends: Record<string, Frontend> = { "/v1/ag-ui": agUi, "/v1/chat": chat };

@@ -1,0 +1,74 @@
+// POST /v1/ag-ui: reads an AG-UI 1.0 `RunAgentInput`.
+import { isObject } from "../../../agent/plain.js";
+import type { Part } from "../../../types/model.js";
+import type { Answer } from "../../../types/request.js";
+import { refuse } from "../../problem.js";
+import type { Frontend } from "../index.js";
+import { relay } from "../relay.js";
+import {
+  contentFrom,
+  idIn,
+  noteFrom,
+  objectsIn,
+  type Posted,
+  textPart,
+  unsupported,
+} from "../turn.js";
+import { AgUiEvents, indexIn } from "./events.js";
+
+const SPOKEN: unknown[] = ["user", "assistant", "tool"];
+
+export const agUi: Frontend = {
+  threadOf: (body) => idIn(body, "threadId"),
+
+  async serve(call) {
+    const { body, runId } = call;
+    const ids = { threadId: idIn(body, "threadId"), runId: idIn(body, "runId") };
+    const answers = objectsIn(body, "resume").map(answerFrom);
+    const posted = objectsIn(body, "messages").filter(({ role }) => role !== "reasoning");
+    const last = posted.findLast(({ role }) => SPOKEN.includes(role));
+    const message = last?.role === "user" ? messageFrom(last) : undefined;
+    const stored = await call.agent.get(runId);
+
+    // A stream that broke leaves part of a reply behind. It is taken back, and told again.
+    const index = last?.role === "assistant" ? indexIn(last, runId) : undefined;
+    const isTorn =
+      index !== undefined && stored?.messages[index]?.content !== (last?.content ?? "");
+    const history = posted.filter((each) => !isTorn || each !== last);
+    const indices = history.flatMap((each) => indexIn(each, runId) ?? []);
+    const seen = indices.length > 0 ? indices.reduce((a, b) => Math.max(a, b)) + 1 : undefined;
+
+    const turn = { message, answers, seen };
+    const speak = (send: (event: object) => void) =>
+      new AgUiEvents(send, { ids, turn, history, isTorn });
+    return relay(call, { stored, turn, speak });
+  },
+};
+
+function answerFrom(entry: Posted): Answer {
+  const { status, payload = null, metadata } = entry;
+  const answer = {
+    id: idIn(entry, "interruptId", "Each entry of resume"),
+    ...noteFrom(isObject(metadata) && metadata.note),
+  };
+  if (status === "cancelled") return { ...answer, dismiss: true };
+  if (status === "resolved") return { ...answer, input: payload };
+  return refuse('The status of a resume entry must be "resolved" or "cancelled".');
+}
+
+function messageFrom(message: Posted) {
+  const content =
+    typeof message.content === "string"
+      ? message.content
+      : contentFrom(objectsIn(message, "content").map(partFrom));
+  return { id: idIn(message, "id", "A message"), content };
+}
+
+/** The agent checks an image's fields. */
+function partFrom({ type, text, source }: Posted): Part {
+  if (type === "text") return textPart(text);
+  if (type !== "image" || !isObject(source)) return unsupported(type);
+  if (source.type === "url") return { type, url: source.value } as Part;
+  if (source.type !== "data") return unsupported(source.type);
+  return { type, data: source.value, mediaType: source.mimeType } as Part;
+}

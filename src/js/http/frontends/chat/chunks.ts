@@ -1,0 +1,180 @@
+// A run as the AI SDK's UI message stream.
+//
+// The SDK's `sendAutomaticallyWhen` helpers post once every tool part of the last step is
+// complete. So a response ends on a step that holds its new requests and nothing else, and a call
+// gets its part only when it starts, ends or asks.
+import { newId } from "../../../agent/ids.js";
+import type { Content, ToolCall, ToolMessage } from "../../../types/model.js";
+import type { InputRequest } from "../../../types/request.js";
+import type { Run } from "../../../types/run.js";
+import type { Dialect, Send } from "../teller.js";
+import { type Posted, placeOf, type Turn } from "../turn.js";
+import { isTorn, lastStepOf, requestIdOf, toolPartsOf } from "./parts.js";
+
+interface Input {
+  readonly turn: Turn;
+  /** The assistant message that these chunks extend, if they begin no new one. */
+  readonly continued: Posted | undefined;
+  /** The client's last message, if that is the assistant's. */
+  readonly latest: Posted | undefined;
+  readonly stored: Run<unknown> | undefined;
+}
+
+/** These are about a call, and their answer is not its result. Their parts go by the kind's name. */
+const ASIDES = ["user_input", "tool_input", "unknown_outcome"];
+
+export class ChatChunks implements Dialect {
+  readonly #send: Send;
+  readonly #input: Input;
+  /** The ids of the tool parts that the client's message has. */
+  readonly #shown: Set<unknown>;
+  #step: "client's" | "draft" | "reply" | "tools" = "client's";
+  #block: { readonly kind: string; readonly id: string } | undefined;
+
+  constructor(send: Send, input: Input) {
+    this.#send = send;
+    this.#input = input;
+    this.#shown = new Set(toolPartsOf(input.continued).map((part) => part.toolCallId));
+  }
+
+  open(run: Run<unknown>): number {
+    const { turn, continued, stored } = this.#input;
+    const { length } = run.messages;
+    const asked = turn.message && !run.queued?.length ? placeOf(run, turn.message.content) : -1;
+    const known = (turn.message ? undefined : turn.seen) ?? stored?.messages.length ?? 0;
+    const seen = Math.min(asked < 0 ? known : asked, length);
+    this.#send({ type: "start", messageMetadata: { askance: { runId: run.id, seen } } });
+    if (isTorn(continued)) this.#send({ type: "reset-step" });
+
+    const settled = new Map<unknown, InputRequest>(run.settled.map((each) => [each.id, each]));
+    for (const part of toolPartsOf(continued)) {
+      const request = settled.get(requestIdOf(part));
+      if (!request || part.providerExecuted || part.state === "output-denied") continue;
+      // An answered call's own part gets its result instead.
+      if (part.toolCallId === request.id || request.status !== "answered") {
+        this.#settle(part.toolCallId, request);
+      }
+    }
+    return seen;
+  }
+
+  write(kind: "text" | "reasoning", delta: string): void {
+    if (this.#step !== "draft") this.#startStep("draft");
+    if (this.#block?.kind !== kind) {
+      this.#endBlock();
+      this.#block = { kind, id: newId() };
+      this.#send({ type: `${kind}-start`, id: this.#block.id });
+    }
+    this.#send({ type: `${kind}-delta`, id: this.#block.id, delta });
+  }
+
+  retract(): void {
+    this.#endBlock();
+    if (this.#step === "draft") this.#send({ type: "reset-step" });
+  }
+
+  reply(_text: string, _calls: readonly ToolCall[], index: number): void {
+    this.#endBlock();
+    if (this.#step === "draft") this.#step = "reply";
+    this.#mark(index);
+  }
+
+  started(call: ToolCall): void {
+    if (this.#shown.has(call.id)) return;
+    if (this.#step === "client's") this.#startStep("tools");
+    this.#show(call.id, call.name, parsed(call.arguments || "{}"), { providerExecuted: true });
+  }
+
+  result(call: ToolCall, { outcome, content }: ToolMessage, index: number): void {
+    const wasAsked = this.#shown.has(call.id);
+    this.started(call);
+    if (outcome === "ok") this.#end(call.id, "available", { output: parsed(content) });
+    else if (outcome === "rejected" && wasAsked) this.#end(call.id, "denied");
+    else this.#end(call.id, "error", { errorText: textOf(content) });
+    this.#mark(index);
+  }
+
+  close(run: Run<unknown>, callOf: (request: InputRequest) => ToolCall | undefined): void {
+    const { latest } = this.#input;
+    const known = new Set(toolPartsOf(latest).map(requestIdOf));
+    const fresh = run.pending.filter(({ id }) => !known.has(id));
+    const isStillAsking =
+      this.#step === "client's" &&
+      lastStepOf(latest).some((part) => run.pending.some(({ id }) => id === requestIdOf(part)));
+    // Left as the last step, parts that were answered would be posted again and again.
+    const endsInText = this.#step === "reply";
+    if (fresh.length > 0 || !(isStillAsking || endsInText)) this.#startStep("tools");
+    for (const request of fresh) this.#ask(request, callOf(request));
+
+    if (this.#step !== "client's") this.#send({ type: "finish-step" });
+    const ending = run.status === "cancelled" ? "other" : run.truncated ? "length" : "stop";
+    this.#send({ type: "finish", finishReason: run.pending.length > 0 ? "tool-calls" : ending });
+  }
+
+  fail({ message }: { message: string }): void {
+    this.retract();
+    this.#send({ type: "error", errorText: message });
+  }
+
+  #ask(request: InputRequest, call: ToolCall | undefined): void {
+    const isAside = ASIDES.includes(request.kind);
+    const toolCallId = call && !isAside && !this.#shown.has(call.id) ? call.id : request.id;
+    // These arguments are checked and defaulted, unlike the model's: they are what would run.
+    this.#show(toolCallId, isAside ? request.kind : request.tool, request.args, {
+      toolMetadata: { request },
+    });
+    if (request.kind !== "confirmation") return;
+    const { id: approvalId, message: reason } = request;
+    this.#send({ type: "tool-approval-request", toolCallId, approvalId, reason });
+  }
+
+  /** The stored input replaces the client's, which may hold a secret. */
+  #settle(toolCallId: unknown, request: InputRequest): void {
+    const { status, input } = request;
+    if (status !== "answered") {
+      this.#end(toolCallId, "error", { errorText: `Not answered: ${status}.` });
+    } else if (request.kind === "confirmation" && !request.input?.approved) {
+      this.#end(toolCallId, "denied");
+    } else this.#end(toolCallId, "available", { output: input });
+  }
+
+  #show(toolCallId: string, toolName: string, input: unknown, more: object): void {
+    this.#shown.add(toolCallId);
+    if (this.#step === "reply") this.#step = "tools";
+    this.#send({ type: "tool-input-available", toolCallId, toolName, input, ...more });
+  }
+
+  /** `providerExecuted` tells the client that nothing more is wanted of it. */
+  #end(toolCallId: unknown, how: "available" | "denied" | "error", more: object = {}): void {
+    this.#send({ type: `tool-output-${how}`, toolCallId, providerExecuted: true, ...more });
+  }
+
+  #mark(index: number): void {
+    this.#send({ type: "message-metadata", messageMetadata: { askance: { seen: index + 1 } } });
+  }
+
+  #startStep(step: "draft" | "tools"): void {
+    if (this.#step !== "client's") this.#send({ type: "finish-step" });
+    this.#send({ type: "start-step" });
+    this.#step = step;
+  }
+
+  #endBlock(): void {
+    if (this.#block) this.#send({ type: `${this.#block.kind}-end`, id: this.#block.id });
+    this.#block = undefined;
+  }
+}
+
+/** An object or a list that was saved as text is given as data, as the SDK's own tools give it. */
+function parsed(content: Content): unknown {
+  try {
+    return typeof content === "string" && /^\s*[[{]/.test(content) ? JSON.parse(content) : content;
+  } catch {
+    return content;
+  }
+}
+
+const textOf = (content: Content): string =>
+  typeof content === "string"
+    ? content
+    : content.map((part) => ("text" in part ? part.text : "")).join("");

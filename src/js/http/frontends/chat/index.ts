@@ -1,0 +1,84 @@
+// POST /v1/chat: reads what the AI SDK's `useChat` posts.
+import type { Part } from "../../../types/model.js";
+import type { Answer, InputRequest } from "../../../types/request.js";
+import type { Frontend } from "../index.js";
+import { relay } from "../relay.js";
+import {
+  contentFrom,
+  idIn,
+  noteFrom,
+  objectsIn,
+  type Posted,
+  textPart,
+  unsupported,
+} from "../turn.js";
+import { ChatChunks } from "./chunks.js";
+import { requestIdOf, seenBy, type ToolPart, toolPartsOf } from "./parts.js";
+
+export const chat: Frontend = {
+  threadOf: (body) => idIn(body, "id"),
+
+  async serve(call) {
+    const messages = objectsIn(call.body, "messages");
+    const last = messages.at(-1);
+    const message = last?.role === "user" ? messageFrom(last) : undefined;
+    const replies = messages.filter(({ role }) => role === "assistant");
+    const reply = replies.at(-1);
+    const parts = toolPartsOf(reply);
+    const stored = await call.agent.get(call.runId);
+
+    // Old answers stay in the history for good, so only those to pending requests count.
+    const answers = (stored?.pending ?? []).flatMap((request) => {
+      const part = parts.findLast((each) => requestIdOf(each) === request.id);
+      return (part && answerFrom(part, request)) ?? [];
+    });
+    const turn = { message, answers, seen: seenBy(reply) };
+
+    // The client adds our chunks to the message that it names, or else to its last.
+    const { messageId } = call.body as Posted;
+    const continued = replies.find(({ id }) => id === messageId) ?? (message ? undefined : reply);
+    const input = { turn, continued, latest: message ? undefined : reply, stored };
+    return relay(call, {
+      stored,
+      turn,
+      speak: (send) => new ChatChunks(send, input),
+      headers: { "x-vercel-ai-ui-message-stream": "v1" },
+      farewell: "[DONE]",
+    });
+  },
+};
+
+/** From `addToolApprovalResponse`, or from `addToolOutput`. */
+function answerFrom(part: ToolPart, { id, kind }: InputRequest): Answer | undefined {
+  const { state, approval, output = null, errorText } = part;
+  const isTool = kind === "external_tool";
+  switch (state) {
+    case "approval-responded":
+      return { id, input: { approved: approval?.approved }, ...noteFrom(approval?.reason) };
+    case "output-available":
+      return { id, input: isTool ? { result: output } : output };
+    case "output-error":
+      if (isTool) return { id, input: { error: errorText || "The tool failed." } };
+      return { id, dismiss: true, ...noteFrom(errorText) };
+    default:
+      return undefined;
+  }
+}
+
+function messageFrom(message: Posted) {
+  // Data parts are the page's own; the AI SDK keeps them from the model too.
+  const parts = objectsIn(message, "parts").filter(
+    ({ type, text }) => !(typeof type === "string" && type.startsWith("data-")) && text !== "",
+  );
+  return { id: idIn(message, "id", "A message"), content: contentFrom(parts.map(partFrom)) };
+}
+
+/** The agent checks an image's fields. */
+function partFrom({ type, text, mediaType, url }: Posted): Part {
+  if (type === "text") return textPart(text);
+  if (type !== "file" || typeof url !== "string") return unsupported(type);
+  if (typeof mediaType !== "string" || !mediaType.startsWith("image/")) unsupported(mediaType);
+  const opening = /^data:[^,]*;base64,/.exec(url)?.[0];
+  if (!opening) return { type: "image", url };
+  return { type: "image", data: url.slice(opening.length), mediaType } as Part;
+}

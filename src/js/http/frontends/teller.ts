@@ -1,0 +1,117 @@
+// Tells a client what it has not seen of a run: first from the store, then as it happens.
+import type { AssistantMessage, Message, ToolCall, ToolMessage } from "../../types/model.js";
+import type { InputRequest } from "../../types/request.js";
+import type { Run, RunEvent } from "../../types/run.js";
+
+export type Send = (event: object) => void;
+
+/** One protocol's words for a run. `index` is a message's place in `run.messages`. */
+export interface Dialect {
+  /** Returns the index of the first message to tell. */
+  open(run: Run<unknown>): number;
+  write(kind: "text" | "reasoning", text: string, index: number): void;
+  /** Takes back what was written since the last reply. */
+  retract(): void;
+  /** Its text has been written. */
+  reply(text: string, calls: readonly ToolCall[], index: number): void;
+  started?(call: ToolCall): void;
+  result(call: ToolCall, result: ToolMessage, index: number): void;
+  /** `callOf` gives nothing for a sub-agent's request. */
+  close(run: Run<unknown>, callOf: (request: InputRequest) => ToolCall | undefined): void;
+  fail(error: { readonly code: string; readonly message: string }): void;
+}
+
+export class Teller {
+  readonly #dialect: Dialect;
+  readonly #from: number;
+  /** Each reply's calls by the model's ids, with the ids that the client knows. */
+  readonly #replies: Map<string, ToolCall>[] = [];
+  readonly #usedIds = new Set<string>();
+  readonly #heard = new Set<Message>();
+  #count = 0;
+  #draft = "";
+
+  constructor(dialect: Dialect, run: Run<unknown>) {
+    this.#dialect = dialect;
+    this.#from = dialect.open(run);
+    this.catchUp(run);
+  }
+
+  /** For a run that was read afresh. */
+  catchUp(run: Run<unknown>): void {
+    this.#heard.clear();
+    const known = this.#count;
+    for (const [index, message] of run.messages.entries()) {
+      if (index < known) this.#heard.add(message);
+      else this.#tell(message);
+    }
+  }
+
+  /** For the run that a drive ends with: what other processes saved meanwhile was no event here. */
+  fillIn(run: Run<unknown>): void {
+    let reply = -1;
+    for (const message of run.messages) {
+      if (message.role === "assistant") reply++;
+      if (!this.#heard.has(message)) this.#tell(message, reply);
+    }
+  }
+
+  hear(event: RunEvent): void {
+    if (event.path?.length) return;
+    if (event.type === "message") this.#tell(event.message);
+    else if (event.type === "text_delta") this.#write(event.text);
+    else if (event.type === "draft_dropped") this.#retract();
+    else if (event.type === "reasoning_delta") {
+      this.#dialect.write("reasoning", event.text, this.#count);
+    } else if (event.type === "tool_started") {
+      const call = this.#replies.at(-1)?.get(event.callId);
+      if (call) this.#dialect.started?.(call);
+    }
+  }
+
+  close(run: Run<unknown>): void {
+    if (run.error) this.#dialect.fail(run.error);
+    else
+      this.#dialect.close(run, ({ path, callId }) =>
+        path ? undefined : this.#replies.at(-1)?.get(callId),
+      );
+  }
+
+  #tell(message: Message, reply = -1): void {
+    const index = this.#count++;
+    this.#heard.add(message);
+    if (message.role === "assistant") this.#replies.push(this.#nameCalls(message, index));
+    const calls = this.#replies.at(reply);
+    if (index < this.#from) return;
+    if (message.role === "assistant") {
+      if (!message.content.startsWith(this.#draft)) this.#retract();
+      this.#write(message.content.slice(this.#draft.length), index);
+      this.#draft = "";
+      this.#dialect.reply(message.content, [...(calls?.values() ?? [])], index);
+    } else if (message.role === "tool") {
+      const call = calls?.get(message.toolCallId);
+      if (call) this.#dialect.result(call, message, index);
+    }
+  }
+
+  /** Some models begin each reply with the same id, which a client would take for the same call. */
+  #nameCalls({ toolCalls = [] }: AssistantMessage, index: number): Map<string, ToolCall> {
+    const calls = new Map<string, ToolCall>();
+    for (const call of toolCalls) {
+      const id = this.#usedIds.has(call.id) ? `${call.id}-${index}` : call.id;
+      this.#usedIds.add(id);
+      calls.set(call.id, { ...call, id });
+    }
+    return calls;
+  }
+
+  #write(text: string, index = this.#count): void {
+    this.#draft += text;
+    if (text) this.#dialect.write("text", text, index);
+  }
+
+  #retract(): void {
+    this.#draft = "";
+    this.#dialect.retract();
+  }
+}
