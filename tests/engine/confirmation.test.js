@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
-import { approve, dismiss, reject } from "askance";
+import { approve, createAgent, dismiss, reject, tool } from "askance";
 import { z } from "zod";
 import {
   badAnswer,
   calls,
   GATED,
   has,
+  inWorld,
   object,
   outcomes,
   refused,
@@ -217,3 +218,24 @@ scenario(
     }
   },
 );
+
+inWorld("a gate or authorize that is a method of a class is not dropped", async (w) => {
+  class Pay {
+    name = "pay";
+    execute = () => assert.fail("ran unasked");
+    requiresConfirmation() {
+      return true;
+    }
+  }
+  class Inbox {
+    store = w.store;
+    authorize() {
+      return false;
+    }
+  }
+  const run = await w
+    .agent({ script: [calls("pay"), "Paid."], tools: [tool(new Pay())] })
+    .run("Pay.");
+  assert.deepEqual(waiting(run), ["confirmation pay"]);
+  await refused(createAgent(new Inbox()).answer(run, approve(run.pending[0])), "forbidden");
+});

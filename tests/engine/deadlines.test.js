@@ -161,3 +161,18 @@ inWorld("notify may answer the request that it is told of", async (w) => {
   has(await agent.run("Go."), { text: "Done.", wakeAt: undefined });
   assert.deepEqual(w.ran, ["pay"]);
 });
+
+inWorld("a deadline that passes while a sibling runs is kept by the live driver", async (w) => {
+  const slow = w.latch();
+  const tools = [
+    w.tool("slow", { execute: (_, { signal }) => slow.wait(signal) }),
+    w.tool("pay", GATED),
+  ];
+  const running = w
+    .elsewhere({ script: [calls("slow", "pay")], tools, ...after(10, "cancel") })
+    .run("Go.");
+  await slow.reached;
+  w.time += 10;
+  const run = await running;
+  assert.deepEqual([run.status, outcomes(run)], ["cancelled", ["unknown", "expired"]]);
+});

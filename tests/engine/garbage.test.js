@@ -57,7 +57,9 @@ function seeded(state) {
  * Calls `attempt` with a function that spoils one place in a value of this shape. Every place gets
  * `null` and a seeded choice of the rest; with SEED=0, all of it.
  */
-async function spoiling(shape, attempt) {
+async function spoiling(shape, attempt, control = attempt) {
+  // Unspoiled it must work, or every refusal below would prove nothing.
+  await control((value = shape) => value);
   const pick = seeded(SEED);
   const attempts = placesIn(shape).flatMap((path) => {
     const chosen =
@@ -113,9 +115,10 @@ const scripted =
 const agentWith = (config) =>
   createAgent({ model: scripted(calls("pay")), tools: [tool(TOOL)], ...config });
 /** Whatever was saved must open again, in another store too. */
-const reopened = async (agent, run) =>
-  createAgent()
-    .restore(await agent.snapshot(run))
+const reopened = (agent, run) =>
+  agent
+    .snapshot(run)
+    .then((text) => createAgent().restore(text))
     .catch((error) => assert.fail(`saved, but ${error}`));
 const finish = async (agent, options) =>
   reopened(agent, await agent.run("Go.", { onInputRequired: approve, ...options }));
@@ -149,7 +152,7 @@ for (const [method, args] of Object.entries({
   get: ["r"],
   delete: ["r"],
   snapshot: ["r"],
-  restore: ["{}"],
+  restore: ["the snapshot"],
   list: [{ status: "running", limit: 1, cursor: undefined }],
   sweep: [{ limit: 1, context: 1 }],
   events: ["r", { after: "0-0", signal: undefined }],
@@ -159,11 +162,13 @@ for (const [method, args] of Object.entries({
     spoiling(args, async (spoil) => {
       const agent = agentWith();
       const run = await agent.run("Go.", { id: "r" });
-      const given = spoil(
-        JSON.stringify(args).includes(ANSWER.id)
-          ? replaced(args, method === "answer" ? [1, 0, "id"] : [1, "id"], run.pending[0].id)
-          : args,
-      );
+      const answer = { ...ANSWER, id: run.pending[0].id };
+      const real = {
+        answer: ["r", [answer]],
+        resume: [args[0], answer, args[2]],
+        restore: [await agent.snapshot(run)],
+      };
+      const given = spoil(real[method]);
       try {
         const result = await agent[method](...[given].flat());
         if (method === "watch") result();
@@ -263,7 +268,7 @@ for (const [what, shape, configWith] of [
 ]) {
   inWorld(`garbage as ${what}, returned or thrown`, async () => {
     await spoiling(shape, (spoil) => finish(agentWith(configWith(() => spoil()))));
-    await spoiling(0, (spoil) => finish(agentWith(configWith(throwing(spoil())))));
+    await spoiling(0, (spoil) => finish(agentWith(configWith(throwing(spoil())))), nothing);
   });
 }
 

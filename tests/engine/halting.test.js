@@ -1,6 +1,6 @@
 // stop, cancel and signal, at rest and in flight.
 import assert from "node:assert/strict";
-import { approve } from "askance";
+import { approve, needsInput, UnknownOutcome } from "askance";
 import {
   calls,
   GATED,
@@ -223,4 +223,22 @@ inWorld("a signal that comes while the answer is being saved starts no tool", as
   });
   assert.deepEqual(w.ran, []);
   assert.deepEqual(outcomes(await paying(w).resume(run)), ["ok"]);
+});
+
+inWorld("a tool that pauses or is unsure after a stop opens no request", async (w) => {
+  for (const ending of [
+    () => needsInput({ message: "?" }),
+    () => Promise.reject(new UnknownOutcome()),
+  ]) {
+    const { running, slow } = await executing(w, (config) => w.agent(config));
+    await w.agent().stop("r");
+    slow.open(ending());
+    const run = await running;
+    assert.deepEqual(
+      [run.status, run.pending, outcomes(run)],
+      ["completed", [], ["unknown", "cancelled"]],
+    );
+    await w.agent().delete("r");
+    w.executions.length = 0;
+  }
 });

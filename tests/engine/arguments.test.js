@@ -1,0 +1,88 @@
+// What a tool is given: exactly what was approved, however its schema computes it.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { approve, askUser, respond } from "askance";
+import { z } from "zod";
+import { calls, GATED, has, outcomes, results, scenario } from "../support/engine.js";
+
+const paying = (w, options, ...args) =>
+  w.agent({
+    script: [calls(...args.map((given) => ["pay", given])), "Done."],
+    tools: [w.tool("pay", { ...GATED, ...options })],
+  });
+const onInputRequired = (request) =>
+  request.kind === "confirmation" ? approve(request) : { token: "hunter2" };
+const withId = (more) => z.object({ id: z.string().default(() => randomUUID()), ...more });
+
+scenario("a computed default does not make the tool another one in the next process", async (w) => {
+  const run = await paying(w, { input: withId() }, {}).run("Go.");
+  await paying(w, { input: withId() }, {}).resume(run, approve(run.pending[0]));
+  assert.deepEqual(w.executions[0].args, run.pending[0].args);
+});
+
+for (const [kind, options] of [
+  ["plain", { input: withId() }],
+  ["with a date", { input: withId({ at: z.string().transform((text) => new Date(text)) }) }],
+  ["with a secret", { input: withId({ token: z.string() }), secretFields: ["token"] }],
+]) {
+  scenario(
+    `a computed default is new for each call, and is the one approved: ${kind}`,
+    async (w) => {
+      const args = { at: "2030-01-01" };
+      const { settled } = await paying(w, options, args, args).run("Go.", { onInputRequired });
+      const approved = settled
+        .filter(({ kind }) => kind === "confirmation")
+        .map(({ args }) => args.id);
+      assert.deepEqual(
+        w.executions.map(({ args }) => args.id),
+        approved,
+      );
+      assert.equal(new Set(approved).size, 2);
+    },
+  );
+}
+
+scenario("a transform is applied once, with or without a person's fields", async (w) => {
+  const input = z.object({
+    cents: z.number().transform((euros) => euros * 100),
+    token: z.string(),
+  });
+  for (const userInputFields of [[], ["token"]]) {
+    await paying(w, { input, userInputFields }, { cents: 2, token: "hunter2" }).run("Go.", {
+      onInputRequired,
+    });
+    assert.deepEqual(w.executions.at(-1).args, { cents: 200, token: "hunter2" });
+  }
+});
+
+scenario("a validator that throws or refuses later runs nothing", async (w) => {
+  for (const check of [async () => false, () => assert.fail("broken")]) {
+    const run = await paying(
+      w,
+      { input: z.object({}).refine(check), requiresConfirmation: false },
+      {},
+    ).run("Go.");
+    assert.deepEqual([outcomes(run), w.ran], [["error"], []]);
+  }
+});
+
+scenario("numbers and keys cross the engine unchanged", async (w) => {
+  const text =
+    '{"n":[0.30000000000000004,5e-324,1.7976931348623157e+308,1e+21,-1.5e-7],"__proto__":{"admin":true},"":"\\u0000"}';
+  const value = JSON.parse(text);
+  const script = [
+    calls(["pay", text], ["ask_user", { question: "?", inputSchema: { type: "object" } }]),
+    "Done.",
+  ];
+  const agent = w.agent({
+    script,
+    tools: [w.tool("pay", { ...GATED, execute: (args) => args }), askUser()],
+  });
+  const run = await agent.run("Go.", { metadata: value });
+  const done = await agent.resume(run, [approve(run.pending[0]), respond(run.pending[1], value)]);
+  has(w.executions[0], { args: value });
+  assert.deepEqual(
+    [done.metadata, ...results(done).map(({ content }) => JSON.parse(content))],
+    [value, value, value],
+  );
+});
