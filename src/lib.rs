@@ -26,3 +26,8 @@ pub mod schema;
 pub mod snapshot;
 mod transcript;
 pub mod wire;
+
+// For tests/browser.rs, which drives what JavaScript drives. No part of the API.
+#[cfg(target_arch = "wasm32")]
+#[doc(hidden)]
+pub use host::driver::{operate, prepare, snapshot_limit};

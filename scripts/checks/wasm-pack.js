@@ -6,8 +6,15 @@ import { setUpWasmPack } from "../setup/rust.js";
 /** Runs tests/browser.rs in headless Chromium. */
 export async function testInBrowser() {
   const { QUIET_FLAGS, setUpBrowser } = await import("../setup/browser.js");
+  const { bundle } = await import("../build/js.js");
   setUpWasmPack();
   const { browser, driver } = setUpBrowser({ withDriver: true });
+
+  await bundle({
+    entryPoints: ["tests/support/browser-glue.js"],
+    outfile: "build/browser-glue.js",
+    wasmLoader: "tests/support/browser-loader.js",
+  });
 
   const capabilities = inRoot("build/webdriver.json");
   mkdirSync(inRoot("build"), { recursive: true });

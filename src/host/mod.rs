@@ -1,4 +1,4 @@
 //! The boundary with JavaScript: what the wasm exports.
 
-mod driver;
+pub(crate) mod driver;
 mod provider;
