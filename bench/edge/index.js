@@ -1,17 +1,20 @@
 // node bench/edge/index.js [runs]: the HTTP API in workerd, on loopback. Build first.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { request } from "node:http";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
+import { text as textOf } from "node:stream/consumers";
 import { approve } from "askance/client";
 import { startWorker } from "../../tests/support/workerd.js";
 
 const RUNS = Number(process.argv[2] ?? 1000);
 const AT_ONCE = 50;
 const COPIES = 3;
-const LONG_RUNS = 100;
-const WARM_UP = 40;
+const LONG_RUNS = 50;
+const WARM_UP = 25;
 
 const PLACES = {
   "Durable Objects": { durableObjects: { RUNS: { className: "RunObject", useSQLite: true } } },
@@ -28,9 +31,11 @@ const HISTORY = Array.from({ length: 99 }, (_, index) => ({
 
 /** Nothing is retried: any status but 200 ends the benchmark. @param {string} url @param {object} [body] */
 async function ask(url, body) {
-  const response = await fetch(url, body && { method: "POST", body: JSON.stringify(body) });
-  const text = await response.text();
-  assert.equal(response.status, 200, text);
+  // A connection each: workerd closes an idle one after 5 s, even as a request sets out on it.
+  const sent = request(url, { method: body ? "POST" : "GET", agent: false });
+  const [response] = await once(sent.end(JSON.stringify(body)), "response");
+  const text = await textOf(response);
+  assert.equal(response.statusCode, 200, text);
   return JSON.parse(text);
 }
 
@@ -48,9 +53,9 @@ async function throughput(url) {
       assert.ok(replies.some(({ text }) => text === "Refunded."));
     }
   }
-  const start = performance.now();
+  const [start, cpuAtStart] = [performance.now(), cpuMs()];
   await Promise.all(Array.from({ length: AT_ONCE }, lane));
-  const seconds = (performance.now() - start) / 1000;
+  const [seconds, cpu] = [(performance.now() - start) / 1000, cpuMs() - cpuAtStart];
 
   const executions = await ask(`${url}/executions`);
   let completed = 0;
@@ -59,15 +64,19 @@ async function throughput(url) {
     [completed, cursor] = [completed + page.runs.length, page.cursor];
   }
   assert.deepEqual([executions.length, new Set(executions).size, completed], [RUNS, RUNS, RUNS]);
-  return { executions: executions.length, "runs/s": +(RUNS / seconds).toFixed(1) };
+  return {
+    executions: executions.length,
+    "runs/s": +(RUNS / seconds).toFixed(1),
+    "CPU ms a run": +(cpu / RUNS).toFixed(1),
+  };
 }
 
-/** Milliseconds that workerd, our only lasting child, has been on a processor. Linux alone tells. */
+/** The process id of the workerd that is running now. */
+let pid = "";
+
+/** Milliseconds that workerd has been on a processor. Linux alone tells. */
 function cpuMs() {
-  if (process.platform !== "linux") return Number.NaN;
-  const pid = execFileSync("pgrep", ["-n", "-P", String(process.pid), "workerd"])
-    .toString()
-    .trim();
+  if (!pid) return Number.NaN;
   const nanoseconds = readdirSync(`/proc/${pid}/task`).map((thread) =>
     Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10),
   );
@@ -108,8 +117,6 @@ async function resumeCost(inNewRuntime) {
   });
 }
 
-/** @type {Record<string, object>} */
-const results = {};
 const loadBefore = loadavg()[0];
 for (const [name, place] of Object.entries(PLACES)) {
   const folder = mkdtempSync(join(tmpdir(), "askance-bench-"));
@@ -119,13 +126,18 @@ for (const [name, place] of Object.entries(PLACES)) {
       ...place,
       defaultPersistRoot: folder,
     });
+    if (process.platform === "linux") {
+      pid = execFileSync("pgrep", ["-nP", `${process.pid}`, "workerd"])
+        .toString()
+        .trim();
+    }
     return work((await worker.ready).origin).finally(() => worker.dispose());
   }
   try {
-    results[name] = { ...(await inNewRuntime(throughput)), ...(await resumeCost(inNewRuntime)) };
+    console.log(name, await inNewRuntime(throughput));
+    console.log(name, await resumeCost(inNewRuntime));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
-console.table(results);
 console.log(`${cpus().length} × ${cpus()[0]?.model}; load average at the start ${loadBefore}`);

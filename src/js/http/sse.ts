@@ -13,7 +13,7 @@ export interface StreamOptions {
 }
 
 /** Keeps proxies from closing a quiet stream, and finds out a client that has gone. */
-const HEARTBEAT_MS = 15_000;
+const HEARTBEAT_MS = 5000;
 const COMMENT = ":\n\n";
 
 /** Takes frames only as fast as the client reads. `signal` aborts when the client has gone. */

@@ -14,8 +14,8 @@ import {
   type Transport,
 } from "./transport.js";
 
-/** Three of the server's heartbeats. A connection can die without a word. */
-const LONGEST_SILENCE_MS = 45_000;
+/** Many of the server's heartbeats. A connection can die without a word. */
+const LONGEST_SILENCE_MS = 30_000;
 
 /** The values of one connection. It returns only if the server says that there are no more. */
 async function* stream<T>(request: Transport, exchange: Exchange): AsyncGenerator<T> {
