@@ -7,24 +7,13 @@ import {
   type Model,
   openaiChat,
 } from "askance";
+import { type Client, connect } from "askance/client";
 import { demoModel } from "./demo/model.js";
 import { tools } from "./demo/tools.js";
 import type { Settings } from "./state/settings.js";
 
-/** All that the page asks of an agent. */
-export type ChatAgent = Pick<
-  Agent,
-  | "start"
-  | "send"
-  | "resume"
-  | "stop"
-  | "watch"
-  | "list"
-  | "delete"
-  | "snapshot"
-  | "restore"
-  | "sweep"
->;
+/** All that the page asks of an agent. A server gives no snapshots, and does its own sweeping. */
+export type ChatAgent = Client & Partial<Pick<Agent, "snapshot" | "restore" | "sweep">>;
 
 const INSTRUCTIONS = `You are the assistant of a small office. Use your tools to get things done.
 Tools that need approval ask for it themselves, so do not ask first. Reply briefly, in Markdown.`;
@@ -38,5 +27,11 @@ function modelOf({ provider, baseUrl, model, apiKey }: Settings): Model {
   return provider === "anthropic" ? anthropic(options) : openaiChat(options);
 }
 
-export const agentFor = (settings: Settings): ChatAgent =>
-  createAgent({ model: modelOf(settings), instructions: INSTRUCTIONS, tools, store });
+export function agentFor(settings: Settings): ChatAgent {
+  const { provider, baseUrl, apiKey } = settings;
+  return provider === "server"
+    ? connect(baseUrl, {
+        headers: new Headers(apiKey ? { authorization: `Bearer ${apiKey}` } : {}),
+      })
+    : createAgent({ model: modelOf(settings), instructions: INSTRUCTIONS, tools, store });
+}

@@ -14,7 +14,7 @@ function test(name, kind, bindings, body) {
 
 const inbox = async (shop, status) => (await shop.client.list({ status })).runs.map(({ id }) => id);
 
-for (const kind of KINDS) {
+for (const kind of [...KINDS, "kv"]) {
   test("a run pauses, the runtime restarts, and the run resumes", kind, {}, async (shop) => {
     const run = await shop.client.run("refund");
     await shop.restart();

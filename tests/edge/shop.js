@@ -9,9 +9,11 @@ import { startWorker } from "../support/workerd.js";
 const PLACES = {
   durable: { durableObjects: { RUNS: { className: "RunObject", useSQLite: true } } },
   d1: { d1Databases: ["DB"] },
+  kv: { kvNamespaces: ["KV"] },
 };
 
-export const KINDS = Object.keys(PLACES);
+/** Those that take any number of writers. */
+export const KINDS = ["durable", "d1"];
 
 /** Its storage is on disk, and outlives `restart`. The caller ends it with `close()`. */
 export async function openShop(kind, bindings = {}) {

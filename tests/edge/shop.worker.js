@@ -1,7 +1,7 @@
-// The shop behind Durable Objects, or with a DB binding behind D1. The routes under /test/ and the
+// The shop behind Durable Objects, or on D1 or KV if that is bound. The routes under /test/ and the
 // faults are what a Worker's own code could do.
 import { createAgent } from "askance";
-import { createDurableHandler, d1Store } from "askance/cloudflare";
+import { createDurableHandler, d1Store, kvStore } from "askance/cloudflare";
 import { createHandler } from "askance/http";
 import { authenticate, shop } from "../http/shop.js";
 
@@ -28,7 +28,8 @@ globalThis.setInterval = (...args) => [...intervals.add(set(...args))].at(-1);
 globalThis.clearInterval = (id) => intervals.delete(id) && clear(id);
 
 const durable = createDurableHandler(config, { authenticate, onError });
-const d1 = createHandler((env) => ({ ...config(env), store: d1Store(env.DB) }), { authenticate });
+const storeOf = (env) => (env.DB ? d1Store(env.DB) : kvStore(env.KV, { singleWriter: true }));
+const plain = createHandler((env) => ({ ...config(env), store: storeOf(env) }), { authenticate });
 
 export class RunObject extends durable.RunObject {
   constructor(state, env) {
@@ -75,8 +76,8 @@ async function forTests(task, { owner, id, snapshot }, env) {
 export default {
   async fetch(request, env, ctx) {
     const [, task] = /\/test\/(\w+)$/.exec(request.url) ?? [];
-    if (!task) return env.DB ? d1(request, env, ctx) : durable.fetch(request, env);
+    if (!task) return env.RUNS ? durable.fetch(request, env) : plain(request, env, ctx);
     return forTests(task, await request.json(), env).catch(({ code }) => Response.json({ code }));
   },
-  scheduled: (_, env) => d1.sweep(env),
+  scheduled: (_, env) => plain.sweep(env),
 };

@@ -1,9 +1,8 @@
-import type { RunSummary } from "askance";
-import type { ChatAgent } from "../agent.js";
+import type { Agent, RunSummary } from "askance";
 import { titleOf } from "./runs.js";
 
-export async function exportRun(agent: ChatAgent, run: RunSummary): Promise<void> {
-  const file = new Blob([await agent.snapshot(run.id)], { type: "application/json" });
+export async function exportRun(snapshot: Agent["snapshot"], run: RunSummary): Promise<void> {
+  const file = new Blob([await snapshot(run.id)], { type: "application/json" });
   const words = titleOf(run)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? ["conversation"];
@@ -15,9 +14,9 @@ export async function exportRun(agent: ChatAgent, run: RunSummary): Promise<void
 }
 
 /** Returns the run's id. */
-export async function importRun(agent: ChatAgent, file: File): Promise<string> {
+export async function importRun(restore: Agent["restore"], file: File): Promise<string> {
   try {
-    return (await agent.restore(await file.text())).id;
+    return (await restore(await file.text())).id;
   } catch (cause) {
     throw new Error(`Could not import ${file.name}: ${(cause as Error).message}`, { cause });
   }

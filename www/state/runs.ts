@@ -51,7 +51,7 @@ export function useRuns(agent: ChatAgent): readonly RunSummary[] | undefined {
 
     // If a live tab drives the run, `resume` just returns it. If that tab is gone, it takes over.
     function carryOn({ id, status, wakeAt = Infinity }: RunSummary): void {
-      if (busy.has(id) || (status !== "running" && wakeAt > Date.now())) return;
+      if (!agent.sweep || busy.has(id) || (status !== "running" && wakeAt > Date.now())) return;
       busy.add(id);
       const work = status === "running" ? agent.resume(id) : agent.sweep();
       work.catch(reportOnce).finally(() => busy.delete(id));
@@ -72,6 +72,8 @@ export function useRuns(agent: ChatAgent): readonly RunSummary[] | undefined {
 
     const timer = setInterval(refresh, REFRESH_MS);
     changes.addEventListener("change", refresh);
+    // Another agent may have other runs.
+    setRuns(undefined);
     refresh();
     return () => {
       shown = Infinity;

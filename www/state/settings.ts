@@ -4,7 +4,8 @@ import { storedCell, useCell } from "./cell.js";
 export interface Settings {
   /** Recorded with each answer. */
   readonly name: string;
-  readonly provider: "scripted" | "openai" | "anthropic";
+  /** With `"server"`, the whole agent is at `baseUrl`, and `apiKey` is its bearer token. */
+  readonly provider: "scripted" | "openai" | "anthropic" | "server";
   readonly baseUrl: string;
   readonly model: string;
   readonly apiKey: string;

@@ -59,7 +59,9 @@ export function Composer({ placeholder = "Ask for something", onSend, onStop }: 
         )}
       </form>
       <p>
-        {settings.provider === "scripted" ? "Scripted model: no AI, no network." : settings.model}{" "}
+        {settings.provider === "scripted"
+          ? "Scripted model: no AI, no network."
+          : settings.model || settings.baseUrl}{" "}
         <button type="button" class="link" onClick={openSettings}>
           Change model
         </button>

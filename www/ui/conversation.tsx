@@ -12,6 +12,7 @@ import { Thread } from "./thread.js";
 
 export function Conversation({ id }: { id: string }) {
   const { agent } = useSession();
+  const { snapshot } = agent;
   const view = useRun(agent, id);
   const [deleting, setDeleting] = useState(false);
 
@@ -31,11 +32,13 @@ export function Conversation({ id }: { id: string }) {
   return (
     <>
       <TopBar title={titleOf(run)}>
-        <IconButton
-          icon={Download}
-          label="Export"
-          onClick={() => exportRun(agent, run).catch(report)}
-        />
+        {snapshot && (
+          <IconButton
+            icon={Download}
+            label="Export"
+            onClick={() => exportRun(snapshot, run).catch(report)}
+          />
+        )}
         <IconButton icon={Trash2} label="Delete" onClick={() => setDeleting(true)} />
       </TopBar>
       <Thread run={run} draft={draft} unreadable={error} />

@@ -8,11 +8,13 @@ const PROVIDERS: Record<Settings["provider"], { name: string; baseUrl?: string }
   scripted: { name: "Scripted demo" },
   openai: { name: "OpenAI-compatible", baseUrl: "https://api.openai.com/v1" },
   anthropic: { name: "Anthropic", baseUrl: "https://api.anthropic.com/v1" },
+  server: { name: "Askance server", baseUrl: "http://127.0.0.1:8787" },
 };
 
 export function SettingsDialog({ onClose }: { onClose(): void }) {
   const [draft, setDraft] = useState(useSession().settings);
   const [problem, setProblem] = useState<string>();
+  const isServer = draft.provider === "server";
 
   const bind = (name: keyof Settings) => ({
     value: draft[name],
@@ -44,7 +46,11 @@ export function SettingsDialog({ onClose }: { onClose(): void }) {
         <label>
           Your name
           <input type="text" autocomplete="name" {...bind("name")} />
-          <small>Recorded with each approval and answer.</small>
+          <small>
+            {isServer
+              ? "A server records the name that goes with the token."
+              : "Recorded with each approval and answer."}
+          </small>
         </label>
         <label>
           Provider
@@ -65,16 +71,19 @@ export function SettingsDialog({ onClose }: { onClose(): void }) {
               Base URL
               <input
                 type="url"
+                required={isServer}
                 placeholder={PROVIDERS[draft.provider].baseUrl}
                 {...bind("baseUrl")}
               />
             </label>
+            {!isServer && (
+              <label>
+                Model
+                <input type="text" required spellcheck={false} {...bind("model")} />
+              </label>
+            )}
             <label>
-              Model
-              <input type="text" required spellcheck={false} {...bind("model")} />
-            </label>
-            <label>
-              API key
+              {isServer ? "Token" : "API key"}
               <input type="password" autocomplete="off" {...bind("apiKey")} />
               <small>Kept until this tab closes, and never saved with a conversation.</small>
             </label>

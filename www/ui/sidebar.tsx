@@ -31,7 +31,8 @@ export function Sidebar({ runs, waiting }: Props) {
 
   async function importPicked(input: HTMLInputElement) {
     const [file] = input.files ?? [];
-    if (file) await importRun(agent, file).then((id) => go(linkTo(id)), report);
+    if (file && agent.restore)
+      await importRun(agent.restore, file).then((id) => go(linkTo(id)), report);
     input.value = "";
     refreshRuns();
     close();
@@ -66,10 +67,12 @@ export function Sidebar({ runs, waiting }: Props) {
         ))}
       </ul>
 
-      <button type="button" class="row" onClick={() => picker.current?.click()}>
-        <Upload />
-        <span>Import</span>
-      </button>
+      {agent.restore && (
+        <button type="button" class="row" onClick={() => picker.current?.click()}>
+          <Upload />
+          <span>Import</span>
+        </button>
+      )}
       <input
         ref={picker}
         type="file"

@@ -11,7 +11,9 @@ import { useSession } from "./session.js";
 const titleFrom = (text: string): string => /^.{0,80}/u.exec(text.replace(/\s+/g, " "))?.[0] ?? "";
 
 export function Welcome() {
-  const { agent } = useSession();
+  const { agent, settings } = useSession();
+  // The suggestions are for the page's own tools.
+  const isServer = settings.provider === "server";
   const starting = useRef(false);
 
   async function start(text: string) {
@@ -36,19 +38,24 @@ export function Welcome() {
         <div class="column welcome">
           <h2>An assistant that asks first</h2>
           <p>
-            Each of these stops for you in a different way. Answer now, from another tab, or after
-            you close this one: it carries on where it stopped.
+            {isServer
+              ? "The server's agent stops when it needs you."
+              : "Each of these stops for you in a different way."}{" "}
+            Answer now, from another tab, or after you close this one: it carries on where it
+            stopped.
           </p>
-          <ul>
-            {scenes.map(({ prompt, shows }) => (
-              <li key={prompt}>
-                <button type="button" onClick={() => start(prompt).catch(report)}>
-                  {prompt}
-                  <small>{shows}</small>
-                </button>
-              </li>
-            ))}
-          </ul>
+          {!isServer && (
+            <ul>
+              {scenes.map(({ prompt, shows }) => (
+                <li key={prompt}>
+                  <button type="button" onClick={() => start(prompt).catch(report)}>
+                    {prompt}
+                    <small>{shows}</small>
+                  </button>
+                </li>
+              ))}
+            </ul>
+          )}
         </div>
       </div>
       <Composer onSend={start} />
