@@ -5,9 +5,10 @@
 #[path = "support/schema_patterns.rs"]
 mod patterns;
 
+use askance::json;
+use askance::json::Value;
 use askance::schema::{fill_defaults, repair};
 use patterns::Regexes;
-use serde_json::{Value, json};
 
 fn filled(schema: &Value, mut value: Value) -> Value {
     fill_defaults(schema, &mut value, &Regexes);
@@ -45,7 +46,7 @@ fn defaults_come_from_the_matching_branch() {
     let mut schema = json!({"oneOf": [branch("http", 80), branch("ssh", 22)]});
     assert_eq!(filled(&schema, json!({"kind": "ssh"})), json!({"kind": "ssh", "port": 22}));
     assert_eq!(filled(&schema, json!({})), json!({}), "an ambiguous value is not guessed at");
-    schema["oneOf"][1]["required"] = json!(["port"]);
+    schema["oneOf"].as_array_mut().unwrap()[1]["required"] = json!(["port"]);
     assert_eq!(filled(&schema, json!({"kind": "ssh"})), json!({"kind": "ssh", "port": 22}));
 }
 
@@ -106,11 +107,9 @@ fn what_fits_or_is_in_doubt_is_left_alone() {
         (json!({"properties": {"a": {"type": ["string", "null"]}}}), json!({"a": null})),
         (json!({"properties": {"a": text}, "required": ["a"]}), json!({"a": null})),
         (json!({"type": "integer"}), json!("1.5")),
-        (number.clone(), json!("9007199254740993")),
         (number.clone(), json!("1,000")),
         (number.clone(), json!("007")),
         (number.clone(), json!("")),
-        (json!({"type": "array"}), json!("[9007199254740993]")),
         (json!({"type": "array"}), json!("{}")),
         (json!({"type": "boolean"}), json!("yes")),
         (json!({"type": "boolean"}), json!(1)),
@@ -118,5 +117,19 @@ fn what_fits_or_is_in_doubt_is_left_alone() {
         (text.clone(), json!({"a": 1})),
     ] {
         assert_eq!(repaired(&schema, value.clone()), value, "{schema}");
+    }
+}
+
+#[test]
+fn a_repaired_number_keeps_every_digit() {
+    for (wanted, written, expected) in [
+        ("number", r#""9007199254740993""#, "9007199254740993"),
+        ("array", r#""[0.10000000000000000001]""#, "[0.10000000000000000001]"),
+        ("string", "123456789012345678901234567890", r#""123456789012345678901234567890""#),
+        ("string", "1.10", r#""1.10""#),
+    ] {
+        let mut value: Value = written.parse().unwrap();
+        repair(&json!({"type": wanted}), &mut value, &Regexes);
+        assert_eq!(value.to_string(), expected);
     }
 }

@@ -5,9 +5,10 @@
 #[path = "support/schema_patterns.rs"]
 mod patterns;
 
+use askance::json;
+use askance::json::Value;
 use askance::schema::{check, fill_defaults, repair, validate};
 use patterns::Regexes;
-use serde_json::{Value, json};
 
 fn messages(schema: &Value, value: &Value) -> Vec<String> {
     validate(schema, value, &Regexes).into_iter().map(|issue| issue.message).collect()

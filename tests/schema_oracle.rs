@@ -131,10 +131,10 @@ fn for_each_schema(mut test: impl FnMut(u64, &Value, &[Value])) {
 fn verdicts_agree_with_the_jsonschema_crate() {
     let mut verdicts = [0, 0];
     for_each_schema(|seed, schema, values| {
-        assert_eq!(check(schema, &Regexes), Ok(()), "seed {seed}: {schema}");
+        assert_eq!(check(&schema.clone().into(), &Regexes), Ok(()), "seed {seed}: {schema}");
         let oracle = jsonschema::draft202012::new(schema).unwrap();
         for value in values {
-            let issues = validate(schema, value, &Regexes);
+            let issues = validate(&schema.clone().into(), &value.clone().into(), &Regexes);
             let expected = oracle.is_valid(value);
             assert_eq!(issues.is_empty(), expected, "seed {seed}: {schema}\n{value}\n{issues:?}");
             verdicts[usize::from(expected)] += 1;
@@ -147,6 +147,10 @@ fn verdicts_agree_with_the_jsonschema_crate() {
 #[test]
 fn the_laws_hold() {
     for_each_schema(|_, schema, values| {
-        values.iter().take(4).for_each(|value| laws::hold(schema, value, &Regexes));
+        let schema = schema.clone().into();
+        values
+            .iter()
+            .take(4)
+            .for_each(|value| laws::hold(&schema, &value.clone().into(), &Regexes));
     });
 }

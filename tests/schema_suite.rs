@@ -9,9 +9,9 @@ mod patterns;
 use std::path::Path;
 use std::{env, fs, io::Write};
 
+use askance::json::Value;
 use askance::schema::{check, validate};
 use patterns::Regexes;
-use serde_json::Value;
 
 const ASSERTED_FORMATS: [&str; 6] = ["date", "date-time", "time", "email", "uri", "uuid"];
 
@@ -62,7 +62,7 @@ fn run(file: &Path, group: &Value, tally: &mut Tally) {
             assert_eq!(issues.len(), 1, "{context}");
             tally.asserted += 1;
         } else {
-            assert_eq!(case["valid"], issues.is_empty(), "{context}");
+            assert_eq!(case["valid"].as_bool(), Some(issues.is_empty()), "{context}");
             tally.right += 1;
         }
     }

@@ -5,9 +5,10 @@
 #[path = "support/schema_patterns.rs"]
 mod patterns;
 
+use askance::json;
+use askance::json::Value;
 use askance::schema::{check, validate};
 use patterns::Regexes;
-use serde_json::{Value, json};
 
 /// Each issue as its path and message, joined by a space.
 fn issues(schema: &Value, value: Value) -> Vec<String> {

@@ -3,8 +3,9 @@
 #[path = "support/wire.rs"]
 mod wire;
 
+use askance::json;
+use askance::json::Value;
 use askance::wire::{Api, Exchange, Failure};
-use serde_json::{Value, json};
 use wire::{decode, exchange};
 
 /// Fri, 01 Mar 2024 00:00:00 GMT, the day after a leap day.

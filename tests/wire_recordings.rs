@@ -7,9 +7,10 @@ mod wire;
 use std::io::Write;
 use std::path::Path;
 
+use askance::json;
+use askance::json::Value;
 use askance::message::{Finish, Reply};
 use askance::wire::{Api, Failure};
-use serde_json::{Value, json};
 use wire::decode;
 
 struct Recording {

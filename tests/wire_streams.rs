@@ -3,9 +3,10 @@
 #[path = "support/wire.rs"]
 mod wire;
 
+use askance::json;
+use askance::json::Value;
 use askance::message::{Finish, Reply, ToolCall, Usage};
 use askance::wire::{Api, Failure};
-use serde_json::{Value, json};
 use wire::decode;
 
 fn stream(api: Api, events: &[Value]) -> Result<Reply, Failure> {
@@ -99,7 +100,7 @@ fn the_legacy_function_call_is_a_call() {
 
 #[test]
 fn numbers_in_object_arguments_keep_every_digit() {
-    let input = r#"{"id": 123456789012345678901234567890, "note": "\"input\": {"}"#;
+    let input = r#"{"id":123456789012345678901234567890,"note":"\"input\": {"}"#;
     let function = format!(r#"{{"name":"a","arguments": {input}}}"#);
     let completion =
         format!(r#"{{"choices":[{{"message":{{"tool_calls":[{{"function":{function}}}]}}}}]}}"#);

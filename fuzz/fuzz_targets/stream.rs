@@ -5,7 +5,8 @@
 use askance::message::{Finish, Reply};
 use askance::wire::{Api, Delta, Exchange, Failure};
 use libfuzzer_sys::fuzz_target;
-use serde_json::{Value, json};
+use askance::json;
+use askance::json::Value;
 
 const OPTIONS: &str = r#"{ "model": "m", "maxRetries": 0 }"#;
 const HELLO: &str = r#"{ "messages": [{ "role": "user", "content": "Hello" }] }"#;

@@ -1,30 +1,48 @@
-//! Turns a [`Value`] into a typed one, with errors that name the place.
-//!
-//! `serde_json::from_value` gives no path, and links a second, positional reader for every struct.
+//! From a [`Value`] to typed values, with errors that name the place.
 
-use std::fmt::{self, Display};
+use super::{Layout, Value, describe};
 
-use serde::de::{self, Deserialize, DeserializeOwned, DeserializeSeed, Visitor};
+/// Something that can be read from JSON. It is read in place, so that one function can read
+/// every struct.
+pub(crate) trait Decode {
+    /// What an optional field is when it is not there.
+    fn blank() -> Self
+    where
+        Self: Sized;
 
-use super::{Value, describe};
+    /// Takes what it needs out of `value`.
+    fn decode(&mut self, value: &mut Value) -> Result<(), Mismatch>;
+
+    /// Whether `null` is one of its values, and so not the absence of one.
+    fn holds_null() -> bool
+    where
+        Self: Sized,
+    {
+        false
+    }
+}
 
 /// Reads `value` as a `T`. An error reads like `tools[2].name: expected a string, got null`.
-pub(crate) fn decode<T: DeserializeOwned>(value: Value) -> Result<T, String> {
-    T::deserialize(Reader(value)).map_err(|mismatch| mismatch.to_string())
+pub(crate) fn decode<T: Decode>(value: Value) -> Result<T, String> {
+    fn into(target: &mut dyn Decode, mut value: Value) -> Result<(), String> {
+        target.decode(&mut value).map_err(Mismatch::into_text)
+    }
+    let mut target = T::blank();
+    into(&mut target, value).map(|()| target)
 }
 
-/// For `deserialize_with`, on an `Option<Value>` in which `null` is a value.
-pub(crate) fn present<'de, D: de::Deserializer<'de>>(reader: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(reader).map(Some)
+/// Parses and decodes.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn read<T: Decode>(text: &str) -> Result<T, String> {
+    decode(super::parse(text)?)
 }
 
-/// Boxed, so that every `Result` in derived code stays small.
-#[derive(Debug)]
-struct Mismatch(Box<(String, String)>);
+/// A place and a reason. Boxed, so that a result is one word.
+pub(crate) struct Mismatch(Box<[String; 2]>);
 
 impl Mismatch {
     fn new(reason: String) -> Self {
-        Self(Box::new((String::new(), reason)))
+        Self(Box::new([String::new(), reason]))
     }
 
     fn expected(what: &str, found: &Value) -> Self {
@@ -36,232 +54,156 @@ impl Mismatch {
     }
 
     fn under_key(mut self, key: &str) -> Self {
-        self.0.0 = format!(".{key}{}", self.0.0);
+        self.0[0] = format!(".{key}{}", self.0[0]);
         self
     }
 
     fn under_index(mut self, index: usize) -> Self {
-        self.0.0 = format!("[{index}]{}", self.0.0);
+        self.0[0] = format!("[{index}]{}", self.0[0]);
         self
     }
-}
 
-impl Display for Mismatch {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.0.0.trim_start_matches('.'), &self.0.1) {
-            ("", reason) => out.write_str(reason),
-            (path, reason) => write!(out, "{path}: {reason}"),
+    fn into_text(self) -> String {
+        let [path, reason] = *self.0;
+        if path.is_empty() {
+            reason
+        } else {
+            format!("{}: {reason}", path.strip_prefix('.').unwrap_or(&path))
         }
     }
 }
 
-impl std::error::Error for Mismatch {}
-
-// The default messages would link float formatting, which is large.
-impl de::Error for Mismatch {
-    fn custom<T: Display>(reason: T) -> Self {
-        Self::new(reason.to_string())
+/// Reads an object into a struct's fields, given in the order of its layout.
+pub(crate) fn read_fields(
+    value: &mut Value,
+    layout: &Layout,
+    fields: &mut [&mut dyn Decode],
+) -> Result<(), Mismatch> {
+    let Value::Object(members) = value else { return Err(Mismatch::expected("an object", value)) };
+    let mut required = 0;
+    for (key, member) in members.iter_mut() {
+        let place = layout.keys.iter().position(|known| known == key);
+        required += usize::from(place.is_some_and(|place| place < layout.required));
+        match place.and_then(|place| fields.get_mut(place)) {
+            Some(field) => field.decode(member).map_err(|mismatch| mismatch.under_key(key))?,
+            None if layout.is_open => {}
+            None => return Err(Mismatch::not_among("field", key, layout.keys)),
+        }
     }
-
-    fn invalid_type(_: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
-        Self::new(format!("expected {expected}"))
-    }
-
-    fn invalid_value(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
-        Self::invalid_type(found, expected)
-    }
-
-    fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
-        Self::not_among("value", name, known)
-    }
-
-    fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
-        Self::not_among("field", name, known)
-    }
-
-    fn missing_field(name: &'static str) -> Self {
-        Self::new(format!("\"{name}\" is missing"))
+    let mut keys =
+        layout.keys.iter().take(if required < layout.required { layout.required } else { 0 });
+    match keys.find(|key| !members.contains_key(key)) {
+        Some(key) => Err(Mismatch::new(format!("\"{key}\" is missing"))),
+        None => Ok(()),
     }
 }
 
-struct Reader(Value);
+/// The place of a string among `names`.
+pub(crate) fn read_name(value: &Value, names: &[&str]) -> Result<usize, Mismatch> {
+    let name = value.as_str().ok_or_else(|| Mismatch::expected("a string", value))?;
+    names
+        .iter()
+        .position(|known| *known == name)
+        .ok_or_else(|| Mismatch::not_among("value", name, names))
+}
 
-impl Reader {
-    fn string(self) -> Result<String, Mismatch> {
-        match self.0 {
-            Value::String(text) => Ok(text),
-            other => Err(Mismatch::expected("a string", &other)),
-        }
+/// Reads a variant, which is its name or `{ name: content }`. `read` gets the name and the content.
+pub(crate) fn read_variant(
+    value: &mut Value,
+    names: &[&str],
+    read: &mut dyn FnMut(&str, &mut Value) -> Result<(), Mismatch>,
+) -> Result<(), Mismatch> {
+    let only = value.as_object_mut().filter(|members| members.len() == 1);
+    let (name, mut content) = match only.and_then(|members| members.iter_mut().next()) {
+        Some((name, content)) => (name.as_str().into(), content.take()),
+        None => (value.take(), Value::Null),
+    };
+    let name = names.get(read_name(&name, names)?).copied().unwrap_or_default();
+    read(name, &mut content).map_err(|mismatch| mismatch.under_key(name))
+}
+
+impl Decode for Value {
+    fn blank() -> Self {
+        Self::Null
     }
 
-    fn whole_number(self) -> Result<u64, Mismatch> {
-        let spelled_as_float = || self.0.as_f64().filter(|n| *n >= 0.0 && *n == (*n as u64) as f64);
-        let number = self.0.as_u64().or_else(|| spelled_as_float().map(|n| n as u64));
-        number.ok_or_else(|| Mismatch::new("expected a whole number, zero or more".into()))
+    fn decode(&mut self, value: &mut Value) -> Result<(), Mismatch> {
+        std::mem::swap(self, value);
+        Ok(())
     }
 
-    fn items(self) -> Result<Items, Mismatch> {
-        match self.0 {
-            Value::Array(items) => Ok(Items(items.into_iter().enumerate())),
-            other => Err(Mismatch::expected("an array", &other)),
-        }
+    fn holds_null() -> bool {
+        true
     }
+}
 
-    fn members(self) -> Result<Members, Mismatch> {
-        match self.0 {
-            Value::Object(members) => {
-                Ok(Members { rest: members.into_iter(), key: String::new(), value: Value::Null })
+macro_rules! scalars {
+    ($($type:ty, $what:literal, $read:expr;)*) => {$(
+        impl Decode for $type {
+            fn blank() -> Self {
+                Self::default()
             }
-            other => Err(Mismatch::expected("an object", &other)),
-        }
-    }
 
-    /// A variant is its name, or an object with its name as the only key.
-    fn variant(self) -> Result<Members, Mismatch> {
-        let mut members = match self.0 {
-            Value::String(name) => Reader(super::object([(&name, Value::Null)])).members()?,
-            Value::Object(ref members) if members.len() == 1 => self.members()?,
-            other => return Err(Mismatch::expected("a name", &other)),
-        };
-        members.advance();
-        Ok(members)
-    }
-}
-
-/// Each `deserialize_*` method calls one `visit_*` method, so the others are never linked.
-macro_rules! read_as {
-    ($($method:ident($($unused:ty),*) => $visit:ident($read:ident);)*) => {$(
-        fn $method<V: Visitor<'de>>(self, $(_: $unused,)* visitor: V) -> Result<V::Value, Mismatch> {
-            visitor.$visit(self.$read()?)
+            fn decode(&mut self, value: &mut Value) -> Result<(), Mismatch> {
+                let read: fn(&mut Value) -> Option<Self> = $read;
+                *self = read(value).ok_or_else(|| Mismatch::expected($what, value))?;
+                Ok(())
+            }
         }
     )*};
 }
 
-impl<'de> de::Deserializer<'de> for Reader {
-    type Error = Mismatch;
+scalars! {
+    bool, "a boolean", |value| value.as_bool();
+    u64, "a whole number, zero or more", |value| value.as_u64();
+    u32, "a whole number, zero or more", |value| value.as_u64()?.try_into().ok();
+    String, "a string", |value| if let Value::String(text) = value { Some(std::mem::take(text)) } else { None };
+}
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        match self.0 {
-            Value::Null => visitor.visit_unit(),
-            Value::Bool(flag) => visitor.visit_bool(flag),
-            Value::Number(number) => match (number.as_u64(), number.as_i64()) {
-                (Some(whole), _) => visitor.visit_u64(whole),
-                (_, Some(negative)) => visitor.visit_i64(negative),
-                _ => visitor.visit_f64(number.as_f64().unwrap_or_default()),
-            },
-            Value::String(text) => visitor.visit_string(text),
-            Value::Array(_) => visitor.visit_seq(self.items()?),
-            Value::Object(_) => visitor.visit_map(self.members()?),
+impl<T: Decode> Decode for Option<T> {
+    fn blank() -> Self {
+        None
+    }
+
+    fn decode(&mut self, value: &mut Value) -> Result<(), Mismatch> {
+        if value.is_null() && !T::holds_null() {
+            Ok(())
+        } else {
+            self.insert(T::blank()).decode(value)
         }
     }
+}
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor
-            .visit_bool(self.0.as_bool().ok_or_else(|| Mismatch::expected("a boolean", &self.0))?)
+impl<T: Decode> Decode for Box<T> {
+    fn blank() -> Self {
+        Self::new(T::blank())
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        if self.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
-    }
-
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor.visit_unit()
-    }
-
-    read_as! {
-        deserialize_u32() => visit_u64(whole_number);
-        deserialize_u64() => visit_u64(whole_number);
-        deserialize_string() => visit_string(string);
-        deserialize_seq() => visit_seq(items);
-        deserialize_map() => visit_map(members);
-        deserialize_struct(&'static str, &'static [&'static str]) => visit_map(members);
-        deserialize_enum(&'static str, &'static [&'static str]) => visit_enum(variant);
-    }
-
-    serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 f32 f64 char str bytes byte_buf unit unit_struct newtype_struct
-        tuple tuple_struct identifier
+    fn decode(&mut self, value: &mut Value) -> Result<(), Mismatch> {
+        (**self).decode(value)
     }
 }
 
-struct Items(std::iter::Enumerate<std::vec::IntoIter<Value>>);
+impl<T: Decode> Decode for Vec<T> {
+    fn blank() -> Self {
+        Self::new()
+    }
 
-impl<'de> de::SeqAccess<'de> for Items {
-    type Error = Mismatch;
-
-    fn next_element_seed<T: DeserializeSeed<'de>>(
-        &mut self,
-        seed: T,
-    ) -> Result<Option<T::Value>, Mismatch> {
-        let Some((index, item)) = self.0.next() else { return Ok(None) };
-        seed.deserialize(Reader(item)).map(Some).map_err(|error| error.under_index(index))
+    fn decode(&mut self, value: &mut Value) -> Result<(), Mismatch> {
+        read_items(value, &mut |item| {
+            self.push(T::blank());
+            self.last_mut().map_or(Ok(()), |last| last.decode(item))
+        })
     }
 }
 
-struct Members {
-    rest: serde_json::map::IntoIter,
-    key: String,
-    value: Value,
-}
-
-impl Members {
-    fn advance(&mut self) -> bool {
-        self.rest.next().map(|member| (self.key, self.value) = member).is_some()
+fn read_items(
+    value: &mut Value,
+    read: &mut dyn FnMut(&mut Value) -> Result<(), Mismatch>,
+) -> Result<(), Mismatch> {
+    let Value::Array(items) = value else { return Err(Mismatch::expected("an array", value)) };
+    for (index, item) in items.iter_mut().enumerate() {
+        read(item).map_err(|mismatch| mismatch.under_index(index))?;
     }
-
-    fn key(&self) -> de::value::StrDeserializer<'_, Mismatch> {
-        de::value::StrDeserializer::new(&self.key)
-    }
-}
-
-impl<'de> de::MapAccess<'de> for Members {
-    type Error = Mismatch;
-
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, Mismatch> {
-        if self.advance() { seed.deserialize(self.key()).map(Some) } else { Ok(None) }
-    }
-
-    fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value, Mismatch> {
-        seed.deserialize(Reader(self.value.take())).map_err(|error| error.under_key(&self.key))
-    }
-}
-
-impl<'de> de::EnumAccess<'de> for Members {
-    type Error = Mismatch;
-    type Variant = Self;
-
-    fn variant_seed<K: DeserializeSeed<'de>>(self, seed: K) -> Result<(K::Value, Self), Mismatch> {
-        Ok((seed.deserialize(self.key())?, self))
-    }
-}
-
-impl<'de> de::VariantAccess<'de> for Members {
-    type Error = Mismatch;
-
-    fn unit_variant(self) -> Result<(), Mismatch> {
-        Ok(())
-    }
-
-    fn newtype_variant_seed<T: DeserializeSeed<'de>>(
-        mut self,
-        seed: T,
-    ) -> Result<T::Value, Mismatch> {
-        de::MapAccess::next_value_seed(&mut self, seed)
-    }
-
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor.visit_seq(Reader(self.value).items()?)
-    }
-
-    fn struct_variant<V: Visitor<'de>>(
-        self,
-        _: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Mismatch> {
-        let read = Reader(self.value).members().and_then(|members| visitor.visit_map(members));
-        read.map_err(|error| error.under_key(&self.key))
-    }
+    Ok(())
 }

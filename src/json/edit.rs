@@ -18,11 +18,7 @@ pub(crate) fn merge(object: &mut Value, more: &Value) {
 /// Keeps the members that `keep` accepts, in their order.
 pub(crate) fn retain(object: &mut Value, keep: &mut dyn FnMut(&str, &mut Value) -> bool) {
     if let Value::Object(members) = object {
-        for (key, mut value) in std::mem::take(members) {
-            if keep(&key, &mut value) {
-                members.insert(key, value);
-            }
-        }
+        members.retain(keep);
     }
 }
 

@@ -1,65 +1,43 @@
-//! The one door through which JSON enters and leaves the crate.
+//! JSON: the one door through which data enters and leaves the crate.
+//!
+//! It is the crate's own, because `serde_json` and derived code made up a quarter of the wasm (see
+//! `docs/performance.md`), and because a number can then keep its text, and is never rounded.
+//! [`Value`] converts to and from `serde_json`'s, and implements serde's traits.
 
-mod compare;
 mod decode;
+mod digest;
 mod edit;
-mod scan;
+mod encode;
+mod interop;
+mod layout;
+mod number;
+mod object;
+mod parse;
+mod value;
 
-pub(crate) use compare::{digest, same};
-pub(crate) use decode::{decode, present};
+#[cfg(target_arch = "wasm32")]
+pub(crate) use decode::read;
+pub(crate) use decode::{Decode, Mismatch, decode, read_fields, read_name, read_variant};
+pub(crate) use digest::digest;
 pub(crate) use edit::{merge, retain, set, take};
-pub(crate) use scan::inexact_number;
+pub(crate) use encode::{Encode, Fields, Writer, text};
+pub(crate) use layout::{Layout, decodes, encodes, key, names, stored, variants};
+pub use number::Number;
+pub use object::Object;
+pub(crate) use parse::parse;
+#[doc(hidden)]
+pub use serde_json::json as serde_literal;
+pub use value::Value;
 
-use serde::{Deserialize, Serialize};
-pub use serde_json::Value;
-
-/// A JSON object, with its keys in the order they were written.
-pub type Object = serde_json::Map<String, Value>;
-
-/// How deep any document may nest. It bounds every recursion, so the stack cannot overflow.
-pub(crate) const MAX_DEPTH: usize = 256;
-
-/// Parses JSON text. A leading byte order mark is skipped, and half of a surrogate pair, as
-/// left by slicing an emoji, becomes U+FFFD.
-pub(crate) fn parse(text: &str) -> Result<Value, String> {
-    let text = text.trim_start_matches('\u{feff}');
-    if scan::deeper_than(text, MAX_DEPTH) {
-        return Err(format!("nested more than {MAX_DEPTH} levels deep"));
-    }
-    parse_strictly(text).or_else(|_| parse_strictly(&scan::mend_surrogates(text)))
+/// A [`Value`] from JSON syntax, as `serde_json::json!` takes it.
+#[macro_export]
+macro_rules! json {
+    ($($literal:tt)+) => {
+        $crate::json::Value::from($crate::json::serde_literal!($($literal)+))
+    };
 }
 
-/// Parses and decodes.
-pub(crate) fn read<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
-    decode(parse(text)?)
-}
-
-/// Parses what a model wrote. The error is for the model, and no number is ever rounded.
-pub(crate) fn parse_exactly(text: &str) -> Result<Value, String> {
-    let value = parse(text).map_err(|reason| format!("The JSON is broken: {reason}."))?;
-    crate::limits::check("The JSON", &value, crate::limits::ARGUMENT_BYTES)?;
-    match inexact_number(text) {
-        Some(number) => Err(format!(
-            "The number {number} would be rounded. Write it as a string, or with fewer digits."
-        )),
-        None => Ok(value),
-    }
-}
-
-fn parse_strictly(text: &str) -> Result<Value, String> {
-    let mut reader = serde_json::Deserializer::from_str(text);
-    reader.disable_recursion_limit();
-    let value = Value::deserialize(&mut reader).and_then(|value| reader.end().map(|()| value));
-    value.map_err(|error| error.to_string())
-}
-
-/// Writes compact JSON text.
-pub(crate) fn text(value: &impl Serialize) -> String {
-    // Only a map with non-string keys can fail, and the crate has none.
-    serde_json::to_string(value).unwrap_or_default()
-}
-
-/// Builds an object. Unlike `json!`, it holds no `unwrap` and links no second serializer.
+/// Builds an object.
 pub(crate) fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
     fn build(members: &mut [(&str, Value)]) -> Value {
         let mut object = Object::new();
@@ -80,6 +58,19 @@ pub(crate) fn depth(value: &Value) -> usize {
     }
 }
 
+/// The first number in a value that is `wanted`.
+pub(crate) fn find_number<'a>(
+    value: &'a Value,
+    wanted: &dyn Fn(&Number) -> bool,
+) -> Option<&'a Number> {
+    match value {
+        Value::Number(number) => wanted(number).then_some(number),
+        Value::Array(items) => items.iter().find_map(|item| find_number(item, wanted)),
+        Value::Object(members) => members.values().find_map(|item| find_number(item, wanted)),
+        _ => None,
+    }
+}
+
 /// A value's type, as an error message names it.
 pub(crate) fn describe(value: &Value) -> &'static str {
     match value {
@@ -94,7 +85,15 @@ pub(crate) fn describe(value: &Value) -> &'static str {
 
 /// The JSON Pointer to `key` within `parent`.
 pub(crate) fn pointer(parent: &str, key: &str) -> String {
-    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+    let mut pointer = [parent, "/"].concat();
+    for letter in key.chars() {
+        match letter {
+            '~' => pointer.push_str("~0"),
+            '/' => pointer.push_str("~1"),
+            _ => pointer.push(letter),
+        }
+    }
+    pointer
 }
 
 /// Whether a JSON Pointer is `parent`, or leads into it.
@@ -105,9 +104,4 @@ pub(crate) fn is_within(pointer: &str, parent: &str) -> bool {
 /// A string as it is, and any other value as JSON.
 pub(crate) fn as_prose(value: &Value) -> String {
     value.as_str().map_or_else(|| text(value), Into::into)
-}
-
-/// For `skip_serializing_if`: what has its default value is not stored.
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

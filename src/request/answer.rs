@@ -1,36 +1,31 @@
 //! Answers, and how any kind of request reads one.
 
-use serde::{Deserialize, Serialize};
-
 use super::{
     Kind, Request, RequestStatus, Resolution, confirmation, external_tool, provide_input, question,
     unknown_outcome, user_input,
 };
 use crate::error::{Code, Error, issue};
-use crate::json::{self, Value, is_default};
+use crate::json::{self, Value};
 use crate::limits;
 use crate::schema::{self, Patterns};
 
 /// What a person, or the host, says to one request.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Answer {
     /// The request. Without it, the answer is for the one pending [`Kind::ProvideInput`].
     pub id: Option<String>,
     /// What the request's schema asks for.
-    #[serde(deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub input: Option<Value>,
     /// In place of an input: the person chose not to answer.
-    #[serde(skip_serializing_if = "is_default")]
     pub dismiss: bool,
     /// Passed on to the model.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Who answered. The host vouches for it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
 }
+
+json::stored!(Answer { ; id, input, dismiss, note, answered_by as "answeredBy" });
 
 impl Answer {
     /// Answers with an input.
@@ -122,7 +117,7 @@ impl Request {
     /// Whether this settled request already says all that the answer does.
     pub(crate) fn was_given(&self, answer: &Answer) -> Result<bool, Error> {
         let is_same = match (self.input_of(answer)?, &self.input) {
-            (Some(again), Some(first)) => json::same(&self.masked(again), first),
+            (Some(again), Some(first)) => self.masked(again) == *first,
             (again, _) => again.is_none() && self.status == RequestStatus::Dismissed,
         };
         Ok(is_same && answer.note().is_none_or(|note| Some(note) == self.note.as_deref()))

@@ -38,7 +38,7 @@ pub(crate) fn request(tool: &Tool, verdict: &Value) -> Request {
 /// A flag that is off says nothing.
 pub(super) fn tidy(mut input: Value) -> Value {
     json::retain(&mut input, &mut |key, value| {
-        !(matches!(key, "remember" | "stop") && value == false)
+        !(matches!(key, "remember" | "stop") && value.as_bool() == Some(false))
     });
     input
 }
@@ -58,7 +58,7 @@ pub(super) fn resolve(args: &Value, input: &Value) -> Resolution {
     if !is_on("approved") {
         return Resolution::Rejected { stop: is_on("stop") };
     }
-    let edit = input.get("args").filter(|edit| !json::same(edit, args)).cloned();
+    let edit = input.get("args").filter(|edit| *edit != args).cloned();
     Resolution::Approved { edit, remember: is_on("remember") }
 }
 
@@ -73,6 +73,6 @@ pub(crate) fn is_faithful(edit: &Value, validated: &Value) -> bool {
         (Value::Object(a), Value::Object(b)) => {
             a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_faithful(a, b)))
         }
-        _ => json::same(edit, validated),
+        _ => edit == validated,
     }
 }

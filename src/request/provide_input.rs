@@ -33,8 +33,7 @@ pub(crate) fn request(args: &Value, patterns: &dyn Patterns) -> Result<Request, 
 }
 
 pub(super) fn blank(request: &Request, input: &Value) -> Vec<Issue> {
-    let wants_prose =
-        request.schema.as_ref().is_some_and(|schema| json::same(schema, &prose_schema()));
+    let wants_prose = request.schema == Some(prose_schema());
     Vec::from_iter((wants_prose && is_blank(input)).then(|| issue("", "must not be blank")))
 }
 

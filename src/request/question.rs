@@ -1,7 +1,5 @@
 //! `question`: the model's multiple-choice questions, through `ask_user_question`.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Kind, Request, Resolution, is_blank, items, literal, mend_list, object_schema, words};
 use crate::error::issue;
 use crate::json::{self, Value};
@@ -10,8 +8,7 @@ use crate::message::Outcome;
 use crate::schema::Issue;
 
 /// One question of a request.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Question {
     /// The key of its answer: its text, made unique.
@@ -19,7 +16,6 @@ pub struct Question {
     /// Its text.
     pub question: String,
     /// A short label, made unique. It is accepted as a key too.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<String>,
     /// Whether several options may be picked.
     pub multi_select: bool,
@@ -28,14 +24,19 @@ pub struct Question {
     /// Whether the person may use their own words.
     pub allow_free_text: bool,
     /// A hint for the free text.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub placeholder: Option<String>,
     /// What may be picked.
     pub options: Vec<QuestionOption>,
 }
 
+json::stored!(Question {
+    key, question, multi_select as "multiSelect", required, allow_free_text as "allowFreeText",
+    options;
+    header, placeholder
+} ..);
+
 /// Something that may be picked.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct QuestionOption {
     /// What the person reads.
@@ -43,12 +44,12 @@ pub struct QuestionOption {
     /// What the answer holds. Unique within the question.
     pub value: String,
     /// What picking it means.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// A sample of what it leads to.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<String>,
 }
+
+json::stored!(QuestionOption { label, value; description, preview } ..);
 
 pub(crate) fn description(allow_free_text: bool) -> &'static str {
     if allow_free_text {
@@ -200,7 +201,7 @@ impl Question {
                 *value = option.value.as_str().into();
             }
         }
-        let is_empty = json::same(&choice, &json::object([("values", Value::Array(Vec::new()))]));
+        let is_empty = choice == json::object([("values", Value::Array(Vec::new()))]);
         (!is_empty).then_some(choice)
     }
 }

@@ -1,11 +1,9 @@
 //! `user_input`: named fields, fixed by a tool or chosen by the model through `get_user_input`.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Kind, Request, is_blank, items, literal, mend_list, object_schema, words};
 use crate::config::Tool;
 use crate::error::issue;
-use crate::json::{self, Value, is_default};
+use crate::json::{self, Value};
 use crate::limits;
 use crate::schema::{self, Issue};
 
@@ -26,23 +24,22 @@ const TYPES: [(&str, &str); 6] = [
 ];
 
 /// A value that a person is asked for.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Field {
     /// Its key in the answer.
     pub name: String,
     /// The type that the model asked for. A tool's own fields have theirs in the schema.
-    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub type_name: Option<String>,
     /// What it is for.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// Whether it must be given.
     pub required: bool,
     /// Whether it must be masked.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub secret: bool,
 }
+
+json::stored!(Field { name, required; type_name as "type", description, secret } ..);
 
 pub(crate) fn tool_schema() -> Value {
     literal(
@@ -99,7 +96,7 @@ pub(crate) fn fixed(tool: &Tool, wanted: &dyn Fn(&str) -> bool) -> Request {
     json::retain(&mut schema, &mut |keyword, _| keyword != "patternProperties");
     json::set(&mut schema, "additionalProperties", false.into());
     let required = schema.get("required").and_then(Value::as_array);
-    let field = |(name, property): (&String, &Value)| Field {
+    let field = |(name, property): &(String, Value)| Field {
         name: name.clone(),
         type_name: None,
         description: words(property, "description"),

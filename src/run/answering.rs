@@ -67,14 +67,13 @@ impl Run {
 }
 
 impl Step<'_> {
-    /// Returns whether any answer was new. `may_drive` tells `resume` from `answer`.
+    /// `may_drive` tells `resume` from `answer`.
     pub(super) fn answer(
         &mut self,
         answers: &[Answer],
         may_drive: bool,
         root: &mut Thread,
-    ) -> Result<bool, Error> {
-        let mut is_new = false;
+    ) -> Result<(), Error> {
         for answer in answers {
             let id = addressee(answer, root)?;
             let mut result = None;
@@ -86,10 +85,9 @@ impl Step<'_> {
                     result = Some(usable.and_then(|()| call.answer(answer, self)));
                 }
             });
-            is_new |= result.is_some();
             result.unwrap_or_else(|| self.check_repeat(&id, answer))?;
         }
-        Ok(is_new)
+        Ok(())
     }
 
     /// A secret is never saved, so it is of use only to the driver that will start the tool.

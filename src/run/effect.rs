@@ -1,16 +1,14 @@
 //! What a saved run asks of its driver. Effects follow from the head alone, so a driver that
 //! reloads a run knows at once what to begin and what to give up.
 
-use serde::{Deserialize, Serialize};
-
 use super::call::{Approval, Call, Stage};
 use super::head::Run;
 use super::input::Driver;
 use super::thread::{Phase, Thread};
-use crate::json::{Value, is_default};
+use crate::json::{self, Value};
 
 /// Work for the host. Give its job back with [`Input::Done`](super::Input::Done).
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Effect<'a> {
     /// Which piece of work this is.
@@ -19,9 +17,10 @@ pub struct Effect<'a> {
     pub task: Task<'a>,
 }
 
+json::encodes!(Effect<'_> { job, task });
+
 /// The identity of an effect.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Job {
     /// Unique. Begin each ticket once.
@@ -38,9 +37,10 @@ pub struct Job {
     pub notifies: bool,
 }
 
+json::stored!(Job { ticket, path, executes, notifies; tool, call_id as "callId" });
+
 /// What an effect does.
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum Task<'a> {
     /// Call the model. Ends in [`Completion::Reply`](super::Completion::Reply).
@@ -61,8 +61,17 @@ pub enum Task<'a> {
     Notify(&'a str),
 }
 
+json::variants!(encodes Task<'_>, {
+    Model(body) "model",
+    Summarize(body) "summarize",
+    Validate { value } "validate",
+    Gate(body) "gate",
+    Execute(body) "execute",
+    Notify(body) "notify"
+});
+
 /// Which messages to send: `summary` as a user message, if any, then a part of the transcript.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Transcript<'a> {
     /// A sub-agent's thread, or `None` for the root.
@@ -75,28 +84,30 @@ pub struct Transcript<'a> {
     pub to: u32,
 }
 
+json::encodes!(Transcript<'_> { thread, summary, from, to });
+
 /// A call, as its tool's code gets it.
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Invocation<'a> {
     /// Exactly what was approved. For [`Task::Execute`], with the secrets.
     pub args: Value,
     /// Whether `args` must first go through the tool's own validator.
-    #[serde(skip_serializing_if = "is_default")]
     pub reparse: bool,
     /// The same across retries and restores.
     pub idempotency_key: &'a str,
     /// Who let it run.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub approval: Option<&'a Approval>,
     /// After a [`NeedsInput`](crate::request::NeedsInput): `{ input, state }`, or `{ dismissed, state }`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub resumed: Option<&'a Value>,
     /// The run's.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub metadata: Option<&'a Value>,
 }
+
+json::encodes!(Invocation<'_> {
+    args, idempotency_key as "idempotencyKey";
+    reparse, approval, resumed, metadata
+});
 
 impl Run {
     /// All that this driver should have in flight. Call it on a saved run only.

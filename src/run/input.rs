@@ -1,7 +1,5 @@
 //! All that can happen to a run, and what the machine may ask of its surroundings meanwhile.
 
-use serde::Deserialize;
-
 use super::effect::Job;
 use super::head::Failure;
 use super::secrets::Secrets;
@@ -18,6 +16,11 @@ pub trait Environment: Patterns {
 
     /// The request with this id, if the run's log has it as settled.
     fn settled(&self, request: &str) -> Option<Request>;
+
+    /// A JSON number as the host's code would get it. By default, as the nearest double.
+    fn round(&self, number: &str) -> String {
+        number.parse::<f64>().map_or_else(|_| String::new(), |double| format!("{double:e}"))
+    }
 }
 
 /// The surroundings of one transition.
@@ -114,8 +117,7 @@ pub enum Input {
 }
 
 /// How an effect ended.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Completion {
     /// The model replied.
@@ -144,16 +146,31 @@ pub enum Completion {
     Failed(Failure),
 }
 
+json::variants!(decodes Completion = Self::Notified, {
+    Reply(body) "reply",
+    Summary(body) "summary",
+    Verdict(body) "verdict",
+    Gate(body) "gate",
+    Result(body) "result",
+    Value(body) "value",
+    Unusable(body) "unusable",
+    NeedsInput(body) "needsInput",
+    Unknown(body) "unknown",
+    Notified "notified",
+    Interrupted(body) "interrupted",
+    Failed(body) "failed"
+});
+
 /// What the host's validator made of a value.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Verdict {
     /// Empty if the value is valid.
     pub issues: Vec<Issue>,
     /// The value, normalised. `None` if that is not plain JSON: the host then parses it at each use.
-    #[serde(deserialize_with = "json::present")]
     pub value: Option<Value>,
 }
+
+json::decodes!(Verdict { ; issues, value });
 
 impl Completion {
     /// A validator that fails has not accepted the value.

@@ -35,6 +35,7 @@ mod secrets;
 mod step;
 mod thread;
 mod view;
+mod written;
 
 pub use call::Approval;
 pub use effect::{Effect, Invocation, Job, Task, Transcript};

@@ -1,29 +1,27 @@
 //! Notices: a request that opens or settles is told at least once, because the duty to tell is
 //! saved with it and struck out only afterwards.
 
-use serde::{Deserialize, Serialize};
-
 use super::effect::{Effect, Job, Task};
 use super::entry::Record;
 use super::head::Run;
 use super::input::{Completion, Driver};
 use super::step::Step;
-use crate::json::is_default;
+use crate::json;
 
 const LONGEST_BACKOFF_MS: u64 = 3_600_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Notice {
     ticket: String,
     request: String,
     /// The driver that is delivering it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     by: Option<String>,
     /// When anyone may take it on.
     pub(super) due: u64,
-    #[serde(default, skip_serializing_if = "is_default")]
     failures: u32,
 }
+
+json::stored!(Notice { ticket, request, due; by, failures });
 
 impl Run {
     pub(super) fn notices_of<'a>(

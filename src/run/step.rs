@@ -118,7 +118,7 @@ impl<'a> Step<'a> {
 
     fn apply(&mut self, input: &Input, root: &mut Thread) -> Result<(), Error> {
         match input {
-            Input::Answer(answers) => self.answer(answers, false, root).map(drop)?,
+            Input::Answer(answers) => self.answer(answers, false, root)?,
             Input::Resume { answers, message } => self.resume(answers, message.as_ref(), root)?,
             Input::Send { content, queue } => self.send(content, *queue, root)?,
             Input::Stop => self.run.stopped |= !self.run.cancelled && !root.is_finished(),
@@ -141,9 +141,8 @@ impl<'a> Step<'a> {
         message: Option<&Value>,
         root: &mut Thread,
     ) -> Result<(), Error> {
-        // A message that came with answers already on record is on record too.
-        let is_repeat = !self.answer(answers, true, root)? && !answers.is_empty();
-        if let Some(content) = message.filter(|_| !is_repeat) {
+        self.answer(answers, true, root)?;
+        if let Some(content) = message {
             self.enqueue(content, root)?;
         }
         self.run.error = None;

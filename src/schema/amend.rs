@@ -194,7 +194,6 @@ impl<'a> Amender<'a> {
                 json::parse(text).ok().filter(|parsed| {
                     !(parsed.is_null() || parsed.is_string())
                         && depth + json::depth(parsed) <= MAX_DEPTH
-                        && json::inexact_number(text).is_none()
                 })
             }
             _ => None,

@@ -115,7 +115,8 @@ impl<'a> Checker<'a> {
             let fault = format!("is not a JSON Pointer to a schema in this document: {reference}");
             return Err(self.refuse(Some("$ref"), &fault));
         };
-        if self.found.insert(place.clone(), Value::Null).is_none() {
+        if !self.found.contains_key(&place) {
+            self.found.insert(place.clone(), Value::Null);
             self.unchecked.push((place, target));
         }
         Ok(())

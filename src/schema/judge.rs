@@ -208,7 +208,7 @@ impl<'a> Judge<'a> {
             &mut *outer
         };
         match value {
-            Value::Number(_) => self.number(node, value, at)?,
+            Value::Number(number) => self.number(node, number, at)?,
             Value::String(text) => self.string(node, text, at)?,
             Value::Array(items) => self.array(node, items, at, covered)?,
             Value::Object(members) => self.object(node, members, at, covered)?,

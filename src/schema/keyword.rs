@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::reference::resolve;
-use crate::json::{Object, Value};
+use crate::json::{Number, Object, Value};
 
 macro_rules! keywords {
     ($($keyword:ident $name:literal $shape:ident,)*) => {
@@ -126,7 +126,8 @@ impl Shape {
         let is_map_of = |test: &dyn Fn(&Value) -> bool| {
             argument.as_object().is_some_and(|members| members.values().all(test))
         };
-        let number = argument.as_f64().unwrap_or(-1.0);
+        let sign = argument.as_number().map_or(-1, |number| number.decimal().sign);
+        let is_whole = argument.as_number().is_some_and(Number::is_integer);
         let (is_sound, fault) = match self {
             Self::Schema => (is_schema(argument), NOT_A_SCHEMA),
             Self::SchemaOrList => (is_schema(argument) || argument.is_array(), NOT_A_SCHEMA),
@@ -142,14 +143,12 @@ impl Shape {
                 !each(argument).is_empty() && each(argument).iter().all(is_type),
                 "must be string, number, integer, boolean, object, array or null",
             ),
-            Self::Count => {
-                (number >= 0.0 && number.trunc() == number, "must be a whole number, zero or more")
-            }
+            Self::Count => (sign >= 0 && is_whole, "must be a whole number, zero or more"),
             Self::Number => (argument.is_number(), "must be a number"),
             Self::NumberOrFlag => {
                 (argument.is_number() || argument.is_boolean(), "must be a number")
             }
-            Self::Positive => (number > 0.0, "must be greater than 0"),
+            Self::Positive => (sign > 0, "must be greater than 0"),
             Self::Flag => (argument.is_boolean(), "must be a boolean"),
             Self::Text => (argument.is_string(), "must be a string"),
             Self::Data => (true, ""),
@@ -232,8 +231,8 @@ impl<'a> Node<'a> {
         self.get(keyword)?.as_str()
     }
 
-    pub(super) fn number(&self, keyword: Keyword) -> Option<f64> {
-        self.get(keyword)?.as_f64()
+    pub(super) fn number(&self, keyword: Keyword) -> Option<&'a Number> {
+        self.get(keyword)?.as_number()
     }
 
     pub(super) fn map(&self, keyword: Keyword) -> Option<&'a Object> {

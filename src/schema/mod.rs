@@ -19,8 +19,7 @@ pub use check::check;
 pub use judge::validate;
 pub use reshape::{embed, fingerprint, project, properties, without_patterns};
 
-use serde::{Deserialize, Serialize};
-
+use crate::json;
 /// Matches the regular expressions of `pattern` and `patternProperties`. The host supplies it.
 pub trait Patterns {
     /// Whether `pattern` matches anywhere in `text`, or `None` if it is not a valid pattern.
@@ -28,10 +27,12 @@ pub trait Patterns {
 }
 
 /// One way in which a value fails its schema.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Issue {
     /// A JSON Pointer into the value. A missing or unexpected property is itself pointed at.
     pub path: String,
     /// For a person, such as "must be at least 3". It never repeats the value, which may be secret.
     pub message: String,
 }
+
+json::stored!(Issue { path, message });

@@ -29,11 +29,11 @@ pub(super) fn visit(schema: &mut Value, edit: &mut dyn FnMut(&mut Object)) {
         Value::Array(schemas) => schemas.iter_mut().for_each(|schema| visit(schema, edit)),
         Value::Object(keywords) => {
             edit(keywords);
-            for (name, argument) in keywords {
+            for (name, argument) in keywords.iter_mut() {
                 match (holds(name), argument) {
                     (Holds::Schemas, argument) => visit(argument, edit),
                     (Holds::NamedSchemas, Value::Object(named)) => {
-                        named.values_mut().for_each(|schema| visit(schema, edit));
+                        named.iter_mut().for_each(|(_, schema)| visit(schema, edit));
                     }
                     _ => {}
                 }

@@ -77,7 +77,7 @@ impl Bundle<'_> {
         visit(schema, &mut |keywords| {
             remove(keywords, &["$defs", "definitions", "$id", "$schema"]);
             // A reference inside an annotation was never checked, so its target must not be copied.
-            keywords.retain(|name, part| lookup(name).is_some() || !mentions(part, &["$ref"]));
+            keywords.retain(&mut |name, part| lookup(name).is_some() || !mentions(part, &["$ref"]));
             if let Some(reference) = keywords.get_mut("$ref")
                 && let Some(moved) = reference.as_str().and_then(|old| self.relocate(old))
             {
@@ -191,5 +191,5 @@ pub(super) fn remove(members: &mut Object, keys: &[&str]) {
 
 /// Not generic, so that the wasm holds one copy.
 fn retain(members: &mut Object, keep: &dyn Fn(&str) -> bool) {
-    members.retain(|key, _| keep(key));
+    members.retain(&mut |key, _| keep(key));
 }

@@ -1,9 +1,11 @@
 //! The keywords that judge a value without looking inside it: types, literals, numbers, strings.
 
+use std::cmp::Ordering;
+
 use super::format;
 use super::judge::{At, Flow, Judge, Stop};
 use super::keyword::{Keyword, Node, TYPES, text_weight, weight};
-use crate::json::{self, Value};
+use crate::json::{self, Number, Value};
 
 /// How many allowed values a message lists.
 const MAX_LISTED: usize = 20;
@@ -29,7 +31,7 @@ impl<'a> Judge<'a> {
     fn is_among(&mut self, options: &[Value], value: &Value) -> Flow<bool> {
         for option in options {
             self.spend(weight(option))?;
-            if json::same(option, value) {
+            if option == value {
                 return Ok(true);
             }
         }
@@ -74,40 +76,40 @@ impl<'a> Judge<'a> {
         self.fail(at, &message)
     }
 
-    pub(super) fn number(&mut self, node: &Node<'a>, value: &Value, at: At) -> Flow {
+    pub(super) fn number(&mut self, node: &Node<'a>, number: &Number, at: At) -> Flow {
         use Keyword::{ExclusiveMaximum, ExclusiveMinimum, Maximum, Minimum};
-        let number = value.as_f64().unwrap_or_default();
-        for (inclusive, exclusive, sign, reach, pass) in [
-            (Minimum, ExclusiveMinimum, 1.0, "must be at least", "must be greater than"),
-            (Maximum, ExclusiveMaximum, -1.0, "must be at most", "must be less than"),
+        self.spend(text_weight(number.as_str()))?;
+        for (inclusive, exclusive, wrong_side, reach, pass) in [
+            (Minimum, ExclusiveMinimum, Ordering::Less, "must be at least", "must be greater than"),
+            (Maximum, ExclusiveMaximum, Ordering::Greater, "must be at most", "must be less than"),
         ] {
             // In draft-04, the exclusive keyword is a flag on the inclusive one.
             for (keyword, is_strict) in [(inclusive, node.is_set(exclusive)), (exclusive, true)] {
                 let Some(bound) = node.number(keyword) else { continue };
-                if number * sign < bound * sign || (is_strict && number == bound) {
+                if number.cmp(bound) == wrong_side || (is_strict && number == bound) {
                     self.fail_beyond(at, if is_strict { pass } else { reach }, bound, "")?;
                 }
             }
         }
-        let Some(step) = node.get(Keyword::MultipleOf) else { return Ok(()) };
+        let Some(step) = node.number(Keyword::MultipleOf) else { return Ok(()) };
         self.spend(32)?;
-        if is_multiple(value, step) == Some(true) {
+        if is_multiple(number, step) == Some(true) {
             return Ok(());
         }
-        self.fail_beyond(at, "must be a multiple of", step.as_f64().unwrap_or_default(), "")
+        self.fail_beyond(at, "must be a multiple of", step, "")
     }
 
     /// Fails with a message such as "must have at least 3 items".
-    fn fail_beyond(&mut self, at: At, demand: &str, limit: f64, unit: &str) -> Flow {
+    fn fail_beyond(&mut self, at: At, demand: &str, limit: &Number, unit: &str) -> Flow {
         if at.is_nowhere() {
             return Err(Stop);
         }
-        let text = json::text(&Value::from(limit));
+        let text = limit.as_str();
         let (space, plural) = match unit {
             "" => ("", ""),
-            _ => (" ", if limit == 1.0 { "" } else { "s" }),
+            _ => (" ", if limit.as_u64() == Some(1) { "" } else { "s" }),
         };
-        let limit = text.strip_suffix(".0").unwrap_or(&text);
+        let limit = text.strip_suffix(".0").unwrap_or(text);
         self.fail(at, &format!("{demand} {limit}{space}{unit}{plural}"))
     }
 
@@ -141,11 +143,11 @@ impl<'a> Judge<'a> {
         unit: &str,
         at: At,
     ) -> Flow {
-        let unstated = if least == Keyword::MinContains { 1.0 } else { 0.0 };
-        let count = count as f64;
-        match (node.number(least).unwrap_or(unstated), node.number(most).unwrap_or(count)) {
-            (least, _) if count < least => self.fail_beyond(at, "must have at least", least, unit),
-            (_, most) if count > most => self.fail_beyond(at, "must have at most", most, unit),
+        let count = Number::from(count as u64);
+        let unstated = Number::from(u64::from(least == Keyword::MinContains));
+        match (node.number(least).unwrap_or(&unstated), node.number(most).unwrap_or(&count)) {
+            (least, _) if count < *least => self.fail_beyond(at, "must have at least", least, unit),
+            (_, most) if count > *most => self.fail_beyond(at, "must have at most", most, unit),
             _ => Ok(()),
         }
     }
@@ -155,9 +157,7 @@ fn has_type(value: &Value, name: &Value) -> bool {
     name == match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",
-        Value::Number(number) if name == "integer" => {
-            return number.as_f64().is_some_and(|number| number.trunc() == number);
-        }
+        Value::Number(number) if name == "integer" => return number.is_integer(),
         Value::Number(_) => "number",
         Value::String(_) => "string",
         Value::Array(_) => "array",
@@ -166,8 +166,9 @@ fn has_type(value: &Value, name: &Value) -> bool {
 }
 
 /// Divides the numbers as they are written, in decimal: in binary, 19.99 is no multiple of 0.01.
-fn is_multiple(number: &Value, step: &Value) -> Option<bool> {
-    let ((digits, exponent), (mut divisor, least_exponent)) = (decimal(number)?, decimal(step)?);
+fn is_multiple(number: &Number, step: &Number) -> Option<bool> {
+    let ((digits, exponent), (mut divisor, least_exponent)) =
+        (number.decimal().scaled()?, step.decimal().scaled()?);
     if exponent < least_exponent {
         return Some(digits == 0);
     }
@@ -177,29 +178,4 @@ fn is_multiple(number: &Value, step: &Value) -> Option<bool> {
         divisor /= if divisor % 5 == 0 { 5 } else { 1 };
     }
     Some(digits.checked_rem(divisor)? == 0)
-}
-
-/// A number's magnitude, as digits that do not end in zero and a power of ten.
-fn decimal(number: &Value) -> Option<(u64, i64)> {
-    let text = json::text(number);
-    let (mut digits, mut exponent, mut is_fraction) = (0_u64, 0, false);
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            b'.' => is_fraction = true,
-            b'e' => {
-                exponent +=
-                    json::parse(text.get(at + 1..)?.trim_start_matches('+')).ok()?.as_i64()?;
-                break;
-            }
-            b'0'..=b'9' => {
-                digits = digits.checked_mul(10)?.checked_add((byte - b'0').into())?;
-                exponent -= i64::from(is_fraction);
-            }
-            _ => {}
-        }
-    }
-    while digits != 0 && digits % 10 == 0 {
-        (digits, exponent) = (digits / 10, exponent + 1);
-    }
-    Some((digits, exponent))
 }

@@ -47,7 +47,7 @@ impl<'a> Judge<'a> {
                     break;
                 };
                 self.spend(if other_digest == digest { cost } else { 1 })?;
-                if other_digest == digest && json::same(item, other) {
+                if other_digest == digest && item == other {
                     self.fail(at.index(index), "repeats an earlier item")?;
                     break;
                 }

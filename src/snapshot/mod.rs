@@ -6,8 +6,8 @@ mod document;
 mod restore;
 
 pub use document::Snapshot;
+#[cfg(target_arch = "wasm32")]
 pub(crate) use document::{open, opening};
-use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error};
 use crate::json::{self, Value};
@@ -27,13 +27,15 @@ pub enum Stored {
 }
 
 /// Keeps an old snapshot from bringing back work that was done since. It holds no user data.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tombstone {
     v: u32,
     revision: u64,
     /// The id of the deleted run's last entry.
     deleted: String,
 }
+
+json::stored!(Tombstone { v, revision, deleted });
 
 impl Stored {
     /// Reads a stored head.

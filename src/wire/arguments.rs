@@ -29,27 +29,6 @@ impl Nesting {
     }
 }
 
-/// Some servers send arguments as an object. If parsing `event` would round a number, this
-/// rewrites each object under `key` as a string that holds its exact text.
-pub(super) fn keep_digits(event: &str, key: &str) -> Option<String> {
-    if !event.contains(key) {
-        return None;
-    }
-    json::inexact_number(event)?;
-    let (mut kept, mut rest) = (String::new(), event);
-    while let Some((before, after)) = rest.split_once(key) {
-        kept.extend([before, key]);
-        rest = after;
-        let value = after.trim_start().strip_prefix(':').unwrap_or_default().trim_start();
-        if value.starts_with('{') {
-            let (object, after) = value.split_at_checked(Nesting::default().read(value)?)?;
-            kept.extend([":", &json::text(&Value::from(object))]);
-            rest = after;
-        }
-    }
-    Some(kept + rest)
-}
-
 /// Arguments as text, whether they came as a string, as an object or not at all.
 pub(super) fn as_text(arguments: &Value) -> String {
     match arguments {

@@ -165,14 +165,12 @@ impl Decoder {
     }
 
     fn read_json(&mut self, text: &str, is_error: bool) -> Result<(), Failure> {
-        let key = if self.api == Api::Anthropic { "\"input\"" } else { "\"arguments\"" };
-        let exact = arguments::keep_digits(text, key);
-        let event = match json::parse(exact.as_deref().unwrap_or(text)) {
+        let event = match json::parse(text) {
             Ok(event) => event,
             Err(_) if is_error => text.into(),
             Err(_) => return Err(Failure::unreadable(text)),
         };
-        let first = event.get(0).unwrap_or(&event);
+        let first = event.as_array().and_then(|all| all.first()).unwrap_or(&event);
         if is_error
             || first.has("error")
             || [first.text("type"), first.text("object")].contains(&"error")

@@ -134,11 +134,11 @@ impl Draft {
     }
 
     pub fn call(&mut self, key: &Value) -> Option<&mut Call> {
-        self.calls.iter_mut().rfind(|call| json::same(&call.key, key))
+        self.calls.iter_mut().rfind(|call| call.key == *key)
     }
 
     pub fn block(&mut self, key: &Value) -> Option<&mut Value> {
-        self.blocks.iter_mut().rfind(|(known, _)| json::same(known, key)).map(|(_, block)| block)
+        self.blocks.iter_mut().rfind(|(known, _)| known == key).map(|(_, block)| block)
     }
 
     pub fn into_reply(mut self, origin: &str, prefix: &str) -> Reply {

@@ -54,7 +54,8 @@ impl Exchange {
             let parts = message::parts(&message.content)
                 .map_err(|why| invalid("request.messages: ", why))?;
             if message.role == Role::Assistant && message.content.is_array() {
-                message.content = history::plain_text(&parts).into();
+                message.content =
+                    history::plain_text(&parts).map(Value::String).unwrap_or_default();
             }
         }
         let quirks = Quirks::by_name(&options);

@@ -114,7 +114,7 @@ impl Failure {
 
 /// Gemini puts its error in a list, most servers under `error`, and Mistral at the top.
 fn error_in(body: &Value) -> &Value {
-    let body = body.get(0).unwrap_or(body);
+    let body = body.as_array().and_then(|all| all.first()).unwrap_or(body);
     if body.has("error") { body.at("error") } else { body }
 }
 

@@ -10,8 +10,6 @@ pub(super) trait Fields {
     fn text(&self, key: &str) -> &str;
     /// The member if it is an array, or no items.
     fn items(&self, key: &str) -> &[Value];
-    /// The member, added as `null` if absent. Anything but an object becomes one first.
-    fn slot(&mut self, key: &str) -> &mut Value;
     /// Removes the member, and keeps the others in order.
     fn unset(&mut self, key: &str);
 
@@ -25,34 +23,16 @@ pub(super) trait Fields {
         self.set(key, text.into());
     }
 
-    fn set(&mut self, key: &str, value: Value) {
-        *self.slot(key) = value;
-    }
+    fn set(&mut self, key: &str, value: Value);
 
     /// Copies those members of `other` that say anything.
-    fn merge(&mut self, other: &Value) {
-        for (key, value) in members(other) {
-            if !is_blank(value) {
-                self.set(key, value.clone());
-            }
-        }
-    }
+    fn merge(&mut self, other: &Value);
 
     /// Adds to the end of a string member.
-    fn append(&mut self, key: &str, more: &str) {
-        match self.slot(key) {
-            Value::String(text) => text.push_str(more),
-            other => *other = more.into(),
-        }
-    }
+    fn append(&mut self, key: &str, more: &str);
 
     /// Adds to the end of an array member.
-    fn add(&mut self, key: &str, item: Value) {
-        match self.slot(key) {
-            Value::Array(items) => items.push(item),
-            other => *other = Value::Array(vec![item]),
-        }
-    }
+    fn add(&mut self, key: &str, item: Value);
 }
 
 impl Fields for Value {
@@ -68,24 +48,33 @@ impl Fields for Value {
         self.at(key).as_array().map(Vec::as_slice).unwrap_or_default()
     }
 
-    fn slot(&mut self, key: &str) -> &mut Value {
-        if !self.is_object() {
-            *self = Value::Object(Object::new());
-        }
-        match self {
-            Value::Object(members) => members.entry(key).or_insert(Value::Null),
-            other => other,
+    fn unset(&mut self, key: &str) {
+        json::take(self, key);
+    }
+
+    fn set(&mut self, key: &str, value: Value) {
+        *self.slot(key) = value;
+    }
+
+    fn merge(&mut self, other: &Value) {
+        for (key, value) in members(other) {
+            if !is_blank(value) {
+                self.set(key, value.clone());
+            }
         }
     }
 
-    fn unset(&mut self, key: &str) {
-        // Rebuilding is rare, and smaller in the wasm than `shift_remove`.
-        if self.get(key).is_some() {
-            let mut rest = json::object([]);
-            for (name, value) in members(self).filter(|(name, _)| *name != key) {
-                rest.set(name, value.clone());
-            }
-            *self = rest;
+    fn append(&mut self, key: &str, more: &str) {
+        match self.slot(key) {
+            Value::String(text) => text.push_str(more),
+            other => *other = more.into(),
+        }
+    }
+
+    fn add(&mut self, key: &str, item: Value) {
+        match self.slot(key) {
+            Value::Array(items) => items.push(item),
+            other => *other = Value::Array(vec![item]),
         }
     }
 }
@@ -105,7 +94,7 @@ pub(super) fn members(value: &Value) -> Members<'_> {
 }
 
 /// Smaller in the wasm than `flatten`, at each of its many uses.
-pub(super) struct Members<'a>(Option<serde_json::map::Iter<'a>>);
+pub(super) struct Members<'a>(Option<std::slice::Iter<'a, (String, Value)>>);
 
 impl<'a> Iterator for Members<'a> {
     type Item = (&'a str, &'a Value);

@@ -32,8 +32,15 @@ pub(super) struct Hints {
 impl Hints {
     pub fn read(header: &dyn Fn(&str) -> Option<String>) -> Self {
         let value = |name| json::parse(&header(name)?).ok();
-        let number = |name| value(name)?.as_f64();
-        let wait_ms = number("retry-after-ms").or_else(|| Some(number("retry-after")? * 1000.0));
+        let number = |name, shift: i64| {
+            let decimal = value(name)?.as_number()?.decimal();
+            let (digits, exponent) = decimal.scaled()?;
+            let scale = (0..(exponent + shift).abs().min(20)).fold(1.0, |scale, _| scale * 10.0);
+            let size =
+                if exponent + shift < 0 { digits as f64 / scale } else { digits as f64 * scale };
+            Some(size * f64::from(decimal.sign))
+        };
+        let wait_ms = number("retry-after-ms", 0).or_else(|| number("retry-after", 3));
         let date = || http_date(&header("retry-after")?).map(Wait::Until);
         Self {
             retry: value("x-should-retry").and_then(|flag| flag.as_bool()),

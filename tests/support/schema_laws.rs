@@ -1,7 +1,8 @@
 //! What must be true of any schema and any value. The property test and the fuzzer share it.
 
+use askance::json;
+use askance::json::Value;
 use askance::schema::{self, Patterns};
-use serde_json::{Value, json};
 
 struct Forbidden;
 
@@ -55,7 +56,7 @@ pub fn hold(schema: &Value, value: &Value, patterns: &dyn Patterns) {
     let shown = schema::properties(&projection);
     law(shown.is_none_or(|shown| shown.keys().all(|name| keep(name))), "a projection hides");
     if let (Value::Object(mut part), true) = (value.clone(), sound && valid) {
-        part.retain(|name, _| keep(name));
+        part.retain(&mut |name, _| keep(name));
         law(verdict(&projection, &part.into()) != Some(false), "a part fits the projection");
     }
 

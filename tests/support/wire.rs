@@ -1,8 +1,9 @@
 //! Drives an `Exchange` as a host would, from bytes at hand.
 
+use askance::json;
+use askance::json::Value;
 use askance::message::Reply;
 use askance::wire::{Api, Delta, Exchange, Failure};
-use serde_json::{Value, json};
 
 pub fn exchange(api: Api, options: Value) -> Exchange {
     let request = json!({ "messages": [{ "role": "user", "content": "Hello" }] });

@@ -24,6 +24,8 @@ extern "C" {
     pub fn now(this: &Host) -> f64;
     #[wasm_bindgen(method, js_name = newId)]
     fn random_id(this: &Host) -> String;
+    #[wasm_bindgen(method, js_name = round)]
+    fn as_double(this: &Host, number: &str) -> String;
     #[wasm_bindgen(method)]
     pub fn sleep(this: &Host, ms: u32) -> Promise;
 
@@ -95,6 +97,10 @@ impl Patterns for Host {
 impl Environment for Host {
     fn new_id(&self) -> String {
         self.random_id()
+    }
+
+    fn round(&self, number: &str) -> String {
+        self.as_double(number)
     }
 
     fn settled(&self, request: &str) -> Option<Request> {

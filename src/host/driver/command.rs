@@ -1,6 +1,5 @@
 //! The agent's methods, as sequences of loads, commits and driving.
 
-use serde::Deserialize;
 use wasm_bindgen_futures::JsFuture;
 
 use super::Session;
@@ -12,8 +11,7 @@ use crate::request::Answer;
 use crate::run::{Environment, History, Input, Start, check_id};
 use crate::{limits, snapshot, transcript};
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
+#[derive(Default)]
 pub(super) struct Command {
     verb: Verb,
     pub(super) id: String,
@@ -34,8 +32,13 @@ pub(super) struct Command {
     reason: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
+json::decodes!(Command {
+    ;
+    verb, id, token, drives, authorizes, acknowledges, idempotency_key as "idempotencyKey",
+    messages, body, metadata, message, reason
+});
+
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Verb {
     #[default]
     Get,
@@ -52,6 +55,11 @@ enum Verb {
     Restore,
 }
 
+json::names!(Verb {
+    Get "get", Snapshot "snapshot", Start "start", Answer "answer", Resume "resume", Send "send",
+    Queue "queue", Stop "stop", Cancel "cancel", Sweep "sweep", Delete "delete", Restore "restore"
+});
+
 impl Command {
     pub(super) fn read(text: &str) -> Result<Self, Error> {
         // The host wrote the JSON, so only its depth can be wrong.
@@ -62,9 +70,18 @@ impl Command {
 
     /// Tells a repeated call from a new one.
     fn digest(&self) -> String {
-        let message = self.message.clone().unwrap_or_default();
-        let parts = vec![(self.verb as u64).into(), json::digest(&self.body).into(), message];
+        let message = self.message.as_ref().map_or(0, json::digest);
+        let parts =
+            vec![(self.verb as u64).into(), json::digest(&self.body).into(), message.into()];
         format!("{:x}", json::digest(&Value::Array(parts)))
+    }
+
+    /// Request ids are never reused, so the same answers with the same message are the same call.
+    fn is_unique(&self) -> bool {
+        let answers = self.body.as_array().filter(|answers| !answers.is_empty());
+        self.message.is_some()
+            && answers
+                .is_some_and(|answers| answers.iter().all(|answer| answer.get("id").is_some()))
     }
 
     fn into_intent(mut self) -> Result<Intent, Error> {
@@ -121,7 +138,9 @@ impl Session {
             _ => {}
         }
 
-        let (digest, key) = (command.digest(), command.idempotency_key.clone());
+        let digest = command.digest();
+        let key =
+            command.idempotency_key.clone().or_else(|| command.is_unique().then(|| digest.clone()));
         if key.as_ref().is_some_and(|key| key.is_empty() || key.len() > limits::ID_BYTES) {
             return Err(Code::InvalidInput.because("An idempotencyKey is 1 to 256 bytes."));
         }

@@ -80,13 +80,16 @@ impl Session {
     }
 
     fn adopt(&mut self, head: &JsValue) -> Result<(), Error> {
+        // The host's next save now expects the new revision, so the old head must go, come what may.
+        let ours = self.found().map(|run| run.first_entry.clone());
+        self.stored = None;
         let stored = head.as_string().as_deref().map(Stored::read).transpose()?;
         if let Some(Stored::Run(run)) = &stored {
             if run.entries != self.host.log_length() {
                 return Err(snapshot::corrupt("the store's log does not match its head".into()));
             }
             // Ours was deleted, and another run has taken its id.
-            if self.found().is_some_and(|ours| ours.first_entry != run.first_entry) {
+            if ours.is_some_and(|first_entry| first_entry != run.first_entry) {
                 return Err(self.unknown_run());
             }
         }
@@ -216,7 +219,11 @@ impl Session {
                 ("status", "deleted".into()),
             ])),
         };
-        self.host.save(&head.to_json(), entry.as_ref().map(json::text).as_deref(), &summary)
+        self.host.save(
+            &head.to_json(),
+            entry.as_ref().map(|entry| json::text(entry)).as_deref(),
+            &summary,
+        )
     }
 }
 

@@ -3,7 +3,6 @@
 
 use std::mem;
 
-use serde::{Deserialize, Serialize};
 use wasm_bindgen_futures::JsFuture;
 
 use super::Session;
@@ -12,7 +11,7 @@ use crate::error::Error;
 use crate::json;
 use crate::run::{Input, Job};
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(super) struct Leftover {
     token: String,
     /// The tools that the drive began, and saved no result for.
@@ -26,6 +25,8 @@ pub(super) struct Leftover {
     pub(super) command: String,
     pub(super) entry: Option<String>,
 }
+
+json::stored!(Leftover { token, begun, jobs, completions, secrets, command; entry });
 
 impl Leftover {
     pub(super) fn keep(&mut self, job: Job, completion: String) {

@@ -77,6 +77,10 @@ export class Operation {
     }
   }
 
+  round(number: string): string {
+    return String(Number(number));
+  }
+
   sleep(ms: number): Promise<void> {
     return this.#inContext(() => new Promise((wake) => setTimeout(wake, ms)));
   }

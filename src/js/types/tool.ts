@@ -41,7 +41,13 @@ export interface ToolContext {
   readonly idempotencyKey: string;
   readonly approval?: Approval;
   /** Set when the tool is called again after returning `needsInput`. */
-  readonly resumed?: { readonly input?: Json; readonly state?: Json; readonly dismissed?: true };
+  readonly resumed?: {
+    readonly input?: Json;
+    readonly state?: Json;
+    readonly dismissed?: true;
+    /** It was resumed like this before, with an unknown outcome, and a person chose to retry. */
+    readonly retried?: true;
+  };
   readonly signal: AbortSignal;
   /** The `context` option of the call that drives the run. Never saved. */
   // biome-ignore lint/suspicious/noExplicitAny: only the host knows what it passed

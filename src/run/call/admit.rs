@@ -4,12 +4,12 @@ use super::{Approval, Call, Stage};
 use crate::config::{Action, Config, Gate, Tool};
 use crate::error::{self, Error};
 use crate::json::{self, Value};
-use crate::limits;
 use crate::message::{Outcome, ToolCall};
 use crate::request::{Kind, confirmation, provide_input, question, user_input};
-use crate::run::input::Verdict;
+use crate::run::input::{Environment, Verdict};
 use crate::run::secrets::Secrets;
 use crate::run::step::Step;
+use crate::run::written;
 use crate::schema::{self, Issue, Patterns};
 
 const CUT_OFF: &str = "Not run: your reply reached the token limit before this call was complete. \
@@ -20,7 +20,7 @@ const REFUSED: &str =
 impl Call {
     /// Takes in a call of the model's. One that cannot be read has its error as its result at once.
     pub(in crate::run) fn receive(
-        written: &ToolCall,
+        made: &ToolCall,
         is_cut: bool,
         path: &[String],
         agent: &Config,
@@ -28,12 +28,12 @@ impl Call {
     ) -> Self {
         let mut call = Self {
             key: step.env.new_id(),
-            id: written.id.clone(),
-            tool: written.name.clone(),
+            id: made.id.clone(),
+            tool: made.name.clone(),
             path: path.into(),
             ..Self::default()
         };
-        match agent.tool(&written.name) {
+        match agent.tool(&made.name) {
             _ if is_cut => call.finish(Outcome::Error, CUT_OFF, step),
             None => {
                 let names: Vec<&str> = agent.tools.iter().map(|tool| tool.name.as_str()).collect();
@@ -41,7 +41,7 @@ impl Call {
                 let reason = format!("There is no tool \"{}\". The tools are: {known}.", call.tool);
                 call.finish(Outcome::Error, reason, step);
             }
-            Some(tool) => match read_arguments(&written.arguments, tool, step.env) {
+            Some(tool) => match read_arguments(&made.arguments, tool, step.env) {
                 Ok(args) => {
                     (call.schema, call.gate) = (tool.fingerprint(), tool.requires_confirmation);
                     (call.proposal, call.args) = (call.digest(args.clone()), args);
@@ -243,25 +243,26 @@ impl Call {
 }
 
 /// Reads the model's arguments, mending harmless slips and dropping what only a person may give.
-fn read_arguments(text: &str, tool: &Tool, patterns: &dyn Patterns) -> Result<Value, String> {
-    limits::check_size("Their text", text.len(), limits::ARGUMENT_BYTES)?;
+fn read_arguments(text: &str, tool: &Tool, env: &dyn Environment) -> Result<Value, String> {
     let text = text.trim();
-    let mut args = json::parse_exactly(if matches!(text, "" | "null") { "{}" } else { text })?;
+    let mut args = written::parse(if matches!(text, "" | "null") { "{}" } else { text })?;
     if let Value::String(encoded_twice) = &args {
-        args = json::parse_exactly(encoded_twice)?;
+        args = written::parse(encoded_twice)?;
     }
     if !args.is_object() {
         return Err(format!("They must be an object, not {}.", json::describe(&args)));
     }
     json::retain(&mut args, &mut |field, _| !tool.is_for_person(field));
     let schema = tool.model_schema();
-    schema::repair(&schema, &mut args, patterns);
-    let mend = match tool.execute {
-        Action::AskUserQuestion { .. } => question::mend,
-        Action::GetUserInput => user_input::mend,
-        _ => return Ok(args),
+    schema::repair(&schema, &mut args, env);
+    let mend: Option<fn(&mut Value)> = match tool.execute {
+        Action::AskUserQuestion { .. } => Some(question::mend),
+        Action::GetUserInput => Some(user_input::mend),
+        _ => None,
     };
-    mend(&mut args);
-    schema::repair(&schema, &mut args, patterns);
-    Ok(args)
+    if let Some(mend) = mend {
+        mend(&mut args);
+        schema::repair(&schema, &mut args, env);
+    }
+    written::check_numbers(&args, env).map(|()| args)
 }

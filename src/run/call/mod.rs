@@ -18,32 +18,27 @@ mod execute;
 mod pause;
 
 pub(super) use pause::Closing;
-use serde::{Deserialize, Serialize};
 
 use super::entry::{CallRecord, Record};
 use super::secrets::Secrets;
 use super::step::Step;
 use super::thread::Thread;
 use crate::config::{Config, Gate, OnExpiry, Tool};
-use crate::json::{self, Value, is_default};
+use crate::json::{self, Value};
 use crate::message::{Message, Outcome};
 use crate::request::{Kind, Request, RequestStatus};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Call {
     /// Ours, and random: the tool's idempotency key.
     pub(super) key: String,
     /// The model's.
     pub(super) id: String,
     pub(super) tool: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) path: Vec<String>,
     /// The tool's fingerprint when it was called.
-    #[serde(skip_serializing_if = "Option::is_none")]
     schema: Option<String>,
     /// The tool's gate when it was called. A later configuration can only tighten it.
-    #[serde(default, skip_serializing_if = "is_default")]
     gate: Gate,
     /// A digest of the call as the model made it.
     proposal: String,
@@ -51,31 +46,27 @@ pub(super) struct Call {
     pub(super) args: Value,
     pub(super) stage: Stage,
     /// Whether the person's fields are in `args`.
-    #[serde(default, skip_serializing_if = "is_default")]
     filled: bool,
     /// Whether `args` are a person's edit.
-    #[serde(default, skip_serializing_if = "is_default")]
     edited: bool,
     /// Whether `args` are the input of the tool's validator, and not its output.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) reparse: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     amendment: Option<Amendment>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) approval: Option<Approval>,
     /// How often it has started.
-    #[serde(default, skip_serializing_if = "is_default")]
     starts: u32,
     /// The ticket of the last start, while its result is unheard of.
-    #[serde(skip_serializing_if = "Option::is_none")]
     attempt: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) resumed: Option<Value>,
 }
 
+json::stored!(Call {
+    key, id, tool, proposal, args, stage;
+    path, schema, gate, filled, edited, reparse, amendment, approval, starts, attempt, resumed
+});
+
 /// A stage with a ticket has an effect in flight.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum Stage {
     /// Its arguments are to be checked.
     #[default]
@@ -98,17 +89,30 @@ pub(super) enum Stage {
     },
 }
 
+json::variants!(stored Stage = Self::Proposed, {
+    Proposed "proposed",
+    Validating(ticket) "validating",
+    Valid "valid",
+    Gating(ticket) "gating",
+    Waiting { request, then } "waiting",
+    Ready "ready",
+    Running(ticket) "running",
+    Delegated(child) "delegated",
+    Done { outcome, content } "done"
+});
+
 /// Arguments from a person. They replace the call's own only once they are found valid.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 struct Amendment {
     request: String,
     kind: Kind,
     args: Value,
 }
 
+json::stored!(Amendment { request, kind, args });
+
 /// Who let a call run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Approval {
     /// The confirmation that was answered.
@@ -116,18 +120,19 @@ pub struct Approval {
     /// When.
     pub answered_at: u64,
     /// By whom.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
     /// What they added.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Whether they changed the arguments.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub edited: bool,
     /// Whether it was given for an earlier call.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub remembered: bool,
 }
+
+json::stored!(Approval {
+    request_id as "requestId", answered_at as "answeredAt";
+    answered_by as "answeredBy", note, edited, remembered
+});
 
 impl Stage {
     pub(super) fn ticket(&self) -> Option<&str> {
@@ -160,7 +165,7 @@ impl Call {
             Stage::Waiting { request, .. } => {
                 request.status == RequestStatus::Pending
                     && request.schema.is_some()
-                    && json::same(&request.args, &self.args)
+                    && request.args == self.args
             }
             _ => self.args.is_object(),
         }

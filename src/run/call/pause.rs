@@ -112,7 +112,7 @@ impl Call {
                 );
             }
             Resolution::Resume(input) => self.resume_tool("input", input),
-            Resolution::Retry => self.stage = Stage::Ready,
+            Resolution::Retry => self.resume_tool("retried", true.into()),
         }
         // The request's schema judged the answer alone; the tool's judges the arguments as a whole.
         match self

@@ -5,7 +5,7 @@ use std::mem;
 use super::{Ending, Phase, Thread};
 use crate::config::{Config, Shape};
 use crate::error;
-use crate::json::{self, Value};
+use crate::json::Value;
 use crate::limits;
 use crate::message::{Finish, Message, Reply, Role, ToolCall};
 use crate::run::call::Call;
@@ -13,6 +13,7 @@ use crate::run::entry::Record;
 use crate::run::head::Failure;
 use crate::run::input::{Completion, Verdict};
 use crate::run::step::Step;
+use crate::run::written;
 use crate::schema;
 
 impl Thread {
@@ -52,14 +53,14 @@ impl Thread {
         usage.output = usage.output.saturating_add(reply.usage.output);
         check(reply)?;
 
-        let written = with_unique_ids(reply, step);
+        let made = with_unique_ids(reply, step);
         let whole = match reply.finish {
             // Unless the provider says which calls were cut, the last one may have been.
-            Finish::Length if reply.cut_calls.is_empty() => written.len().saturating_sub(1),
+            Finish::Length if reply.cut_calls.is_empty() => made.len().saturating_sub(1),
             _ => reply.tool_calls.len(),
         };
         let mut message = Message::new(Role::Assistant, reply.text.as_str());
-        message.tool_calls.clone_from(&written);
+        message.tool_calls.clone_from(&made);
         message.provider_data.clone_from(&reply.provider_data);
         self.append(message, step);
         self.steps = self.steps.saturating_add(1);
@@ -67,7 +68,7 @@ impl Thread {
             self.tokens = reply.usage.input.saturating_add(reply.usage.output);
         }
 
-        for (index, call) in written.iter().enumerate() {
+        for (index, call) in made.iter().enumerate() {
             self.calls.push(Call::receive(call, index >= whole, &self.path, agent, step));
         }
         let ending = Ending {
@@ -76,7 +77,7 @@ impl Thread {
             truncated: reply.finish == Finish::Length,
         };
         match &agent.output {
-            _ if !written.is_empty() => (self.phase, self.order) = (Phase::Calling, agent.order),
+            _ if !made.is_empty() => (self.phase, self.order) = (Phase::Calling, agent.order),
             _ if reply.finish == Finish::Continue => {}
             Some(shape) if !step.run.stopped => self.take_output(ending, shape, step),
             _ => self.phase = Phase::Finished(ending),
@@ -102,12 +103,14 @@ impl Thread {
     }
 
     fn take_output(&mut self, mut ending: Ending, shape: &Shape, step: &mut Step) {
-        let mut value = match json::parse_exactly(unfenced(&ending.text)) {
+        let mut value = match written::parse(unfenced(&ending.text)) {
             Ok(value) => value,
             Err(reason) => return self.ask_again(&reason, step),
         };
         schema::repair(&shape.schema, &mut value, step.env);
-        if shape.refined {
+        if let Err(reason) = written::check_numbers(&value, step.env) {
+            self.ask_again(&reason, step);
+        } else if shape.refined {
             ending.output = Some(value);
             self.phase = Phase::Validating { ticket: None, ending };
         } else {

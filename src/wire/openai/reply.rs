@@ -1,4 +1,4 @@
-use crate::json::{self, Value};
+use crate::json::Value;
 use crate::message::Finish;
 use crate::wire::Failure;
 use crate::wire::arguments;
@@ -71,7 +71,7 @@ fn read_reasoning(message: &Value, is_delta: bool, draft: &mut Draft) {
 
 /// OpenRouter streams a detail as fragments that share an index, with the signature last.
 fn continues(last: &Value, fragment: &Value) -> bool {
-    let same = |key| json::same(last.at(key), fragment.at(key));
+    let same = |key| last.at(key) == fragment.at(key);
     same("type") && same("index") && !last.has("signature") && !last.has("data")
 }
 

@@ -1,30 +1,17 @@
-//! Equality as JSON means it: the order of keys and the spelling of numbers do not count.
+//! A hash on which equal values agree.
 
 use super::Value;
 
-/// Whether two values are the same JSON. `1` equals `1.0`.
-pub(crate) fn same(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
-            a.as_f64() == b.as_f64()
-        }
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
-        }
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
-        }
-        _ => a == b,
-    }
-}
-
-/// A hash on which [`same`] values agree. Digests are stored, so this function must never change.
+/// Digests are stored, so this function must never change.
 pub(crate) fn digest(value: &Value) -> u64 {
     match value {
         Value::Null => hash(0, &[]),
         Value::Bool(flag) => hash(1, &[u8::from(*flag)]),
-        // Adding zero turns -0 into 0.
-        Value::Number(number) => hash(2, &(number.as_f64().unwrap_or(0.0) + 0.0).to_le_bytes()),
+        Value::Number(number) => {
+            let decimal = number.decimal();
+            let scale = hash(2, &(decimal.magnitude * 3 + i64::from(decimal.sign)).to_le_bytes());
+            hash(scale, &decimal.digits)
+        }
         Value::String(text) => hash(3, text.as_bytes()),
         Value::Array(items) => {
             items.iter().fold(4, |sum, item| hash(sum, &digest(item).to_le_bytes()))
