@@ -14,11 +14,13 @@ pub(crate) struct Checker {
 
 impl Checker {
     pub(crate) fn read(&mut self, message: &Message) -> Result<(), String> {
-        message::parts(&message.content).map_err(|reason| format!("content: {reason}"))?;
+        let parts =
+            message::parts(&message.content).map_err(|reason| format!("content: {reason}"))?;
         match (message.role, self.open.pop()) {
             (Role::Tool, _) if message.name.is_none() || message.outcome.is_none() => {
                 Err("a tool message needs a toolCallId, a name and an outcome".into())
             }
+            (Role::Tool, _) if is_blank(&parts) => Err("a result must not be empty".into()),
             (Role::Tool, Some(id)) if message.tool_call_id.as_ref() == Some(&id) => Ok(()),
             (_, Some(id)) => Err(format!("the result of the call \"{id}\" must come here")),
             (Role::Tool, None) => {
@@ -31,7 +33,15 @@ impl Checker {
                 Err("only an assistant makes calls".into())
             }
             (_, None) => {
-                self.open = message.tool_calls.iter().rev().map(|call| call.id.clone()).collect();
+                if message.tool_calls.len() > limits::CALLS_IN_A_TURN {
+                    return Err(format!("it has more than {} calls", limits::CALLS_IN_A_TURN));
+                }
+                for call in message.tool_calls.iter().rev() {
+                    if call.id.is_empty() || self.open.contains(&call.id) {
+                        return Err("each of its calls needs an id of its own".into());
+                    }
+                    self.open.push(call.id.clone());
+                }
                 Ok(())
             }
         }
@@ -58,9 +68,13 @@ pub(crate) fn check_history(messages: &[Message]) -> Result<(), Error> {
 pub(crate) fn check_user_content(content: &Value) -> Result<(), Error> {
     let parts = message::parts(content)
         .map_err(|reason| Code::InvalidInput.because(format!("The message: {reason}.")))?;
-    if parts.iter().all(|part| matches!(part, Part::Text(text) if text.trim().is_empty())) {
+    if is_blank(&parts) {
         return Err(Code::InvalidInput.because("The message is empty."));
     }
     limits::check("The message", content, limits::CONTENT_BYTES)
         .map_err(|reason| Code::LimitExceeded.because(reason))
+}
+
+pub(crate) fn is_blank(parts: &[Part]) -> bool {
+    parts.iter().all(|part| matches!(part, Part::Text(text) if text.trim().is_empty()))
 }

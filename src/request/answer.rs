@@ -88,7 +88,7 @@ impl Request {
             Kind::Question => question::unanswered(&self.questions, input),
             Kind::UserInput => user_input::blanks(&self.fields, input),
             Kind::Confirmation => confirmation::contradictions(input),
-            Kind::ProvideInput => provide_input::blank(self, input),
+            Kind::ProvideInput | Kind::ToolInput => provide_input::blank(self, input),
             _ => Vec::new(),
         };
         let schema = self.schema.as_ref().unwrap_or(&Value::Bool(false));

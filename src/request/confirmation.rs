@@ -18,7 +18,12 @@ pub(crate) fn request(tool: &Tool, verdict: &Value) -> Request {
         let args = if tool.secret_fields.is_empty() {
             tool.input.schema.clone()
         } else {
-            schema::project(&tool.input.schema, &|name| !tool.is_secret(name))
+            let mut args = schema::project(&tool.input.schema, &|name| !tool.is_secret(name));
+            // An edit is stored, so it must not bring a secret along.
+            let secrets = tool.secret_fields.iter().map(String::as_str).collect();
+            let names = json::object([("not", json::object([("enum", secrets)]))]);
+            json::set(&mut args, "propertyNames", names);
+            args
         };
         json::set(&mut properties, "args", schema::embed(&args, "/properties/args"));
     }

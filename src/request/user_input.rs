@@ -126,11 +126,15 @@ impl Request {
         self.fields.iter().any(|field| field.secret)
     }
 
-    /// An input as it may be stored or shown.
+    /// An input as it may be stored or shown. Where a secret may be, only plain fields are kept.
     pub(crate) fn masked(&self, mut input: Value) -> Value {
-        for field in self.fields.iter().filter(|field| field.secret) {
-            if let Some(secret) = input.get_mut(&field.name) {
-                *secret = MASK.into();
+        if !self.has_secrets() {
+            return input;
+        }
+        let Some(members) = input.as_object_mut() else { return MASK.into() };
+        for (name, value) in members.iter_mut() {
+            if !self.fields.iter().any(|field| field.name == *name && !field.secret) {
+                *value = MASK.into();
             }
         }
         input

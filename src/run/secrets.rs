@@ -21,7 +21,7 @@ impl Secrets {
         self.held.get(call)
     }
 
-    fn learn(&mut self, secret: &Value) {
+    pub(super) fn learn(&mut self, secret: &Value) {
         match secret {
             Value::Object(members) => members.values().for_each(|member| self.learn(member)),
             Value::Array(items) => items.iter().for_each(|item| self.learn(item)),
@@ -75,11 +75,12 @@ impl Secrets {
         let Value::Array(parts) = content else { return self.redact(content) };
         let mut parts = parts.clone();
         for part in &mut parts {
-            for key in ["text", "url"] {
-                if let Some(text) = part.get_mut(key) {
-                    *text = self.redact(text);
+            json::retain(part, &mut |key, member| {
+                if !matches!(key, "type" | "data" | "mediaType") {
+                    *member = self.redact(member);
                 }
-            }
+                true
+            });
         }
         parts.into()
     }

@@ -59,7 +59,10 @@ extern "C" {
     /// Aborts an effect's signal, and returns the text that a model had written.
     #[wasm_bindgen(method)]
     pub fn abort(this: &Host, ticket: &str) -> String;
-    /// `tick`, `halt`, or a ticket, a space and its completion.
+    /// Whether the caller's signal has aborted.
+    #[wasm_bindgen(method, js_name = isHalted)]
+    pub fn is_halted(this: &Host) -> bool;
+    /// `tick`, or a ticket, a space and its completion.
     #[wasm_bindgen(method)]
     pub fn next(this: &Host) -> Promise;
     /// Whether the drive with this token is known to be dead.
@@ -76,7 +79,7 @@ extern "C" {
 
     /// What the caller brought is saved.
     #[wasm_bindgen(method)]
-    pub fn saved(this: &Host, view: &str);
+    pub fn saved(this: &Host, view: &str) -> Promise;
     /// Ends the caller's wait, with a result or an error. Tools may still be running.
     #[wasm_bindgen(method)]
     pub fn finish(this: &Host, result: Option<&str>, is_error: bool);

@@ -128,7 +128,8 @@ impl Session {
         let Command { verb, authorizes, acknowledges, .. } = command;
         let leftovers = self.leftovers();
         // A new run's id is almost always free, and the save will tell if it is not.
-        let is_needed = !matches!(verb, Verb::Start | Verb::Restore) || !leftovers.is_empty();
+        let may_repeat = !leftovers.is_empty() || command.idempotency_key.is_some();
+        let is_needed = may_repeat || !matches!(verb, Verb::Start | Verb::Restore);
         if is_needed && check_id(&self.id).is_ok() {
             self.reload().await?;
         }
@@ -173,7 +174,7 @@ impl Session {
             return Ok(None);
         }
         if acknowledges {
-            self.host.saved(&self.view()?);
+            let _ = JsFuture::from(self.host.saved(&self.view()?)).await;
         }
         self.drive(verb == Verb::Stop).await?;
         self.view().map(Some)

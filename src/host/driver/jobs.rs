@@ -9,16 +9,17 @@ use crate::run::{Completion, Environment, Failure, Input, Job, Status, Task};
 
 enum Wake {
     Done(Job, String),
-    /// Time has passed, or someone else has saved the run.
+    /// Time has passed, someone else has saved the run, or the caller's signal has aborted.
     Tick,
-    /// The caller's signal.
-    Halt,
 }
 
 impl Session {
     /// Returns when nothing is left that the caller should wait for.
     pub(super) async fn drive(&mut self, awaits_stop: bool) -> Result<(), Error> {
         loop {
+            if self.host.is_halted() {
+                return self.halt().await;
+            }
             if let Some(job) = self.reconcile()? {
                 let written = self.host.abort(&job.ticket);
                 self.apply(Input::Done(job, Completion::Interrupted(written))).await?;
@@ -39,7 +40,7 @@ impl Session {
             }
             match self.next().await {
                 Wake::Done(job, completion) => self.hand_in(job, completion).await?,
-                Wake::Halt => return self.halt().await,
+                Wake::Tick if self.host.is_halted() => {}
                 Wake::Tick => match self.tick().await {
                     // The store may well be back by the time there is something to save.
                     Err(error) if error.code == Code::StoreFailed && !self.jobs.is_empty() => {}
@@ -77,7 +78,7 @@ impl Session {
             let news = JsFuture::from(self.host.next()).await;
             let mut news = news.ok().and_then(|text| text.as_string()).unwrap_or_default();
             let Some(space) = news.bytes().position(|byte| byte == b' ') else {
-                return if news == "halt" { Wake::Halt } else { Wake::Tick };
+                return Wake::Tick;
             };
             let completion = news.split_off(space);
             if let Some(index) = self.jobs.iter().position(|job| job.ticket == news) {

@@ -13,6 +13,8 @@ use crate::run::{Input, Job};
 
 #[derive(Default)]
 pub(super) struct Leftover {
+    /// The run's first entry, since another run may have taken its id since.
+    run: Option<String>,
     token: String,
     /// The tools that the drive began, and saved no result for.
     begun: Vec<String>,
@@ -26,7 +28,7 @@ pub(super) struct Leftover {
     pub(super) entry: Option<String>,
 }
 
-json::stored!(Leftover { token, begun, jobs, completions, secrets, command; entry });
+json::stored!(Leftover { token, begun, jobs, completions, secrets, command; run, entry });
 
 impl Leftover {
     pub(super) fn keep(&mut self, job: Job, completion: String) {
@@ -39,6 +41,7 @@ impl Leftover {
 impl Session {
     pub(super) fn leave(&mut self) {
         let mut leftover = mem::take(&mut self.unsaved);
+        leftover.run = self.found().map(|run| run.first_entry.clone());
         leftover.token.clone_from(&self.driver.token);
         leftover.begun.append(&mut self.tools_in_flight());
         leftover.secrets.clone_from(&self.driver.secrets.spellings);
@@ -59,7 +62,11 @@ impl Session {
             inputs.push(Input::Release { token: token.into(), begun: None });
         }
         let has_leftovers = !leftovers.is_empty();
-        for Leftover { token, begun, jobs, completions, mut secrets, .. } in leftovers {
+        let first_entry = Some(run.first_entry.clone());
+        for Leftover { run, token, begun, jobs, completions, mut secrets, .. } in leftovers {
+            if run != first_entry && !jobs.is_empty() {
+                continue;
+            }
             self.driver.secrets.spellings.append(&mut secrets);
             // The drive's own account comes first: it knows which starts it never acted on.
             inputs.insert(0, Input::Release { token, begun: Some(begun) });

@@ -45,9 +45,7 @@ export async function operate(
 ): Promise<Outcome> {
   const { verb } = command;
   const token = newId();
-  if (options.signal !== undefined && typeof options.signal?.addEventListener !== "function") {
-    throw new AskanceError("invalid_input", "signal must be an AbortSignal.");
-  }
+  checkOptions(options);
   const isDriving = DRIVING.includes(verb);
   // While this is held, other tabs know that the lease's holder is alive.
   const release =
@@ -81,6 +79,19 @@ export async function operateOn(
 ): Promise<Run<unknown>> {
   const log = new Log(setup.store, id);
   return log.run((await operate(setup, log, command, options, cargo)).result as string);
+}
+
+export function checkOptions({ signal, onEvent, onSaved, onInputRequired }: DriveOptions): void {
+  if (signal !== undefined && typeof signal?.addEventListener !== "function") {
+    throw new AskanceError("invalid_input", "signal must be an AbortSignal.");
+  }
+  for (const callback of [onEvent, onSaved, onInputRequired]) {
+    if (callback === undefined || typeof callback === "function") continue;
+    throw new AskanceError(
+      "invalid_input",
+      "onEvent, onSaved and onInputRequired must be functions.",
+    );
+  }
 }
 
 export function idOf(run: unknown): string {

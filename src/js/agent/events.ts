@@ -20,7 +20,7 @@ export function eventsOf(log: Log, index: number, pending: readonly InputRequest
 
 /** Where the event with this id stands: its entry, and its place in it. */
 export function positionOf(id: string): [index: number, position: number] | undefined {
-  const found = /^(\d+)-(\d+)$/.exec(String(id).trim());
+  const found = typeof id === "string" && /^(\d+)-(\d+)$/.exec(id.trim());
   return found ? [Number(found[1]), Number(found[2])] : undefined;
 }
 

@@ -3,7 +3,7 @@ import { AskanceError } from "../error.js";
 import type { EventOptions } from "../types/agent.js";
 import type { Run, RunEvent, RunView } from "../types/run.js";
 import { busOf, type News } from "./bus.js";
-import { operate } from "./command.js";
+import { checkOptions, operate } from "./command.js";
 import { eventsOf, positionOf, tell } from "./events.js";
 import { Log } from "./log.js";
 import { Mailbox } from "./mailbox.js";
@@ -81,6 +81,7 @@ export async function* events(
   id: string,
   { after, signal }: EventOptions,
 ): AsyncGenerator<RunEvent> {
+  checkOptions({ signal });
   const start = after === undefined || after === "" ? [0, -1] : positionOf(after);
   if (!start) throw new AskanceError("invalid_input", "after must be the id of an event.");
   let [index = 0, seen = -1] = start;

@@ -5,8 +5,8 @@ import type { ListQuery } from "../types/agent.js";
 import type { Page, StoreQuery } from "../types/store.js";
 import { operate } from "./command.js";
 import { Log } from "./log.js";
-import { freeze } from "./plain.js";
-import type { Setup } from "./setup.js";
+import { freeze, isCount } from "./plain.js";
+import { type Setup, timeOf } from "./setup.js";
 
 const STATUSES = ["running", "awaiting_input", "completed", "failed", "cancelled"];
 const SWEPT_AT_ONCE = 10;
@@ -24,8 +24,10 @@ export async function sweep(
   setup: Setup,
   { limit = 100, context }: { limit?: number; context?: unknown },
 ): Promise<string[]> {
-  if (!(limit >= 1)) throw new AskanceError("invalid_input", "limit must be at least 1.");
-  const dueBefore = (setup.root.config.now ?? Date.now)();
+  if (!isCount(limit)) throw new AskanceError("invalid_input", "limit must be at least 1.");
+  const dueBefore = timeOf(setup.root.config);
+  if (Number.isNaN(dueBefore))
+    throw new AskanceError("invalid_config", "now must return milliseconds since 1970.");
   const [seen, swept] = [new Set<string>(), [] as string[]];
   let cursor: string | undefined;
   do {
@@ -50,7 +52,9 @@ export async function sweep(
 
 async function query({ store, root }: Setup, filters: StoreQuery): Promise<Page> {
   try {
-    return freeze(await store.list({ ...filters, owner: root.config.owner }));
+    const page = await store.list({ ...filters, owner: root.config.owner });
+    if (page.runs.every((run) => typeof run.id === "string")) return freeze(page);
+    throw new TypeError("list must return { runs }");
   } catch (cause) {
     throw storeFailure("The store", cause);
   }

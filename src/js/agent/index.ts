@@ -69,7 +69,13 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
       options.id ?? (key === undefined ? newId() : await idFromKey(config.owner, key)),
     );
     const start = async (brought: cargo.Cargo) =>
-      operateOn(await ready(), id, { verb: "start", metadata: metadata ?? undefined }, options, brought);
+      operateOn(
+        await ready(),
+        id,
+        { verb: "start", metadata: metadata ?? undefined },
+        options,
+        brought,
+      );
     const run = await start(history).catch((error) =>
       // The outline left messages out, so the error may name the wrong one.
       error.code === "invalid_input" && error.message.startsWith("input[")

@@ -4,7 +4,7 @@ import type { Message } from "../types/model.js";
 import type { InputRequest } from "../types/request.js";
 import type { Run } from "../types/run.js";
 import type { Change, Entry, Store } from "../types/store.js";
-import { freeze, parseFrozen } from "./plain.js";
+import { freeze, isObject, parseFrozen } from "./plain.js";
 
 /** One of these keys, as `Record` in src/run/entry.rs writes it. */
 export interface LogRecord {
@@ -31,6 +31,10 @@ export interface LogEntry {
 }
 
 const ROOT = "";
+
+/** Enough to read it without throwing. */
+const isEntry = (entry: unknown): boolean =>
+  isObject(entry) && Array.isArray(entry.records) && entry.records.every(isObject);
 
 export class Log {
   readonly id: string;
@@ -68,7 +72,11 @@ export class Log {
       if (run) return this.load();
     }
     this.#revision = run?.revision ?? null;
-    for (const entry of run?.log.slice(known > 0 ? 1 : 0) ?? []) this.#entries.push(entry);
+    for (const entry of run?.log.slice(known > 0 ? 1 : 0) ?? []) {
+      // The machine then finds the log shorter than its head says, or the head of a later format.
+      if (!isEntry(entry)) break;
+      this.#entries.push(entry);
+    }
     return run?.head ?? null;
   }
 

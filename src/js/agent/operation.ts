@@ -15,7 +15,7 @@ import type { Log, LogEntry } from "./log.js";
 import { callersContext, Mailbox } from "./mailbox.js";
 import { matches } from "./patterns.js";
 import { parseFrozen } from "./plain.js";
-import { type Config, castsAlong, type Setup } from "./setup.js";
+import { type Config, castsAlong, type Setup, timeOf } from "./setup.js";
 
 export const pollInterval = ({ pollMs = 1000, leaseMs = 30_000 }: Config): number =>
   Math.min(pollMs, leaseMs / 3);
@@ -57,7 +57,7 @@ export class Operation {
     this.result = new Promise((resolve, reject) => {
       this.#settle = { resolve, reject };
     });
-    const halt = () => this.#inbox.put("halt");
+    const halt = () => this.#inbox.putOnce("tick");
     options.signal?.addEventListener("abort", halt);
     this.#cleanUps.push(this.#bus.listen(log.id, this.#hear), () =>
       options.signal?.removeEventListener("abort", halt),
@@ -69,12 +69,7 @@ export class Operation {
   };
 
   now(): number {
-    try {
-      const now = (this.#setup.root.config.now ?? Date.now)();
-      return typeof now === "number" ? now : Number.NaN;
-    } catch {
-      return Number.NaN;
-    }
+    return timeOf(this.#setup.root.config);
   }
 
   round(number: string): string {
@@ -170,6 +165,10 @@ export class Operation {
     return this.#drafts.end(ticket);
   }
 
+  isHalted(): boolean {
+    return this.#options.signal?.aborted === true;
+  }
+
   next(): Promise<string> {
     return this.#inContext(async () => {
       this.#drafts.settle();
@@ -204,9 +203,9 @@ export class Operation {
     ]);
   }
 
-  saved(view: string): void {
+  saved(view: string): Promise<void> {
     const run = this.#log.run(view);
-    this.#inContext(() => tell(this.#options.onSaved, run));
+    return this.#inContext(() => tell(this.#options.onSaved, run));
   }
 
   finish(result: string | undefined, isError: boolean): void {

@@ -15,7 +15,8 @@ export function isPlainMessage(
 
 /** The same shape, with long texts cut. */
 export function clipped(value: unknown, key = "", depth = 0): unknown {
-  if (typeof value === "string") return BULK.has(key) ? value.slice(0, KEPT_CHARS) : value;
+  if (typeof value === "string")
+    return BULK.has(key) ? value.trimStart().slice(0, KEPT_CHARS) : value;
   if (typeof value !== "object" || value === null || depth > 8) return value;
   if (Array.isArray(value)) return value.map((item) => clipped(item, key, depth + 1));
   return Object.fromEntries(

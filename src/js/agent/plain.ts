@@ -57,3 +57,5 @@ export const parseFrozen = <T>(json: string): T => freeze(JSON.parse(json));
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const isCount = (value: unknown): value is number => typeof value === "number" && value >= 1;

@@ -8,7 +8,7 @@ import type { Store } from "../types/store.js";
 import type { StandardSchema, ToolOptions } from "../types/tool.js";
 import type { Wasm } from "../wasm/index.js";
 import { matches } from "./patterns.js";
-import { encode, isObject, parseFrozen } from "./plain.js";
+import { encode, isCount, isObject, parseFrozen } from "./plain.js";
 
 export type Config = AgentConfig<unknown>;
 export type ToolCode = ToolOptions<unknown> & {
@@ -58,6 +58,16 @@ export function castsAlong(root: Cast, path: readonly string[] = []): Cast[] {
   return next ? [root, ...castsAlong(next, rest)] : [root];
 }
 
+/** `NaN` if the host's clock fails. */
+export function timeOf({ now = Date.now }: Config): number {
+  try {
+    const time = now();
+    return typeof time === "number" ? time : Number.NaN;
+  } catch {
+    return Number.NaN;
+  }
+}
+
 export const toolsOf = (config: Config) => (config.tools ?? []) as unknown as readonly ToolCode[];
 
 export function validatorOf(schema: unknown): StandardSchema["~standard"] | undefined {
@@ -94,9 +104,9 @@ function agentSpec(config: Config): object {
   );
   // `null` would mean no owner, and so every owner's runs.
   expect(data.owner === undefined || typeof data.owner === "string", "owner must be a string");
-  expect(pollMs === undefined || pollMs >= 1, "pollMs must be at least 1");
+  expect(pollMs === undefined || isCount(pollMs), "pollMs must be at least 1");
   expect(
-    !compact || (typeof compact.summarize === "function" && compact.atTokens > 0),
+    !compact || (typeof compact.summarize === "function" && isCount(compact.atTokens)),
     "compact needs atTokens and summarize",
   );
   return {
@@ -116,6 +126,7 @@ function toolSpec(tool: ToolCode): object {
     "each of tools must be made by tool(), askUser() or the like; was one not called?",
   );
   const { input, execute, requiresConfirmation: gate = false, ...data } = tool;
+  expect(typeof tool.name === "string", "a tool's name must be a string");
   const where = `tool "${tool.name}"`;
   expect(
     execute === undefined || typeof execute === "function",
@@ -151,6 +162,10 @@ function shape(source: object, where: string): object {
   const standard = validatorOf(source);
   if (!standard) {
     expect(isObject(source), `${where} must be a JSON Schema, or a schema such as Zod's`);
+    expect(
+      !Object.values(source).some(validatorOf),
+      `${where} must be one schema: wrap its fields, as in z.object({ ... })`,
+    );
     return { schema: source };
   }
   let schema = converted.get(source);

@@ -160,6 +160,11 @@ impl Call {
         if !self.filled && !tool.user_input_fields.is_empty() {
             return self.ask_for_fields(Vec::new(), tool, step);
         }
+        // The tool gets its secrets as its validator turns them out.
+        for name in &tool.secret_fields {
+            let output = verdict.value.as_ref().and_then(|value| value.get(name));
+            step.driver.secrets.learn(output.unwrap_or(&Value::Null));
+        }
         let given = self.args.clone();
         self.normalize(verdict.value, tool, step.env);
         if is_edit && !confirmation::is_faithful(&given, &self.args) {

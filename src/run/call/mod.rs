@@ -25,8 +25,9 @@ use super::step::Step;
 use super::thread::Thread;
 use crate::config::{Config, Gate, OnExpiry, Tool};
 use crate::json::{self, Value};
-use crate::message::{Message, Outcome};
+use crate::message::{self, Message, Outcome};
 use crate::request::{Kind, Request, RequestStatus};
+use crate::transcript;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Call {
@@ -230,12 +231,8 @@ impl Call {
 
     /// No result is empty, and each tells the model what the approver changed or said.
     fn disclose(&self, content: Value) -> Value {
-        let is_empty = |text: &str| text.trim().is_empty();
-        let content = match content {
-            Value::String(text) if is_empty(&text) => "(no output)".into(),
-            Value::Array(parts) if parts.is_empty() => "(no output)".into(),
-            content => content,
-        };
+        let is_blank = message::parts(&content).is_ok_and(|parts| transcript::is_blank(&parts));
+        let content = if is_blank { "(no output)".into() } else { content };
         let mut preface = String::new();
         if self.edited {
             preface = format!("The user edited the arguments to: {}\n", json::text(&self.args));
