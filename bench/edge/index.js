@@ -19,6 +19,7 @@ const WARM_UP = 25;
 const PLACES = {
   "Durable Objects": { durableObjects: { RUNS: { className: "RunObject", useSQLite: true } } },
   D1: { d1Databases: ["DB"] },
+  Memory: {},
 };
 
 /** With the call that pauses it, 100 messages of 500 characters. */
@@ -94,33 +95,33 @@ async function medianCpuMs(items, work) {
   return +Number(times.sort((a, b) => a - b)[times.length >> 1]).toFixed(1);
 }
 
-/** @param {(work: (url: string) => Promise<object>) => Promise<object>} inNewRuntime */
-async function resumeCost(inNewRuntime) {
+/** @param {string} url */
+async function pauseLongRuns(url) {
   /** @type {Run[]} */
   const runs = [];
-  await inNewRuntime(async (url) => {
-    while (runs.length < 1 + WARM_UP + LONG_RUNS) {
-      runs.push(await ask(`${url}/v1/runs`, { input: HISTORY }));
-    }
-    return {};
-  });
-  return inNewRuntime(async (url) => {
-    /** @param {Run} run */
-    const finish = async (run) => assert.equal((await resume(url, run)).messages.length, 102);
-    const first = await medianCpuMs(runs.splice(0, 1), finish);
-    await medianCpuMs(runs.splice(0, WARM_UP), finish);
-    return {
-      "first resume, CPU ms": first,
-      "later resumes, CPU ms": await medianCpuMs(runs, finish),
-      "empty request, CPU ms": await medianCpuMs(runs, () => ask(`${url}/executions`)),
-    };
-  });
+  while (runs.length < 1 + WARM_UP + LONG_RUNS) {
+    runs.push(await ask(`${url}/v1/runs`, { input: HISTORY }));
+  }
+  return runs;
+}
+
+/** @param {string} url @param {Run[]} runs */
+async function resumeCost(url, runs) {
+  /** @param {Run} run */
+  const finish = async (run) => assert.equal((await resume(url, run)).messages.length, 102);
+  const first = await medianCpuMs(runs.splice(0, 1), finish);
+  await medianCpuMs(runs.splice(0, WARM_UP), finish);
+  return {
+    "first resume, CPU ms": first,
+    "later resumes, CPU ms": await medianCpuMs(runs, finish),
+    "empty request, CPU ms": await medianCpuMs(runs, () => ask(`${url}/executions`)),
+  };
 }
 
 const loadBefore = loadavg()[0];
 for (const [name, place] of Object.entries(PLACES)) {
   const folder = mkdtempSync(join(tmpdir(), "askance-bench-"));
-  /** @param {(url: string) => Promise<object>} work */
+  /** @template T @param {(url: string) => Promise<T>} work */
   async function inNewRuntime(work) {
     const worker = await startWorker("bench/edge/worker.js", {
       ...place,
@@ -135,7 +136,10 @@ for (const [name, place] of Object.entries(PLACES)) {
   }
   try {
     console.log(name, await inNewRuntime(throughput));
-    console.log(name, await resumeCost(inNewRuntime));
+    // Runs that can outlive a runtime are resumed in another, so that nothing of them is cached.
+    const paused = name === "Memory" ? undefined : await inNewRuntime(pauseLongRuns);
+    const cost = inNewRuntime(async (url) => resumeCost(url, paused ?? (await pauseLongRuns(url))));
+    console.log(name, await cost);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,4 +1,4 @@
-// One gated tool and a model that answers at once: behind Durable Objects, or with a DB, on D1.
+// One gated tool and a model that answers at once: on Durable Objects, on D1, or in memory.
 import { tool } from "askance";
 import { createDurableHandler, d1Store } from "askance/cloudflare";
 import { createHandler } from "askance/http";
@@ -23,12 +23,12 @@ const config = {
   ],
 };
 
-/** @typedef {{ DB: import("askance/cloudflare").D1Binding }} Env */
+/** @typedef {{ RUNS?: unknown, DB?: import("askance/cloudflare").D1Binding }} Env */
 
 const options = { authenticate: () => ({ owner: "bench" }) };
 const durable = createDurableHandler(config, options);
-const d1 = createHandler(
-  (/** @type {Env} */ env) => ({ ...config, store: d1Store(env.DB) }),
+const plain = createHandler(
+  (/** @type {Env} */ env) => ({ ...config, store: env.DB && d1Store(env.DB) }),
   options,
 );
 
@@ -38,6 +38,6 @@ export default {
   /** @param {Request} request @param {Env} env @param {import("askance/http").Lifetime} ctx */
   fetch(request, env, ctx) {
     if (request.url.endsWith("/executions")) return Response.json(executions);
-    return env.DB ? d1(request, env, ctx) : durable.fetch(request, env);
+    return env.RUNS ? durable.fetch(request, env) : plain(request, env, ctx);
   },
 };
