@@ -24,10 +24,12 @@ export const ACTS = {
     if (!shown?.length) return ACTS.resume(world);
     const chosen = random.chance(0.3) ? shown : [random.pick(shown)];
     const answers = chosen.map((request) => answerTo(request, world));
-    give(world, answers);
+    const anyMessage = () => (random.chance(0.1) ? world.unique("message") : undefined);
+    const message = anyMessage();
+    give(world, answers, { message });
     // A double click, or someone else with a mind of their own.
-    if (random.chance(0.3)) give(world, answers);
-    if (random.chance(0.2)) give(world, [answerTo(chosen[0], world)]);
+    if (random.chance(0.3)) give(world, answers, { message });
+    if (random.chance(0.2)) give(world, [answerTo(chosen[0], world)], { message: anyMessage() });
   },
 
   resume: (world) =>
@@ -83,16 +85,19 @@ const REFUSALS = {
   answer: ["already_settled", "run_ended", "unknown_request"],
 };
 
-export function give(world, answers, drives = world.random.chance(0.75)) {
+export function give(world, answers, { message, drives = world.random.chance(0.75) }) {
   const { promises } = world;
   const hasSecret = answers.some(({ input }) => input?.password);
   const refusals = hasSecret ? [...REFUSALS.answer, "run_busy"] : REFUSALS.answer;
-  const verb = drives || hasSecret ? "resumes" : "answers";
-  const onSaved = () => promises.answersAccepted(answers);
+  const verb = drives || hasSecret || message ? "resumes" : "answers";
+  const onSaved = () => {
+    promises.answersAccepted(answers);
+    if (message) promises.messageAccepted(message);
+  };
   promises.answersGiven(answers);
-  world.call(`${verb} with ${JSON.stringify(answers)}`, refusals, async (agent) => {
+  world.call(`${verb} with ${JSON.stringify({ answers, message })}`, refusals, async (agent) => {
     const run = await (verb === "resumes"
-      ? agent.resume(RUN, answers, { ...driving(world), onSaved })
+      ? agent.resume(RUN, answers, { ...driving(world), message, onSaved })
       : agent.answer(RUN, answers));
     onSaved();
     return run;

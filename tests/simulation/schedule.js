@@ -53,7 +53,7 @@ async function calm(world) {
   for (let round = 0; ["awaiting_input", "failed"].includes(promises.ledger?.status); round++) {
     world.demand(round < ROUNDS, "answering every request does not end the run");
     const answers = promises.ledger.pending.map((request) => answerTo(request, world));
-    give(world, answers, true);
+    give(world, answers, { drives: true });
     await sweepUp(world);
   }
   world.count(`end ${promises.ledger?.status ?? "deleted"}`);
