@@ -15,8 +15,8 @@ export function respond(request: RequestRef, input: unknown, signature: Signatur
   return defined({
     id: idOf(request),
     input,
-    note: signature.note,
-    answeredBy: signature.answeredBy,
+    note: signature?.note,
+    answeredBy: signature?.answeredBy,
   });
 }
 
@@ -29,7 +29,7 @@ export function approve(
   } = {},
 ): Answer {
   // What is not known here goes along, so that a misspelt `args` is refused and not dropped.
-  const { note, answeredBy, ...decision } = options;
+  const { note, answeredBy, ...decision } = options ?? {};
   return respond(request, defined({ approved: true, ...decision }), { note, answeredBy });
 }
 
@@ -38,11 +38,12 @@ export function reject(
   request: RequestRef,
   options: Signature & { readonly stop?: boolean | undefined } = {},
 ): Answer {
-  const { note, answeredBy, ...decision } = options;
+  const { note, answeredBy, ...decision } = options ?? {};
   return respond(request, defined({ ...decision, approved: false }), { note, answeredBy });
 }
 
 /** Declines to answer. The model is told so. */
-export function dismiss(request: RequestRef, { note, answeredBy }: Signature = {}): Answer {
+export function dismiss(request: RequestRef, signature: Signature = {}): Answer {
+  const { note, answeredBy } = signature ?? {};
   return defined({ id: idOf(request), dismiss: true as const, note, answeredBy });
 }

@@ -1,4 +1,5 @@
 // Tools, and what their code may return or throw.
+import { copyOptions } from "./options.js";
 import type { Json, JsonSchema } from "./types/json.js";
 import type { Part } from "./types/model.js";
 import type { Expiry, Tool, ToolOptions } from "./types/tool.js";
@@ -13,7 +14,7 @@ export const COMPLETION = Symbol.for("askance.completion");
 /** Defines a tool. With a Zod schema as `input`, the type of `args` follows from it. */
 // biome-ignore lint/suspicious/noExplicitAny: a plain JSON Schema carries no type
 export function tool<Args = any>(options: ToolOptions<Args>): Tool {
-  return Object.freeze({ ...options }) as unknown as Tool;
+  return Object.freeze(copyOptions("tool", options)) as unknown as Tool;
 }
 
 export interface AskOptions {
@@ -24,13 +25,13 @@ export interface AskOptions {
 }
 
 const asking = (name: string, action: Json, options: AskOptions): Tool =>
-  tool({ ...options, name: options.name ?? name, ...{ [ACTION]: action } });
+  tool({ ...options, name: options?.name ?? name, ...{ [ACTION]: action } });
 
 /** Lets the model ask multiple-choice questions. `allowFreeText` is on by default. */
 export function askUserQuestion(
   options: AskOptions & { readonly allowFreeText?: boolean } = {},
 ): Tool {
-  const { allowFreeText = true, ...rest } = options;
+  const { allowFreeText = true, ...rest } = options ?? {};
   return asking("ask_user_question", { ask_user_question: { allowFreeText } }, rest);
 }
 

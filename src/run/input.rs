@@ -168,15 +168,19 @@ pub struct Verdict {
     pub issues: Vec<Issue>,
     /// The value, normalised. `None` if that is not plain JSON: the host then parses it at each use.
     pub value: Option<Value>,
+    /// The schema as of now, if the host computes defaults. They are filled in where `value` is of no use.
+    pub schema: Option<Value>,
 }
 
-json::decodes!(Verdict { ; issues, value });
+json::decodes!(Verdict { ; issues, value, schema });
 
 impl Completion {
     /// A validator that fails has not accepted the value.
     pub(crate) fn to_verdict(&self) -> Verdict {
-        let refuse =
-            |why: &str| Verdict { issues: vec![crate::error::issue("", why)], value: None };
+        let refuse = |why: &str| Verdict {
+            issues: vec![crate::error::issue("", why)],
+            ..Verdict::default()
+        };
         match self {
             Self::Verdict(verdict) => match &verdict.value {
                 Some(value) if json::depth(value) > crate::limits::NESTING => {

@@ -98,8 +98,12 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
       ),
     };
   }
-  if (task.validate)
-    return { verdict: await judge(tool ? tool.input : config.output, task.validate.value) };
+  if (task.validate) {
+    const schema = tool ? tool.input : config.output;
+    return {
+      verdict: await judge(task.validate.value, schema, Boolean(tool?.secretFields?.length)),
+    };
+  }
   if (task.notify) return notify(task.notify, scene);
 
   const { args: given, reparse, ...facts } = (task.gate ?? task.execute) as Invocation;
@@ -164,13 +168,20 @@ function argumentText(args: object): string {
   }
 }
 
-async function judge(schema: unknown, value: unknown): Promise<object> {
-  const result = await validatorOf(schema)?.validate(value);
-  if (result && !result.issues)
-    return whatIsNotJson(result.value, true) ? {} : { value: result.value };
-  const issues = result?.issues.length ? result.issues : [{ message: "is not valid" }];
+async function judge(value: unknown, schema: unknown, hasSecrets: boolean): Promise<object> {
+  const validator = validatorOf(schema);
+  const result = (await validator?.validate(value)) ?? { issues: [] };
+  const output = result.issues || whatIsNotJson(result.value, true) ? undefined : result.value;
+  const found =
+    result.issues && (result.issues.length > 0 ? result.issues : [{ message: "is not valid" }]);
   return {
-    issues: issues.map((issue) => ({ path: pointerTo(issue), message: String(issue.message) })),
+    issues: found?.map((issue) => ({ path: pointerTo(issue), message: String(issue.message) })),
+    value: output,
+    // Where the output cannot be saved, defaults come from the schema, and some are computed.
+    schema:
+      hasSecrets || (!found && output === undefined)
+        ? validator?.jsonSchema?.input({ target: "draft-2020-12" })
+        : undefined,
   };
 }
 

@@ -1,9 +1,9 @@
 // Across runs: listing them, and sweeping those that are due.
 import { AskanceError } from "../error.js";
 import { storeFailure } from "../stores/failure.js";
-import type { ListQuery } from "../types/agent.js";
+import type { ListQuery, SweepOptions } from "../types/agent.js";
 import type { Page, StoreQuery } from "../types/store.js";
-import { operate } from "./command.js";
+import { idOf, operate } from "./command.js";
 import { Log } from "./log.js";
 import { freeze, isCount } from "./plain.js";
 import { type Setup, timeOf } from "./setup.js";
@@ -22,8 +22,9 @@ export function list(setup: Setup, { status, limit, cursor }: ListQuery): Promis
 
 export async function sweep(
   setup: Setup,
-  { limit = 100, context }: { limit?: number; context?: unknown },
+  { run, limit = 100, context }: SweepOptions,
 ): Promise<string[]> {
+  if (run !== undefined) return sweepAll(setup, [idOf(run)], context);
   if (!isCount(limit)) throw new AskanceError("invalid_input", "limit must be at least 1.");
   const dueBefore = timeOf(setup.root.config);
   if (Number.isNaN(dueBefore))
@@ -37,17 +38,22 @@ export async function sweep(
       limit: Math.min(Math.ceil(limit - swept.length), SWEPT_AT_ONCE),
     });
     const ids = page.runs.map(({ id }) => id).filter((id) => !seen.has(id) && seen.add(id));
-    const sweepOne = (id: string) =>
-      operate(setup, new Log(setup.store, id), { verb: "sweep" }, { context });
-    for (const [index, outcome] of (await Promise.allSettled(ids.map(sweepOne))).entries()) {
-      if (outcome.status === "rejected" && !PASSED_OVER.includes(outcome.reason?.code))
-        throw outcome.reason;
-      if (outcome.status === "fulfilled" && outcome.value.hasSaved)
-        swept.push(ids[index] as string);
-    }
+    swept.push(...(await sweepAll(setup, ids, context)));
     cursor = page.cursor;
   } while (cursor && swept.length < limit);
   return swept;
+}
+
+async function sweepAll(setup: Setup, ids: string[], context: unknown): Promise<string[]> {
+  const sweepOne = (id: string) =>
+    operate(setup, new Log(setup.store, id), { verb: "sweep" }, { context });
+  const outcomes = await Promise.allSettled(ids.map(sweepOne));
+  return ids.filter((_, index) => {
+    const outcome = outcomes[index];
+    if (outcome?.status === "fulfilled") return outcome.value.hasSaved;
+    if (PASSED_OVER.includes(outcome?.reason?.code)) return false;
+    throw outcome?.reason;
+  });
 }
 
 async function query({ store, root }: Setup, filters: StoreQuery): Promise<Page> {

@@ -1,5 +1,6 @@
 // An agent's methods. Each turns its arguments into a command; the driver decides the rest.
 import { AskanceError } from "../error.js";
+import { copyOptions } from "../options.js";
 import { memoryStore } from "../stores/memory.js";
 import { AGENT, tool } from "../tool.js";
 import type { Agent, AgentConfig, DriveOptions, StartOptions } from "../types/agent.js";
@@ -31,12 +32,8 @@ const TASK_SCHEMA = {
 
 /** Synchronous and cheap. The configuration is checked, and the wasm loaded, by the first method. */
 export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): Agent<Output> {
-  if (!isObject(options as unknown))
-    throw new AskanceError("invalid_config", "createAgent takes an object of options.");
-  const config = {
-    ...options,
-    tools: Array.isArray(options.tools) ? [...options.tools] : options.tools,
-  } as Config;
+  const given = copyOptions("createAgent", options) as Config;
+  const config = Array.isArray(given.tools) ? { ...given, tools: [...given.tools] } : given;
   const store = config.store ?? memoryStore();
   let setup: Setup | undefined;
 
@@ -165,7 +162,8 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
       return operateOn(checked, snapshot.id, { verb: "restore" }, {}, snapshot);
     },
 
-    asTool: (options) => tool({ ...options, input: TASK_SCHEMA, ...{ [AGENT]: config } }),
+    asTool: (options) =>
+      tool({ ...copyOptions("asTool", options), input: TASK_SCHEMA, ...{ [AGENT]: config } }),
   };
   return agent as Agent<Output>;
 }

@@ -1,5 +1,6 @@
 // Plain JSON data: making it, and keeping it as it is.
 import { AskanceError, type ErrorCode, messageOf } from "../error.js";
+import { isInstance } from "../options.js";
 
 /** Deeper than the machine takes anything, so this only ends the walk around a cycle. */
 const DEEPEST = 300;
@@ -18,8 +19,8 @@ export function whatIsNotJson(value: unknown, exact = false, depth = 0): string 
   if (!Array.isArray(value)) {
     if (!exact && typeof (value as { toJSON?: unknown }).toJSON === "function") return undefined;
     const type = Object.prototype.toString.call(value).slice(8, -1);
-    const isInstance = exact && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
-    if (type !== "Object" || isInstance) return `an instance of ${value.constructor?.name ?? type}`;
+    if (type !== "Object" || (exact && isInstance(value)))
+      return `an instance of ${value.constructor?.name ?? type}`;
   }
   for (const member of Object.values(value)) {
     const found = whatIsNotJson(member, exact, depth + 1);

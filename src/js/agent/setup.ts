@@ -1,5 +1,6 @@
 // Splits an agent's configuration into data, for the machine, and code, which stays here.
 import { AskanceError, messageOf } from "../error.js";
+import { isInstance } from "../options.js";
 import { ACTION, AGENT } from "../tool.js";
 import type { AgentConfig } from "../types/agent.js";
 import type { JsonSchema } from "../types/json.js";
@@ -122,7 +123,7 @@ function agentSpec(config: Config): object {
 
 function toolSpec(tool: ToolCode): object {
   expect(
-    isObject(tool),
+    isObject(tool) && !isInstance(tool),
     "each of tools must be made by tool(), askUser() or the like; was one not called?",
   );
   const { input, execute, requiresConfirmation: gate = false, ...data } = tool;

@@ -81,6 +81,14 @@ export interface ListQuery {
   readonly cursor?: string | undefined;
 }
 
+export interface SweepOptions {
+  /** Only this run, and at once if its driver's tab is gone. A failed run is not tried again. */
+  readonly run?: RunRef | undefined;
+  /** Default 100. */
+  readonly limit?: number | undefined;
+  readonly context?: unknown;
+}
+
 export interface EventOptions {
   /** The id of the last event seen. Default: start from the run's first. */
   readonly after?: string | undefined;
@@ -138,7 +146,7 @@ export interface Agent<Output = Json> {
   /** Puts a snapshot into this agent's store. */
   restore(snapshot: string): Promise<Run<Output>>;
   /** Expires overdue requests, continues abandoned runs and retries `notify`. Returns the ids. */
-  sweep(options?: { readonly limit?: number; readonly context?: unknown }): Promise<string[]>;
+  sweep(options?: SweepOptions): Promise<string[]>;
   /** This agent as another's tool, taking `{ input: string }`. Its pauses surface on the root. */
   asTool(options: SubAgentOptions): Tool;
 }

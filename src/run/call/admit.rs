@@ -111,7 +111,11 @@ impl Call {
         let schema = part.as_ref().unwrap_or(&tool.input.schema);
         let mut args = self.candidate(secrets);
         schema::fill_defaults(schema, &mut args, step.env);
-        Verdict { issues: schema::validate(schema, &args, step.env), value: Some(args) }
+        Verdict {
+            issues: schema::validate(schema, &args, step.env),
+            value: Some(args),
+            schema: None,
+        }
     }
 
     /// Drops the issues about fields that nobody has given yet, and any secret in the others.
@@ -166,7 +170,8 @@ impl Call {
             step.driver.secrets.learn(output.unwrap_or(&Value::Null));
         }
         let given = self.args.clone();
-        self.normalize(verdict.value, tool, step.env);
+        let schema = verdict.schema.as_ref().filter(|schema| schema.is_object());
+        self.normalize(verdict.value, schema.unwrap_or(&tool.input.schema), tool, step.env);
         if is_edit && !confirmation::is_faithful(&given, &self.args) {
             self.approval = None;
             return self.ask(confirmation::request(tool, &Value::Null), step);
@@ -175,13 +180,19 @@ impl Call {
     }
 
     /// Adopts the validator's output, unless that is not JSON or could hold a secret in any form.
-    fn normalize(&mut self, output: Option<Value>, tool: &Tool, patterns: &dyn Patterns) {
+    fn normalize(
+        &mut self,
+        output: Option<Value>,
+        schema: &Value,
+        tool: &Tool,
+        patterns: &dyn Patterns,
+    ) {
         let usable = output.filter(|value| value.is_object() && tool.secret_fields.is_empty());
         self.reparse = usable.is_none() && tool.input.refined;
         if let Some(value) = usable {
             self.args = value;
         } else {
-            schema::fill_defaults(&tool.input.schema, &mut self.args, patterns);
+            schema::fill_defaults(schema, &mut self.args, patterns);
             json::retain(&mut self.args, &mut |field, _| !tool.is_secret(field));
         }
     }

@@ -116,7 +116,7 @@ impl Thread {
         } else {
             schema::fill_defaults(&shape.schema, &mut value, step.env);
             let issues = schema::validate(&shape.schema, &value, step.env);
-            self.take_verdict(ending, Verdict { issues, value: Some(value) }, step);
+            self.take_verdict(ending, Verdict { issues, value: Some(value), schema: None }, step);
         }
     }
 
