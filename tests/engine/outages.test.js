@@ -15,7 +15,8 @@ import {
 } from "../support/engine.js";
 
 const script = [calls("look", "pay"), "Done.", "Again."];
-const SAVES = 7;
+/** How many saves the run below takes when none fails. */
+const SAVES = 8;
 
 /** Fails the `nth` save, before or after it lands; with `staysDown`, all that follows too. */
 function faulty(store, { nth, lands, staysDown }) {
