@@ -219,7 +219,7 @@ scenario(
   },
 );
 
-inWorld("a gate or authorize that is a method of a class is not dropped", async (w) => {
+inWorld("a gate or authorize that is a method of a class is refused, not dropped", (w) => {
   class Pay {
     name = "pay";
     execute = () => assert.fail("ran unasked");
@@ -233,9 +233,7 @@ inWorld("a gate or authorize that is a method of a class is not dropped", async 
       return false;
     }
   }
-  const run = await w
-    .agent({ script: [calls("pay"), "Paid."], tools: [tool(new Pay())] })
-    .run("Pay.");
-  assert.deepEqual(waiting(run), ["confirmation pay"]);
-  await refused(createAgent(new Inbox()).answer(run, approve(run.pending[0])), "forbidden");
+  const refusal = { code: "invalid_config", message: /plain object/ };
+  assert.throws(() => tool(new Pay()), refusal);
+  assert.throws(() => createAgent(new Inbox()), refusal);
 });

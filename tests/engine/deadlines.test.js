@@ -176,3 +176,12 @@ inWorld("a deadline that passes while a sibling runs is kept by the live driver"
   const run = await running;
   assert.deepEqual([run.status, outcomes(run)], ["cancelled", ["unknown", "expired"]]);
 });
+
+scenario("a sweep of one run leaves the others, and retries no failure", async (w) => {
+  const agent = paying(w);
+  const runs = [await agent.run("Go."), await agent.run("Go.")];
+  for (const run of runs) await agent.answer(run, approve(run.pending[0]));
+  const failed = await w.agent({ script: [new Error("down")] }).run("Go.");
+  assert.deepEqual([await agent.sweep({ run: runs[1] }), w.ran], [[runs[1].id], ["pay"]]);
+  assert.deepEqual([await agent.sweep({ run: failed }), await agent.get(failed)], [[], failed]);
+});

@@ -154,7 +154,7 @@ for (const [method, args] of Object.entries({
   snapshot: ["r"],
   restore: ["the snapshot"],
   list: [{ status: "running", limit: 1, cursor: undefined }],
-  sweep: [{ limit: 1, context: 1 }],
+  sweep: [{ limit: 1, context: 1, run: undefined }],
   events: ["r", { after: "0-0", signal: undefined }],
   watch: ["r", nothing],
 })) {

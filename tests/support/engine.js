@@ -10,7 +10,7 @@ export const GATED = { requiresConfirmation: true };
 
 /** Runs `body` in a new world, on one store. */
 export function inWorld(name, body, travels = false) {
-  test(name, { timeout: 300_000 }, async () => {
+  test(name, { timeout: 120_000 }, async () => {
     const world = new World(travels);
     try {
       await body(world);
