@@ -17,7 +17,7 @@ export const buildPage = () =>
       rmSync(inRoot(SITE), { recursive: true, force: true });
       cpSync(inRoot("www"), inRoot(SITE), {
         recursive: true,
-        filter: (path) => !path.endsWith(".ts"),
+        filter: (path) => !/\.tsx?$/.test(path),
       });
       cpSync(inRoot(WASM_FILE), inRoot(SITE, "askance.wasm"));
       return bundle({ entryPoints: ["www/main.ts"], outdir: SITE, minify: true, sourcemap: true });

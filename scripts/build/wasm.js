@@ -2,9 +2,10 @@
 import { copyFileSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { filesIn, inRoot, pkg, root, WASM_FILE, WASM_TARGET } from "../lib/project.js";
-import { run, runPackage } from "../lib/shell.js";
+import { filesIn, inRoot, root, WASM_FILE, WASM_TARGET } from "../lib/project.js";
+import { run } from "../lib/shell.js";
 import { setUpWasmTools, sysroot } from "../setup/rust.js";
+import { shrink } from "./shrink/index.js";
 import { step } from "./step.js";
 
 export const GLUE = "build/askance.js";
@@ -48,9 +49,9 @@ export async function buildWasm({ quick }) {
     {
       name: "wasm-opt",
       doing: "Shrinking the wasm",
-      inputs: [UNOPTIMISED, "pkg.json", "package-lock.json"],
+      inputs: [UNOPTIMISED, "pkg.json", "package-lock.json", ...filesIn("scripts/build/shrink")],
       outputs: [WASM_FILE],
     },
-    () => runPackage("binaryen", "wasm-opt", [...pkg.wasmOpt, UNOPTIMISED, "-o", WASM_FILE]),
+    () => shrink(UNOPTIMISED, WASM_FILE),
   );
 }

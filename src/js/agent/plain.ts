@@ -4,6 +4,7 @@ import { isInstance } from "../options.js";
 
 /** Deeper than the machine takes anything, so this only ends the walk around a cycle. */
 const DEEPEST = 300;
+const TOO_DEEP = `more than ${DEEPEST} levels`;
 /** Longer than the machine takes anything. Such text is refused before it is copied into wasm. */
 export const LONGEST_TEXT = 64 * 2 ** 20;
 
@@ -15,7 +16,7 @@ export function whatIsNotJson(value: unknown, exact = false, depth = 0): string 
     return exact || depth === 0 ? `a ${typeof value}` : undefined;
   }
   if (typeof value !== "object" || value === null) return undefined;
-  if (depth > DEEPEST) return "a cycle, or too many levels";
+  if (depth > DEEPEST) return TOO_DEEP;
   if (!Array.isArray(value)) {
     if (!exact && typeof (value as { toJSON?: unknown }).toJSON === "function") return undefined;
     const type = Object.prototype.toString.call(value).slice(8, -1);
@@ -32,8 +33,11 @@ export function whatIsNotJson(value: unknown, exact = false, depth = 0): string 
 /** Like `JSON.stringify`, but it throws where that would quietly lose something. */
 export function toJson(value: unknown): string {
   const found = whatIsNotJson(value);
-  if (found) throw new TypeError(`it holds ${found}, which JSON cannot`);
-  return JSON.stringify(value) ?? "null";
+  if (found && found !== TOO_DEEP) throw new TypeError(`it holds ${found}, which JSON cannot`);
+  // This names a cycle, and throws a RangeError of its own on what is deeper still.
+  const json = JSON.stringify(value) ?? "null";
+  if (found) throw new RangeError(`it has ${found}`);
+  return json;
 }
 
 /** `toJson` of something from the caller, with our errors. */
@@ -41,7 +45,13 @@ export function encode(what: string, value: unknown, code: ErrorCode): string {
   try {
     return toJson(value);
   } catch (cause) {
-    throw new AskanceError(code, `Cannot use ${what}: ${messageOf(cause)}.`, { cause });
+    const isOversized =
+      cause instanceof RangeError && code !== "invalid_config" && code !== "invalid_snapshot";
+    throw new AskanceError(
+      isOversized ? "limit_exceeded" : code,
+      `Cannot use ${what}: ${messageOf(cause)}.`,
+      { cause },
+    );
   }
 }
 
