@@ -41,12 +41,12 @@ export const ACTS = {
     const whenPaused = random.pick(["supersede", "queue"]);
     const idempotencyKey = random.chance(0.5) ? text : undefined;
     const onSaved = () => promises.messageAccepted(text);
-    const send = () =>
-      world.call(`sends ${text}, ${whenPaused}, key ${idempotencyKey}`, REFUSALS.send, (agent) =>
-        agent.send(RUN, text, { ...driving(world), whenPaused, idempotencyKey, onSaved }),
-      );
-    send();
-    if (idempotencyKey && random.chance(0.5)) send();
+    const what = `sends ${text}, ${whenPaused}, key ${idempotencyKey}`;
+    const send = (agent) =>
+      agent.send(RUN, text, { ...driving(world), whenPaused, idempotencyKey, onSaved });
+    // Without a key, the same words after another call count as a new message.
+    world.call(what, REFUSALS.send, send, { repeatsOnlyAlone: !idempotencyKey });
+    if (idempotencyKey && random.chance(0.5)) world.call(what, REFUSALS.send, send);
   },
 
   stop: (world) => world.call("stops", [], (agent) => agent.stop(RUN)),

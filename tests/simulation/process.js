@@ -10,7 +10,8 @@ export class Process {
   stalledUntil = 0;
   /** Whether it may hold a result that it could not save. */
   hasSeenStoreFail = false;
-  /** The agent's methods that have not returned. */
+  /** How many of its agent's methods were called, and how many have not returned. */
+  calls = 0;
   openCalls = 0;
   #world;
   #skew;

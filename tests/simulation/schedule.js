@@ -45,7 +45,7 @@ async function calm(world) {
 
   // What a process could not save goes with its next call for the run.
   for (const process of world.living.filter(({ hasSeenStoreFail }) => hasSeenStoreFail)) {
-    world.call("resumes", [], (agent) => agent.resume(RUN), process);
+    world.call("resumes", [], (agent) => agent.resume(RUN), { process });
   }
   await sweepUp(world);
   promises.resultsAreKept();

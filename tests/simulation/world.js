@@ -107,8 +107,10 @@ export class World {
   }
 
   /** Has a process call its agent. It may be refused with these codes, and no others. */
-  call(what, refusals, use, process = this.#anyProcess()) {
+  call(what, refusals, use, { process = this.#anyProcess(), repeatsOnlyAlone } = {}) {
     const { promises } = this;
+    const [wasIdle, turn] = [process.openCalls === 0, ++process.calls];
+    const mayRepeat = () => !repeatsOnlyAlone || (wasIdle && process.calls === turn);
     const attempt = async () => {
       this.trace?.(`${process.name} ${what}`);
       try {
@@ -122,7 +124,7 @@ export class World {
         // Repeating a call after `store_failed` is promised to be safe.
         if (error.code === "store_failed" && !this.isOver && this.random.chance(0.7)) {
           await process.wait(this.random.between(0, LEASE_MS));
-          await attempt();
+          if (mayRepeat()) await attempt();
         }
       }
     };
