@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { inspect } from "node:util";
-import { approve, needsInput, respond, toolContent, UnknownOutcome } from "askance";
+import { approve, memoryStore, needsInput, respond, toolContent, UnknownOutcome } from "askance";
 import { z } from "zod";
 import {
   calls,
@@ -61,6 +61,21 @@ for (const [how, execute] of Object.entries({
     await assertKept(run, next);
   });
 }
+
+inWorld("nothing saved is computed from a secret, so none can be guessed from it", async (w) => {
+  const config = { script, tools: [login(w)] };
+  const run = await w.agent(config).run("Go.");
+  const paused = await w.agent().snapshot(run);
+  const keysAfter = async (secret) => {
+    const agent = w.agent({ ...config, store: memoryStore() });
+    await agent.restore(paused);
+    await agent.resume(run, give(run, secret), { message: "And hurry." });
+    return JSON.parse(await agent.snapshot(run)).log.flatMap(({ key }) => key ?? []);
+  };
+  const keys = await keysAfter(token);
+  assert.equal(keys.length, 1);
+  assert.deepEqual(await keysAfter("another secret"), keys);
+});
 
 inWorld(
   "a secret stays out of the record in the form that the tool's schema gave it",

@@ -10,18 +10,6 @@ const changes = new EventTarget();
 /** Has the list of runs read again, now. */
 export const refreshRuns = (): void => void changes.dispatchEvent(new Event("change"));
 
-/** The calls of this tab that are still at work on a run. */
-const drives = new Set<{ readonly id: string }>();
-
-export function driving<T>(id: string, work: Promise<T>): Promise<T> {
-  const drive = { id };
-  drives.add(drive);
-  return work.finally(() => {
-    drives.delete(drive);
-    refreshRuns();
-  });
-}
-
 export function titleOf({ metadata }: RunSummary): string {
   return typeof metadata?.title === "string" && metadata.title ? metadata.title : "Untitled";
 }
@@ -61,14 +49,14 @@ export function useRuns(agent: ChatAgent): readonly RunSummary[] | undefined {
       reported.add(`${error}`);
     }
 
-    // If a live tab drives the run, `resume` just returns it. If that tab is gone, it takes over.
+    // A sweep leaves a run to the tab that drives it, and takes over if that tab is gone.
     function carryOn({ id, status, wakeAt = Infinity }: RunSummary): void {
-      // Should this tab's own drive fail just now, `resume` would retry it unasked.
-      if ([...drives].some((drive) => drive.id === id)) return;
       if (!agent.sweep || busy.has(id) || (status !== "running" && wakeAt > Date.now())) return;
       busy.add(id);
-      const work = status === "running" ? agent.resume(id) : agent.sweep();
-      work.catch(reportOnce).finally(() => busy.delete(id));
+      agent
+        .sweep({ run: id })
+        .catch(reportOnce)
+        .finally(() => busy.delete(id));
     }
 
     async function refresh(): Promise<void> {

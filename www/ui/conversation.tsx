@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { exportRun } from "../state/files.js";
 import { report } from "../state/notice.js";
 import { go, HOME } from "../state/route.js";
-import { driving, refreshRuns, titleOf, useRun } from "../state/runs.js";
+import { refreshRuns, titleOf, useRun } from "../state/runs.js";
 import { Composer } from "./composer.js";
 import { Dialog, IconButton, TopBar } from "./parts.js";
 import { useSession } from "./session.js";
@@ -22,11 +22,14 @@ export function Conversation({ id }: { id: string }) {
 
   const send = (text: string) =>
     new Promise<void>((saved, failed) => {
-      driving(id, agent.send(id, text, { onSaved: () => saved() })).catch((error) => {
-        // Once the message is saved, nobody is waiting to hear of a failure.
-        report(error);
-        failed(error);
-      });
+      agent
+        .send(id, text, { onSaved: () => saved() })
+        .finally(refreshRuns)
+        .catch((error) => {
+          // Once the message is saved, nobody is waiting to hear of a failure.
+          report(error);
+          failed(error);
+        });
     });
 
   return (

@@ -3,7 +3,7 @@ import type { AnswerEvent, FormError } from "askance/form";
 import { h } from "preact";
 import { useState } from "preact/hooks";
 import { report } from "../state/notice.js";
-import { driving, refreshRuns } from "../state/runs.js";
+import { refreshRuns } from "../state/runs.js";
 import { useSession } from "./session.js";
 
 /** `<askance-form>`, wired to the agent. */
@@ -24,7 +24,7 @@ export function Requests({
   function onanswer({ detail }: AnswerEvent) {
     setError(undefined);
     const answers = detail.map((answer) => ({ ...answer, answeredBy: settings.name || "you" }));
-    driving(runId, agent.resume(runId, answers, { onSaved: refreshRuns })).catch(refused);
+    agent.resume(runId, answers, { onSaved: refreshRuns }).finally(refreshRuns).catch(refused);
   }
 
   return h("askance-form", { requests, error, onanswer });

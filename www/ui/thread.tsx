@@ -2,7 +2,7 @@ import type { Draft, Run, ToolMessage } from "askance";
 import { Check, CircleSlash } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { report } from "../state/notice.js";
-import { driving } from "../state/runs.js";
+import { refreshRuns } from "../state/runs.js";
 import { type Turn, textOf, turnsOf } from "../state/turns.js";
 import { Markdown } from "./markdown.js";
 import { Requests } from "./requests.js";
@@ -112,7 +112,7 @@ function Ending({ run }: { run: Run }) {
   return (
     <div class="failure">
       <p role="alert">{run.error?.message}</p>
-      <button type="button" onClick={() => driving(run.id, agent.resume(run.id)).catch(report)}>
+      <button type="button" onClick={() => agent.resume(run.id).finally(refreshRuns).catch(report)}>
         Try again
       </button>
       <button type="button" onClick={openSettings}>

@@ -2,7 +2,7 @@ import { useRef } from "preact/hooks";
 import { scenes } from "../demo/scenes.js";
 import { report } from "../state/notice.js";
 import { go, linkTo } from "../state/route.js";
-import { driving } from "../state/runs.js";
+import { refreshRuns } from "../state/runs.js";
 import { Composer } from "./composer.js";
 import { TopBar } from "./parts.js";
 import { useSession } from "./session.js";
@@ -21,7 +21,7 @@ export function Welcome() {
     starting.current = true;
     try {
       const run = await agent.start(text, { metadata: { title: titleFrom(text) } });
-      driving(run.id, run.result()).catch(report);
+      run.result().finally(refreshRuns).catch(report);
       go(linkTo(run.id));
     } catch (error) {
       starting.current = false;

@@ -7,7 +7,7 @@ use super::commit::{Intent, Stamp};
 use crate::error::{Code, Error};
 use crate::json::{self, Value};
 use crate::message::Message;
-use crate::request::Answer;
+use crate::request::{Answer, Request};
 use crate::run::{Environment, History, Input, Start, check_id};
 use crate::{limits, snapshot, transcript};
 
@@ -76,14 +76,6 @@ impl Command {
         format!("{:x}", json::digest(&Value::Array(parts)))
     }
 
-    /// Request ids are never reused, so the same answers with the same message are the same call.
-    fn is_unique(&self) -> bool {
-        let answers = self.body.as_array().filter(|answers| !answers.is_empty());
-        self.message.is_some()
-            && answers
-                .is_some_and(|answers| answers.iter().all(|answer| answer.get("id").is_some()))
-    }
-
     fn into_intent(mut self) -> Result<Intent, Error> {
         Ok(Intent::Advance(match self.verb {
             Verb::Start => {
@@ -122,6 +114,13 @@ fn read_answers(body: Value) -> Result<Vec<Answer>, Error> {
     })
 }
 
+/// An answer as JSON, without its secrets.
+fn masked(answer: &Answer, request: &Request) -> String {
+    let mut shown = answer.clone();
+    shown.input = shown.input.map(|input| request.masked(input));
+    json::text(&shown)
+}
+
 impl Session {
     /// Returns a view of the run, the opening of a snapshot, or nothing.
     pub(super) async fn carry_out(&mut self, command: Command) -> Result<Option<String>, Error> {
@@ -140,12 +139,12 @@ impl Session {
         }
 
         let digest = command.digest();
-        let key =
-            command.idempotency_key.clone().or_else(|| command.is_unique().then(|| digest.clone()));
+        let key = command.idempotency_key.clone();
         if key.as_ref().is_some_and(|key| key.is_empty() || key.len() > limits::ID_BYTES) {
             return Err(Code::InvalidInput.because("An idempotencyKey is 1 to 256 bytes."));
         }
         let mut intent = command.into_intent()?;
+        let key = key.or_else(|| self.natural_key(&intent));
         let earlier = leftovers
             .iter()
             .find(|leftover| leftover.command == digest && leftover.entry.is_some());
@@ -158,7 +157,7 @@ impl Session {
         (self.unsaved.command, self.unsaved.entry) = (digest, Some(stamp.id.clone()));
 
         self.reclaim(leftovers).await?;
-        if stamp.may_exist && self.has_landed(&stamp) {
+        if stamp.may_exist && self.landed(&stamp).is_some() {
             // All that this call brings is there already, so what remains is to go on.
             let go_on = Input::Resume { answers: Vec::new(), message: None };
             self.apply(if self.driver.drives { go_on } else { Input::Tick }).await?;
@@ -180,6 +179,21 @@ impl Session {
         self.view().map(Some)
     }
 
+    /// Request ids are never reused, so the same answers with the same message are the same call.
+    /// The key is saved, so no secret goes into it.
+    fn natural_key(&self, intent: &Intent) -> Option<String> {
+        let Intent::Advance(Input::Resume { answers, message: Some(message) }) = intent else {
+            return None;
+        };
+        let mut parts = vec![message.clone()];
+        for answer in answers {
+            answer.id.as_ref()?;
+            let request = self.found()?.request_for(answer, &self.host).ok()?;
+            parts.push(json::parse(&masked(answer, &request)).ok()?);
+        }
+        (parts.len() > 1).then(|| format!("{:x}", json::digest(&Value::Array(parts))))
+    }
+
     /// Ties each answer to its request for good, and asks the host whether it may come in.
     async fn admit(&mut self, answers: &mut [Answer], authorizes: bool) -> Result<(), Error> {
         for answer in answers.iter_mut().filter(|answer| authorizes || answer.id.is_none()) {
@@ -188,10 +202,11 @@ impl Session {
             if !authorizes {
                 continue;
             }
-            let mut shown = answer.clone();
-            shown.input = shown.input.map(|input| request.masked(input));
-            let verdict =
-                self.host.authorize(&self.view()?, &json::text(&request), &json::text(&shown));
+            let verdict = self.host.authorize(
+                &self.view()?,
+                &json::text(&request),
+                &masked(answer, &request),
+            );
             if !JsFuture::from(verdict).await.is_ok_and(|verdict| verdict == true) {
                 return Err(Code::Forbidden
                     .because(format!("This answer to request {} is not authorized.", request.id)));

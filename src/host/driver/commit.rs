@@ -97,8 +97,13 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn has_landed(&self, stamp: &Stamp) -> bool {
-        self.found().is_some() && self.host.has_entry(&stamp.id, stamp.key.as_deref())
+    /// The id of the entry that shows a stamp's intent to be saved.
+    pub(super) fn landed<'a>(&'a self, stamp: &'a Stamp) -> Option<&'a str> {
+        let first_entry = &self.found()?.first_entry;
+        if first_entry.starts_with(&stamp.id) {
+            return Some(first_entry);
+        }
+        self.host.has_entry(&stamp.id, stamp.key.as_deref()).then_some(&stamp.id)
     }
 
     pub(super) async fn apply(&mut self, input: Input) -> Result<(), Error> {
@@ -137,9 +142,9 @@ impl Session {
                 patience.wait(self, can_help.is_truthy()).await?;
             }
             self.reload_with(&mut patience).await?;
-            if self.has_landed(stamp) {
+            if let Some(entry) = self.landed(stamp) {
                 if is_in_doubt {
-                    self.host.announce(&stamp.id, &json::text(&self.run()?.summary()));
+                    self.host.announce(entry, &json::text(&self.run()?.summary()));
                 }
                 return Ok(());
             }
@@ -154,7 +159,12 @@ impl Session {
         let (run, entry) = match intent {
             Intent::Start(start) => {
                 let cx = Context { config: &self.config, env: &self.host, now: self.now()? };
-                let Transition { run, entry } = Run::start(start, &stamp.id, &mut self.driver, cx)?;
+                // What was deleted may be this very start, and the new run must not pass for it.
+                let id = match &self.stored {
+                    Some(deleted) => format!("{}-{}", stamp.id, deleted.revision()),
+                    None => stamp.id.clone(),
+                };
+                let Transition { run, entry } = Run::start(start, &id, &mut self.driver, cx)?;
                 (run.start_over(self.stored.as_ref())?, entry)
             }
             Intent::Advance(input) => match self.advance(input, &stamp.id)? {

@@ -34,7 +34,7 @@ const ROOT = "";
 
 /** Enough to read it without throwing. */
 const isEntry = (entry: unknown): boolean =>
-  isObject(entry) && Array.isArray(entry.records) && entry.records.every(isObject);
+  isObject(entry) && Array.isArray(entry.records) && Array.from(entry.records).every(isObject);
 
 export class Log {
   readonly id: string;

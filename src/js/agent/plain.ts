@@ -57,7 +57,7 @@ export function encode(what: string, value: unknown, code: ErrorCode): string {
 
 /** Freezes JSON data throughout. What is frozen already was frozen here. */
 export function freeze<T>(value: T): T {
-  if (typeof value === "object" && value !== null && !Object.isFrozen(value)) {
+  if (typeof value === "object" && !Object.isFrozen(value) && !ArrayBuffer.isView(value)) {
     for (const key in value) freeze(value[key]);
     Object.freeze(value);
   }
