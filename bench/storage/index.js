@@ -1,0 +1,51 @@
+// npm run bench:storage [-- <runs in the inbox>]: what a step, a load and an inbox page cost on disk.
+import { mkdtempSync, rmSync } from "node:fs";
+import { build } from "../../scripts/build/index.js";
+import { inRoot } from "../../scripts/lib/project.js";
+import { Failure, main, say } from "../../scripts/lib/shell.js";
+import { setUpSqlite } from "../../scripts/setup/sqlite.js";
+import { rounded, table, whole } from "../lib/figures.js";
+import { machine } from "../lib/machine.js";
+
+/** @param {Record<string, import("./measure.js").Costs>} costs @param {number} runs */
+function markdown(costs, runs) {
+  const histories = Object.entries(costs).flatMap(([store, { histories }]) =>
+    histories.map(({ messages, stepMs, stepBytes, loadMs }) => [
+      store,
+      whole(messages),
+      rounded(stepMs),
+      whole(stepBytes),
+      rounded(loadMs),
+    ]),
+  );
+  const inboxes = Object.entries(costs).map(([store, { inboxMs }]) => [store, rounded(inboxMs)]);
+  return [
+    table(["Store", "Messages", "A step, ms", "A step, bytes", "Loading the run, ms"], histories),
+    table(["Store", `First inbox page among ${whole(runs)} runs, ms`], inboxes),
+    "Bytes are means: the growth of SQLite's write-ahead log, and the values put into IndexedDB.",
+    `Times are medians. ${machine()}.`,
+  ].join("\n\n");
+}
+
+await main(async () => {
+  const runs = Number(process.argv[2] ?? 100_000);
+  if (!Number.isSafeInteger(runs) || runs < 1)
+    throw new Failure("The only argument is the number of runs in the inbox.");
+  await build();
+  setUpSqlite();
+  // These import what the lines above have set up.
+  const { measureSqlite } = await import("./sqlite.js");
+  const { measureIndexedDb } = await import("./indexed-db.js");
+
+  // Not in the system's temporary folder, which may be in memory.
+  const folder = mkdtempSync(inRoot("build/bench-"));
+  try {
+    say("Measuring SQLite");
+    const SQLite = await measureSqlite(folder, runs);
+    say("Measuring IndexedDB");
+    const IndexedDB = await measureIndexedDb(folder, runs);
+    console.log(markdown({ SQLite, IndexedDB }, runs));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+});
