@@ -44,13 +44,20 @@ const CHECKS = {
   size: () => built().then(checkSizes),
 };
 
+/** Too slow for every run, these are run only by name. @type {typeof CHECKS} */
+const SLOW_CHECKS = {
+  "every-install": () =>
+    testPackage([...filesIn("tests/install", ".test.js"), ...filesIn("tests/install", ".slow.js")]),
+};
+
 /** @param {string} word @returns {[string, () => unknown]} */
 function pick(word) {
-  const check = Object.entries(CHECKS).find(([name]) => name === word);
+  const named = { ...CHECKS, ...SLOW_CHECKS };
+  const check = Object.entries(named).find(([name]) => name === word);
   if (check) return check;
   const files = testFiles.filter((file) => file.includes(word));
   if (files.length > 0) return [word, () => testPackage(files)];
-  const names = Object.keys(CHECKS).join(", ");
+  const names = Object.keys(named).join(", ");
   throw new Failure(`"${word}" is in no test file's path, and is none of: ${names}.`);
 }
 

@@ -1,0 +1,3 @@
+import { pauseAndResume } from "./cycle.js";
+
+export default { fetch: async () => Response.json(await pauseAndResume()) };

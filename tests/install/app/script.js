@@ -1,0 +1,3 @@
+import { pauseAndResume } from "./cycle.js";
+
+console.log(JSON.stringify(await pauseAndResume()));

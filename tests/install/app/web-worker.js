@@ -1,0 +1,3 @@
+import { pauseAndResume } from "./cycle.js";
+
+pauseAndResume().then(postMessage, (error) => postMessage(String(error)));
