@@ -65,7 +65,7 @@ impl Tool {
         require(is_object, "input must be the schema of an object")?;
         let properties = schema::properties(input);
         let mut fields = self.user_input_fields.iter().chain(&self.secret_fields);
-        match fields.find(|name| !properties.is_some_and(|known| known.contains_key(*name))) {
+        match fields.find(|name| !properties.is_some_and(|known| known.contains_key(name))) {
             Some(name) => Err(format!("the field \"{name}\" is not a property of its input")),
             None => Ok(()),
         }

@@ -38,11 +38,11 @@ pub(crate) fn read<T: Decode>(text: &str) -> Result<T, String> {
 }
 
 /// A place and a reason. Boxed, so that a result is one word.
-pub(crate) struct Mismatch(Box<[String; 2]>);
+pub(crate) struct Mismatch(Box<(String, String)>);
 
 impl Mismatch {
     fn new(reason: String) -> Self {
-        Self(Box::new([String::new(), reason]))
+        Self(Box::new((String::new(), reason)))
     }
 
     fn expected(what: &str, found: &Value) -> Self {
@@ -54,17 +54,17 @@ impl Mismatch {
     }
 
     fn under_key(mut self, key: &str) -> Self {
-        self.0[0] = format!(".{key}{}", self.0[0]);
+        self.0.0 = format!(".{key}{}", self.0.0);
         self
     }
 
     fn under_index(mut self, index: usize) -> Self {
-        self.0[0] = format!("[{index}]{}", self.0[0]);
+        self.0.0 = format!("[{index}]{}", self.0.0);
         self
     }
 
     fn into_text(self) -> String {
-        let [path, reason] = *self.0;
+        let (path, reason) = *self.0;
         if path.is_empty() {
             reason
         } else {

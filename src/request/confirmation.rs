@@ -54,7 +54,7 @@ pub(super) fn contradictions(input: &Value) -> Vec<Issue> {
         Some(false) => (&["args", "remember"], "goes with an approval only"),
         None => return Vec::new(),
     };
-    let given = keys.iter().filter(|key| input.get(**key).is_some());
+    let given = keys.iter().filter(|key| input.get(key).is_some());
     given.map(|key| issue(&json::pointer("", key), message)).collect()
 }
 

@@ -181,7 +181,7 @@ fn rewritten(schema: &Value, edit: &mut dyn FnMut(&mut Object)) -> Value {
 
 fn mentions(schema: &mut Value, names: &[&str]) -> bool {
     let mut found = false;
-    visit(schema, &mut |keywords| found |= names.iter().any(|name| keywords.contains_key(*name)));
+    visit(schema, &mut |keywords| found |= names.iter().any(|name| keywords.contains_key(name)));
     found
 }
 
