@@ -25,14 +25,14 @@ extern "C" {
 
 fn hand_over_the_driver() {
     let prepare = |config: String, matcher: JsValue| {
-        askance::prepare(&config, matcher.unchecked_ref()).map_err(JsValue::from)
+        askance::prepare(config, matcher.unchecked_ref()).map_err(JsValue::from)
     };
     let operate = |host: JsValue, config: String, command: String| {
-        askance::operate(host.unchecked_into(), &config, &command)
+        JsValue::from(askance::operate(host.unchecked_into(), config, &command))
     };
     use_engine(
         Closure::<dyn Fn(_, _) -> _>::new(prepare).into_js_value(),
-        Closure::<dyn Fn(_, _, _)>::new(operate).into_js_value(),
+        Closure::<dyn Fn(_, _, _) -> _>::new(operate).into_js_value(),
         Closure::<dyn Fn() -> _>::new(askance::snapshot_limit).into_js_value(),
     );
 }

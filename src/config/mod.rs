@@ -144,9 +144,11 @@ pub struct Tool {
     pub idempotent: bool,
     /// The deadline of its requests.
     pub expiry: Option<Expiry>,
+    /// Its fingerprint, once nothing can change it any more.
+    pinned: Option<String>,
 }
 
-json::decodes!(Tool {
+json::decodes!(Tool [pinned] {
     ;
     name, description, input = Shape::default(), execute,
     requires_confirmation as "requiresConfirmation",
@@ -209,6 +211,13 @@ impl Config {
         self.tools.iter().find(|tool| tool.name == name)
     }
 
+    /// For sharing between calls, each of which would otherwise fingerprint its tools at every step.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn into_shared(mut self) -> std::rc::Rc<Self> {
+        self.tools.iter_mut().for_each(|tool| tool.pinned = tool.fingerprint());
+        self.into()
+    }
+
     /// The sub-agent that these tool names lead to.
     pub(crate) fn agent_at(&self, path: &[String]) -> Option<&Self> {
         path.iter().try_fold(self, |agent, name| agent.tool(name)?.agent())
@@ -243,6 +252,7 @@ impl Tool {
 
     /// Changes when its arguments would mean something else. A tool that only asks has none.
     pub(crate) fn fingerprint(&self) -> Option<String> {
-        (!self.only_asks()).then(|| format!("{:x}", schema::fingerprint(&self.input.schema)))
+        let compute = || format!("{:x}", schema::fingerprint(&self.input.schema));
+        self.pinned.clone().or_else(|| (!self.only_asks()).then(compute))
     }
 }

@@ -2,3 +2,4 @@
 
 pub(crate) mod driver;
 mod provider;
+mod task;

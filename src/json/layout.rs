@@ -48,16 +48,16 @@ macro_rules! encodes {
     };
 }
 
-/// A struct that is read.
+/// A struct that is read. A field named in brackets is no part of its JSON.
 macro_rules! decodes {
-    ($type:ty {
+    ($type:ty $([$own:ident])? {
         $($field:ident $(as $key:literal)?),*
         $(; $($extra:ident $(as $extra_key:literal)? $(= $default:expr)?),*)? $(,)?
     } $($open:tt)?) => {
         impl $crate::json::Decode for $type {
             fn blank() -> Self {
                 use $crate::json::key;
-                Self { $($field: key!(@or_blank),)* $($($extra: key!(@or_blank $($default)?),)*)? }
+                Self { $($own: key!(@or_blank),)? $($field: key!(@or_blank),)* $($($extra: key!(@or_blank $($default)?),)*)? }
             }
 
             fn decode(&mut self, value: &mut $crate::json::Value) -> Result<(), $crate::json::Mismatch> {

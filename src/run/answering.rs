@@ -1,7 +1,7 @@
 //! Answers, from their arrival until each has reached its call.
 
 use super::call::Call;
-use super::effect::{Effect, Task};
+use super::effect::Effect;
 use super::entry::Record;
 use super::head::Run;
 use super::input::{Completion, Context, Driver, Environment};
@@ -38,10 +38,8 @@ impl Run {
         let preview = |call: &Call| {
             let request = call.amended_by()?;
             let is_new = answers.iter().any(|answer| answer.id.as_deref() == Some(request));
-            (is_new && call.tool_in(cx.config)?.input.refined).then(|| Effect {
-                job: call.job(request),
-                task: Task::Validate { value: call.candidate(&driver.secrets) },
-            })
+            (is_new && call.tool_in(cx.config)?.input.refined)
+                .then(|| call.validation(request, &driver.secrets))
         };
         self.thread.all_calls().into_iter().filter_map(preview).collect()
     }

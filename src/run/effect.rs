@@ -4,6 +4,7 @@
 use super::call::{Approval, Call, Stage};
 use super::head::Run;
 use super::input::Driver;
+use super::secrets::Secrets;
 use super::thread::{Phase, Thread};
 use crate::json::{self, Value};
 
@@ -148,7 +149,7 @@ impl Run {
             metadata: self.metadata.as_ref(),
         };
         let task = match call.stage {
-            Stage::Validating(_) => Task::Validate { value: call.candidate(&driver.secrets) },
+            Stage::Validating(ref ticket) => return Some(call.validation(ticket, &driver.secrets)),
             Stage::Gating(_) => Task::Gate(invoke(call.args.clone())),
             Stage::Running(_) => Task::Execute(invoke(call.candidate(&driver.secrets))),
             _ => return None,
@@ -158,7 +159,11 @@ impl Run {
 }
 
 impl Call {
-    pub(super) fn job(&self, ticket: &str) -> Job {
+    pub(super) fn validation(&self, ticket: &str, secrets: &Secrets) -> Effect<'static> {
+        Effect { job: self.job(ticket), task: Task::Validate { value: self.candidate(secrets) } }
+    }
+
+    fn job(&self, ticket: &str) -> Job {
         Job {
             ticket: ticket.into(),
             path: self.path.clone(),

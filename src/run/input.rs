@@ -1,6 +1,6 @@
 //! All that can happen to a run, and what the machine may ask of its surroundings meanwhile.
 
-use super::effect::Job;
+use super::effect::{Effect, Job};
 use super::head::Failure;
 use super::secrets::Secrets;
 use crate::config::Config;
@@ -16,6 +16,12 @@ pub trait Environment: Patterns {
 
     /// The request with this id, if the run's log has it as settled.
     fn settled(&self, request: &str) -> Option<Request>;
+
+    /// The end of a [`Task::Validate`](super::Task::Validate), if the host has it without waiting.
+    /// That spares a save. Otherwise the task comes back as an effect, with the same ticket.
+    fn validate_at_once(&self, _effect: &Effect) -> Option<Completion> {
+        None
+    }
 
     /// A JSON number as the host's code would get it. By default, as the nearest double.
     fn round(&self, number: &str) -> String {
@@ -38,13 +44,15 @@ pub struct Context<'a> {
 pub struct Driver {
     pub(crate) token: String,
     pub(crate) drives: bool,
+    /// Whether it takes on notices, if the agent has `notify`.
+    pub(crate) notifies: bool,
     pub(crate) secrets: Secrets,
 }
 
 impl Driver {
     /// Takes the lease when the run has work and nobody else is at it. The token must be new.
     pub fn new(token: String) -> Self {
-        Self { token, drives: true, secrets: Secrets::default() }
+        Self { token, drives: true, notifies: true, secrets: Secrets::default() }
     }
 
     /// Records inputs, and runs nothing but its own notices.

@@ -42,8 +42,9 @@ impl Step<'_> {
     /// Adds a notice for each request that this step opened or settled. Only a new caller takes on
     /// older ones, so that a failing delivery is not tried in a loop.
     pub(super) fn post_notices(&mut self, is_new_caller: bool) {
-        self.run.notifies |= self.config.notify;
-        let by = self.config.notify.then(|| self.driver.token.clone());
+        let delivers = self.config.notify && self.driver.notifies;
+        self.run.notifies |= delivers;
+        let by = delivers.then(|| self.driver.token.clone());
         let due =
             if by.is_some() { self.now.saturating_add(self.config.lease_ms()) } else { self.now };
         for notice in &mut self.run.outbox {

@@ -5,9 +5,10 @@
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 
+use super::jobs::read_completion;
 use crate::json;
 use crate::request::Request;
-use crate::run::Environment;
+use crate::run::{Completion, Effect, Environment};
 use crate::schema::Patterns;
 
 #[wasm_bindgen]
@@ -53,6 +54,9 @@ extern "C" {
     /// Performs an effect, and resolves with its completion.
     #[wasm_bindgen(method)]
     pub fn perform(this: &Host, effect: &str) -> Promise;
+    /// The completion of a validation, unless it takes waiting.
+    #[wasm_bindgen(method, js_name = validateAtOnce)]
+    fn validate_json(this: &Host, effect: &str) -> Option<String>;
     /// Begins an effect. Its completion comes through `next`.
     #[wasm_bindgen(method)]
     pub fn begin(this: &Host, effect: &str, view: Option<&str>);
@@ -100,6 +104,10 @@ impl Patterns for Host {
 impl Environment for Host {
     fn new_id(&self) -> String {
         self.random_id()
+    }
+
+    fn validate_at_once(&self, effect: &Effect) -> Option<Completion> {
+        self.validate_json(&json::text(effect)).as_deref().map(read_completion)
     }
 
     fn round(&self, number: &str) -> String {

@@ -1,10 +1,9 @@
 //! The agent's methods, as sequences of loads, commits and driving.
 
-use wasm_bindgen_futures::JsFuture;
-
 use super::Session;
 use super::commit::{Intent, Stamp};
 use crate::error::{Code, Error};
+use crate::host::task::settled;
 use crate::json::{self, Value};
 use crate::message::Message;
 use crate::request::{Answer, Request};
@@ -173,7 +172,7 @@ impl Session {
             return Ok(None);
         }
         if acknowledges {
-            let _ = JsFuture::from(self.host.saved(&self.view()?)).await;
+            let _ = settled(self.host.saved(&self.view()?)).await;
         }
         self.drive(verb == Verb::Stop).await?;
         self.view().map(Some)
@@ -207,7 +206,7 @@ impl Session {
                 &json::text(&request),
                 &masked(answer, &request),
             );
-            if !JsFuture::from(verdict).await.is_ok_and(|verdict| verdict == true) {
+            if !settled(verdict).await.is_ok_and(|verdict| verdict == true) {
                 return Err(Code::Forbidden
                     .because(format!("This answer to request {} is not authorized.", request.id)));
             }

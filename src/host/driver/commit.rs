@@ -1,10 +1,10 @@
 //! Saving: decide, compare and swap, and after any doubt reload and decide again.
 
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
 
 use super::Session;
 use crate::error::{Code, Error};
+use crate::host::task::settled;
 use crate::json;
 use crate::request::Answer;
 use crate::run::{Context, Entry, Environment, Input, Run, Start, Transition};
@@ -59,7 +59,7 @@ impl Patience {
         };
         self.waits = rest;
         if ms > 0 {
-            let _ = JsFuture::from(session.host.sleep(ms)).await;
+            let _ = settled(session.host.sleep(ms)).await;
         }
         Ok(())
     }
@@ -72,7 +72,7 @@ impl Session {
 
     async fn reload_with(&mut self, patience: &mut Patience) -> Result<(), Error> {
         loop {
-            match JsFuture::from(self.host.load()).await {
+            match settled(self.host.load()).await {
                 Ok(head) => return self.adopt(&head),
                 Err(can_help) => patience.wait(self, can_help.is_truthy()).await?,
             }
@@ -129,7 +129,7 @@ impl Session {
             }
 
             let before = self.stored.as_ref().map(Stored::revision);
-            let saved = JsFuture::from(self.save(&write)).await;
+            let saved = settled(self.save(&write)).await;
             if saved.as_ref().is_ok_and(|is_saved| *is_saved == true) {
                 self.stored = Some(write.head);
                 if expires {
@@ -191,9 +191,9 @@ impl Session {
     fn decide_expiry(&mut self) -> Result<Option<Write>, Error> {
         let stamp = Stamp { id: self.host.new_id(), key: None, may_exist: false };
         let drives = std::mem::take(&mut self.driver.drives);
-        let notify = std::mem::take(&mut self.config.notify);
+        let notify = std::mem::take(&mut self.driver.notifies);
         let write = self.decide(&Intent::Advance(Input::Tick), &stamp);
-        (self.driver.drives, self.config.notify) = (drives, notify);
+        (self.driver.drives, self.driver.notifies) = (drives, notify);
         write
     }
 
@@ -212,7 +212,7 @@ impl Session {
         }
         let cx = self.context()?;
         for effect in unsaved.previews(answers, &self.driver, cx) {
-            let completion = JsFuture::from(self.host.perform(&json::text(&effect))).await;
+            let completion = settled(self.host.perform(&json::text(&effect))).await;
             let completion = completion.ok().and_then(|text| text.as_string()).unwrap_or_default();
             let completion = super::jobs::read_completion(&completion);
             unsaved.check_preview(&effect.job.ticket, &completion, &self.driver, cx)?;

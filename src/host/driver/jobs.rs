@@ -1,9 +1,8 @@
 //! Driving: keep in flight what the saved run asks for, and hand in each result.
 
-use wasm_bindgen_futures::JsFuture;
-
 use super::Session;
 use crate::error::{Code, Error};
+use crate::host::task::settled;
 use crate::json;
 use crate::run::{Completion, Environment, Failure, Input, Job, Status, Task};
 
@@ -75,7 +74,7 @@ impl Session {
 
     async fn next(&mut self) -> Wake {
         loop {
-            let news = JsFuture::from(self.host.next()).await;
+            let news = settled(self.host.next()).await;
             let mut news = news.ok().and_then(|text| text.as_string()).unwrap_or_default();
             let Some(space) = news.bytes().position(|byte| byte == b' ') else {
                 return Wake::Tick;
@@ -134,7 +133,7 @@ impl Session {
         if self.jobs.is_empty() {
             return;
         }
-        (self.driver.token, self.driver.drives, self.config.notify) =
+        (self.driver.token, self.driver.drives, self.driver.notifies) =
             (self.host.new_id(), false, false);
         while !self.jobs.is_empty() {
             if let Wake::Done(job, completion) = self.next().await

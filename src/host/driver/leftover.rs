@@ -3,11 +3,10 @@
 
 use std::mem;
 
-use wasm_bindgen_futures::JsFuture;
-
 use super::Session;
 use super::jobs::read_completion;
 use crate::error::Error;
+use crate::host::task::settled;
 use crate::json;
 use crate::run::{Input, Job};
 
@@ -57,7 +56,7 @@ impl Session {
         let Some(run) = self.found() else { return Ok(()) };
         let mut inputs = Vec::new();
         if let Some(token) = run.live_holder(self.now()?)
-            && JsFuture::from(self.host.is_gone(token)).await.is_ok_and(|is_gone| is_gone == true)
+            && settled(self.host.is_gone(token)).await.is_ok_and(|is_gone| is_gone == true)
         {
             inputs.push(Input::Release { token: token.into(), begun: None });
         }

@@ -1,7 +1,7 @@
 //! The one driver: it performs the machine's effects through the host's closures.
 //!
-//! Each call of an agent's method is one task with its own [`Session`]. Nothing outlives it, so
-//! there is nothing for JavaScript to free and nothing that two requests share.
+//! Each call of an agent's method is one task with its own [`Session`]. Two of them share nothing
+//! but, if it is the same, their configuration.
 
 mod bridge;
 mod command;
@@ -9,32 +9,43 @@ mod commit;
 mod jobs;
 mod leftover;
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use bridge::{Host, Matcher};
 use command::Command;
 use wasm_bindgen::prelude::*;
 
 use crate::config::Config;
 use crate::error::{Code, Error};
+use crate::host::task::Task;
 use crate::run::{Context, Driver, Job, Run};
 use crate::snapshot::Stored;
 use crate::{json, limits};
 
+thread_local! {
+    /// The last configuration, and its text. Most calls have the same one as the call before.
+    static LAST_CONFIG: Cell<Option<(String, Rc<Config>)>> = const { Cell::new(None) };
+}
+
 /// Checks an agent's settings. Returns its briefing as JSON, or throws an error as JSON.
 #[wasm_bindgen]
-pub fn prepare(config: &str, matcher: &Matcher) -> Result<String, String> {
+pub fn prepare(config: String, matcher: &Matcher) -> Result<String, String> {
     let briefing = read_config(config).and_then(|config| Ok(json::text(&config.prepare(matcher)?)));
     briefing.map_err(|error| json::text(&error))
 }
 
-/// Carries out a command. The outcome goes to the host's `finish`.
+/// Carries out a command. The outcome goes to the host's `finish`, and the task may outlast it.
 #[wasm_bindgen]
-pub fn operate(host: Host, config: &str, command: &str) {
-    match read_config(config).and_then(|config| Ok((config, Command::read(command)?))) {
-        Ok((config, command)) => {
-            wasm_bindgen_futures::spawn_local(Session::new(host, config, &command).serve(command))
+pub fn operate(host: Host, config: String, command: &str) -> Task {
+    let orders = read_config(config).and_then(|config| Ok((config, Command::read(command)?)));
+    Task::new(async move {
+        match orders {
+            Ok((config, command)) => Session::new(host, config, &command).serve(command).await,
+            Err(error) => host.finish(Some(&json::text(&error)), true),
         }
-        Err(error) => host.finish(Some(&json::text(&error)), true),
-    }
+        None
+    })
 }
 
 /// The longest snapshot, which the host refuses before it parses one.
@@ -43,13 +54,20 @@ pub fn snapshot_limit() -> usize {
     limits::SNAPSHOT_BYTES
 }
 
-fn read_config(config: &str) -> Result<Config, Error> {
-    json::read(config).map_err(|reason| Code::InvalidConfig.because(reason))
+fn read_config(text: String) -> Result<Rc<Config>, Error> {
+    let config = match LAST_CONFIG.take() {
+        Some((last, config)) if last == text => config,
+        _ => json::read(&text)
+            .map(Config::into_shared)
+            .map_err(|reason| Code::InvalidConfig.because(reason))?,
+    };
+    LAST_CONFIG.set(Some((text, Rc::clone(&config))));
+    Ok(config)
 }
 
 struct Session {
     host: Host,
-    config: Config,
+    config: Rc<Config>,
     driver: Driver,
     id: String,
     /// As last loaded or saved.
@@ -60,7 +78,7 @@ struct Session {
 }
 
 impl Session {
-    fn new(host: Host, config: Config, command: &Command) -> Self {
+    fn new(host: Host, config: Rc<Config>, command: &Command) -> Self {
         let token = command.token.clone();
         Self {
             host,

@@ -2,9 +2,9 @@
 
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::AbortSignal;
 
+use crate::host::task;
 use crate::wire::Failure;
 
 #[wasm_bindgen]
@@ -38,6 +38,6 @@ extern "C" {
 
 /// Awaits one of the line's promises, which reject with the words of a network failure.
 pub async fn settled(promise: Promise) -> Result<JsValue, Failure> {
-    let outcome = JsFuture::from(promise).await;
+    let outcome = task::settled(promise).await;
     outcome.map_err(|reason| Failure::network(&reason.as_string().unwrap_or_default()))
 }

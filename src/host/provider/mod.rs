@@ -8,30 +8,28 @@ use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, RequestRedirect};
 
 use self::line::{Line, settled};
+use crate::host::task::Task;
 use crate::json;
 use crate::message::Reply;
 use crate::wire::{self, Api, Decoder, Delta, Exchange, Failure};
 
-/// Calls a model. Gives the JSON of a reply, or rejects with that of `{ code, message }`.
+/// Calls a model. The result is the JSON of a reply, or of `{ code, message }`.
 #[wasm_bindgen(js_name = callModel)]
-pub async fn call_model(
-    api: String,
-    options: String,
-    request: String,
-    line: Line,
-) -> Result<String, String> {
-    let api = match api.as_str() {
+pub fn call_model(api: &str, options: String, request: String, line: Line) -> Task {
+    let api = match api {
         "anthropic" => Api::Anthropic,
         "ai-sdk" => Api::AiSdk,
         _ => Api::OpenAiChat,
     };
-    match call(api, &options, &request, &line).await {
-        Ok(reply) => Ok(json::text(&reply)),
-        Err(failure) => {
-            let (code, message) = (failure.code(), failure.message());
-            Err(json::text(&json::object([("code", code.into()), ("message", message.into())])))
-        }
-    }
+    Task::new(async move {
+        Some(match call(api, &options, &request, &line).await {
+            Ok(reply) => json::text(&reply),
+            Err(failure) => {
+                let (code, message) = (failure.code(), failure.message());
+                json::text(&json::object([("code", code.into()), ("message", message.into())]))
+            }
+        })
+    })
 }
 
 /// Hides in `message` the credentials among `headers`, which is JSON.

@@ -4,7 +4,7 @@ import type { Message } from "../types/model.js";
 import type { Entry } from "../types/store.js";
 import type { LogEntry } from "./log.js";
 import { clipped, isPlainMessage, outline } from "./outline.js";
-import { encode, freeze, isObject } from "./plain.js";
+import { encode, isObject } from "./plain.js";
 
 export interface Cargo {
   /** For the command. */
@@ -22,13 +22,11 @@ export function history(input: unknown, whole = false): Cargo {
     throw new AskanceError("invalid_input", "A run starts from a string or a list of messages.");
   }
   // Copies, so that the caller's own objects are neither frozen nor able to change the run.
-  const records = Array.from(list, (message) =>
-    Object.freeze({
-      message: isPlainMessage(message)
-        ? Object.freeze({ role: message.role, content: message.content })
-        : freeze<Message>(JSON.parse(encode("the history", message, "invalid_input"))),
-    }),
-  );
+  const records = Array.from(list, (message) => ({
+    message: (isPlainMessage(message)
+      ? { role: message.role, content: message.content }
+      : JSON.parse(encode("the history", message, "invalid_input"))) as Message,
+  }));
   const earlier = records.slice(0, -1).map(({ message }) => message);
   const body = whole
     ? earlier.map((message) => clipped(message))
@@ -36,10 +34,7 @@ export function history(input: unknown, whole = false): Cargo {
   return {
     body: [...body, ...records.slice(-1).map(({ message }) => message)],
     messages: records.length,
-    entries: (entry) => {
-      const all = Object.freeze([...records, ...(entry?.records ?? [])]);
-      return [Object.freeze({ ...entry, records: all }) as unknown as Entry];
-    },
+    entries: (entry) => [{ ...entry, records: [...records, ...(entry?.records ?? [])] } as never],
   };
 }
 
@@ -62,7 +57,7 @@ export function snapshot(text: unknown, limit: number): Cargo & { readonly id: s
     id: typeof id === "string" ? id : "",
     body: { askance: document.askance, head: document.head, log: outlined },
     messages,
-    entries: (_, stored) => log.slice(stored.length).map(freeze),
+    entries: (_, stored) => log.slice(stored.length),
     sharesLog(stored) {
       const last = Math.min(log.length, stored.length) - 1;
       return last >= 0 && log[last]?.id === stored[last]?.id;

@@ -62,8 +62,7 @@ export async function operate(
       idempotencyKey: options.idempotencyKey,
     });
     const operation = new Operation(setup, log, options, cargo);
-    setup.wasm.operate(operation, setup.spec, json);
-    return { result: await operation.result, hasSaved: operation.hasSaved };
+    return { result: await operation.run(json), hasSaved: operation.hasSaved };
   } finally {
     release?.();
   }

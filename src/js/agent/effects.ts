@@ -1,11 +1,12 @@
 // Performs the machine's effects with the host's code. See `Task` in src/run/effect.rs.
 import { AskanceError, messageOf } from "../error.js";
 import { COMPLETION } from "../tool.js";
-import type { Delta, Message, Reply, ReplyCall } from "../types/model.js";
-import type { StandardIssue, ToolContext } from "../types/tool.js";
+import type { Delta, Message, ModelCall, Reply, ReplyCall } from "../types/model.js";
+import type { ToolContext } from "../types/tool.js";
+import { completion, failure } from "./completion.js";
 import type { Log } from "./log.js";
-import { freeze, isObject, LONGEST_TEXT, toJson, whatIsNotJson } from "./plain.js";
-import { type Cast, castsAlong, type ToolCode, toolsOf, validatorOf } from "./setup.js";
+import { freeze, isObject, toJson } from "./plain.js";
+import { type Cast, castsAlong, type ToolCode, toolOf, validatorOf } from "./setup.js";
 
 interface Transcript {
   readonly thread: string | null;
@@ -46,32 +47,20 @@ export interface Scene {
   readonly view: string | undefined;
   /** Its signal is costly to make, so it is only touched on demand. */
   readonly controller: AbortController;
-  readonly emit: (delta: Delta | string) => void;
+  /** Of a model call. */
+  readonly emit: ((delta: Delta | string) => void) | undefined;
 }
 
-/** Resolves with the effect's `Completion`, as JSON. It never rejects. */
+/** Resolves with the effect's completion. It never rejects. */
 export async function perform(effect: Effect, scene: Scene): Promise<string> {
-  const { executes } = effect.job;
-  let completion: unknown;
   try {
-    completion = await attempt(effect, scene);
+    return completion(await attempt(effect, scene));
   } catch (thrown) {
-    const message = messageOf(thrown);
+    if (!effect.job.executes) return failure(thrown);
     // A tool that we interrupted may have done any part of its work.
-    const isUnsure = executes && scene.controller.signal.aborted;
-    const code = thrown instanceof AskanceError ? thrown.code : "model_failed";
-    completion =
-      (executes && marked(thrown)) ||
-      (isUnsure ? { unknown: message } : { failed: { code, message } });
-  }
-  try {
-    const text = toJson(completion);
-    if (text.length <= LONGEST_TEXT) return text;
-    return JSON.stringify({
-      unusable: { code: "limit_exceeded", message: "it is larger than the limit" },
-    });
-  } catch (thrown) {
-    return JSON.stringify({ unusable: { code: "invalid_reply", message: messageOf(thrown) } });
+    const unsure = scene.controller.signal.aborted && { unknown: messageOf(thrown) };
+    const ending = marked(thrown) || unsure;
+    return ending ? completion(ending) : failure(thrown);
   }
 }
 
@@ -81,13 +70,14 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
     instructions,
     modelTools: tools,
   } = castsAlong(scene.root, job.path).at(-1) as Cast;
-  const tool = toolsOf(config).find(({ name }) => name === job.tool);
 
   if (task.model) {
     const messages = messagesOf(task.model, scene.log);
     const request = instructions ? { instructions, messages, tools } : { messages, tools };
     return {
-      reply: plainReply(await config.model?.(request, surround({ emit: scene.emit }, scene))),
+      reply: plainReply(
+        await config.model?.(request, surround({ emit: scene.emit as ModelCall["emit"] }, scene)),
+      ),
     };
   }
   if (task.summarize) {
@@ -98,14 +88,9 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
       ),
     };
   }
-  if (task.validate) {
-    const schema = tool ? tool.input : config.output;
-    return {
-      verdict: await judge(task.validate.value, schema, Boolean(tool?.secretFields?.length)),
-    };
-  }
   if (task.notify) return notify(task.notify, scene);
 
+  const tool = toolOf(config, job.tool);
   const { args: given, reparse, ...facts } = (task.gate ?? task.execute) as Invocation;
   const ctx = surround({ ...freeze(facts), callId: job.callId }, scene);
   const args = reparse ? await parsed(tool as ToolCode, given, job.executes) : given;
@@ -166,28 +151,6 @@ function argumentText(args: object): string {
       `A call's arguments cannot be used: ${messageOf(cause)}`,
     );
   }
-}
-
-async function judge(value: unknown, schema: unknown, hasSecrets: boolean): Promise<object> {
-  const validator = validatorOf(schema);
-  const result = (await validator?.validate(value)) ?? { issues: [] };
-  const output = result.issues || whatIsNotJson(result.value, true) ? undefined : result.value;
-  const found =
-    result.issues && (result.issues.length > 0 ? result.issues : [{ message: "is not valid" }]);
-  return {
-    issues: found?.map((issue) => ({ path: pointerTo(issue), message: String(issue.message) })),
-    value: output,
-    // Where the output cannot be saved, defaults come from the schema, and some are computed.
-    schema:
-      hasSecrets || (!found && output === undefined)
-        ? validator?.jsonSchema?.input({ target: "draft-2020-12" })
-        : undefined,
-  };
-}
-
-function pointerTo({ path = [] }: StandardIssue): string {
-  const keys = path.map((step) => String(typeof step === "object" ? step.key : step));
-  return keys.map((key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 }
 
 /** A predicate runs before the secrets are there, so it may have to make do with `args` as given. */

@@ -1,10 +1,10 @@
-// A run's log, as far as it has been read. It stays on this side, as frozen values, so that the
-// cost of a step does not grow with history.
+// A run's log, as far as it has been read. It stays on this side, so that the cost of a step does
+// not grow with history. What is handed out of it is frozen.
 import type { Message } from "../types/model.js";
 import type { InputRequest } from "../types/request.js";
 import type { Run } from "../types/run.js";
 import type { Change, Entry, Store } from "../types/store.js";
-import { freeze, isObject, parseFrozen } from "./plain.js";
+import { freeze, isObject } from "./plain.js";
 
 /** One of these keys, as `Record` in src/run/entry.rs writes it. */
 export interface LogRecord {
@@ -116,18 +116,20 @@ export class Log {
 
   /** The whole run, from the machine's view of its head. */
   run(view: string): Run<unknown> {
-    const messages = Object.freeze(this.messages().slice());
-    const settled = Object.freeze([...this.#settled.values()]);
-    return Object.freeze({ ...parseFrozen<Run>(view), settled, messages });
+    const run = JSON.parse(view);
+    for (const key in run) freeze(run[key]);
+    run.messages = Object.freeze(this.messages().slice());
+    run.settled = Object.freeze([...this.#settled.values()]);
+    return Object.freeze(run);
   }
 
   #gather(): void {
     for (; this.#gathered < this.#entries.length; this.#gathered++) {
-      const { records } = freeze(this.entries[this.#gathered] as LogEntry);
+      const { records } = this.entries[this.#gathered] as LogEntry;
       for (const { message, child, settled } of records) {
-        if (message) this.#thread(ROOT).push(message);
-        else if (child) this.#thread(child.thread).push(child.message);
-        else if (settled) this.#settled.set(settled.id, settled);
+        if (message) this.#thread(ROOT).push(freeze(message));
+        else if (child) this.#thread(child.thread).push(freeze(child.message));
+        else if (settled) this.#settled.set(settled.id, freeze(settled));
       }
     }
   }

@@ -4,15 +4,16 @@ import { AskanceError, messageOf } from "../error.js";
 import type { DriveOptions } from "../types/agent.js";
 import type { InputRequest } from "../types/request.js";
 import type { RunEvent, RunSummary } from "../types/run.js";
-import type { Change } from "../types/store.js";
+import { complete } from "../wasm/task.js";
 import { type Bus, busOf, type News } from "./bus.js";
 import type { Cargo } from "./cargo.js";
 import { Drafts } from "./drafts.js";
 import { type Effect, perform } from "./effects.js";
 import { eventsOf, tell } from "./events.js";
 import { newId } from "./ids.js";
+import { judge } from "./judge.js";
 import type { Log, LogEntry } from "./log.js";
-import { callersContext, Mailbox } from "./mailbox.js";
+import { Mailbox } from "./mailbox.js";
 import { matches } from "./patterns.js";
 import { parseFrozen } from "./plain.js";
 import { type Config, castsAlong, type Setup, timeOf } from "./setup.js";
@@ -21,8 +22,6 @@ export const pollInterval = ({ pollMs = 1000, leaseMs = 30_000 }: Config): numbe
   Math.min(pollMs, leaseMs / 3);
 
 export class Operation {
-  /** The driver's result: a view of the run, the opening of a snapshot, or nothing. */
-  readonly result: Promise<string | undefined>;
   /** Whether it changed the store. */
   hasSaved = false;
   readonly matches = matches;
@@ -34,15 +33,16 @@ export class Operation {
   readonly #cargo: Cargo | undefined;
   readonly #bus: Bus;
   readonly #drafts: Drafts;
-  readonly #inContext = callersContext();
   readonly #inbox = new Mailbox<string>();
   readonly #controllers = new Map<string, AbortController>();
-  readonly #cleanUps: (() => void)[] = [];
+  /** Validations that could not be had at once, by ticket. */
+  readonly #judgings = new Map<string, Promise<string>>();
   #leftovers: readonly string[] = [];
-  #isTicking = false;
+  #ticker: ReturnType<typeof setInterval> | undefined;
+  #isOver = false;
   /** What the store or `authorize` last threw. */
   #cause: unknown;
-  #settle!: { resolve(result: string | undefined): void; reject(error: Error): void };
+  #finish!: (outcome: [result: string | undefined, isError: boolean]) => void;
 
   constructor(setup: Setup, log: Log, options: DriveOptions, cargo?: Cargo) {
     this.#setup = setup;
@@ -54,14 +54,28 @@ export class Operation {
       this.#bus.wrote(delta, log.entries.length, draft);
       this.#emit(delta);
     });
-    this.result = new Promise((resolve, reject) => {
-      this.#settle = { resolve, reject };
-    });
+  }
+
+  /** Gives the driver's result: a view of the run, the opening of a snapshot, or nothing. */
+  async run(command: string): Promise<string | undefined> {
+    const { wasm, spec } = this.#setup;
+    const { signal } = this.#options;
     const halt = () => this.#inbox.putOnce("tick");
-    options.signal?.addEventListener("abort", halt);
-    this.#cleanUps.push(this.#bus.listen(log.id, this.#hear), () =>
-      options.signal?.removeEventListener("abort", halt),
-    );
+    const unlisten = this.#bus.listen(this.#log.id, this.#hear);
+    signal?.addEventListener("abort", halt);
+    try {
+      const [result, isError] = await new Promise<[string | undefined, boolean]>((finish, fail) => {
+        this.#finish = finish;
+        complete(wasm.operate(this, spec, command)).catch(fail);
+      });
+      if (isError) throw this.#errorFrom(result as string);
+      return result;
+    } finally {
+      clearInterval(this.#ticker);
+      this.#drafts.settle();
+      unlisten();
+      signal?.removeEventListener("abort", halt);
+    }
   }
 
   readonly #hear = ({ saved }: News): void => {
@@ -77,35 +91,33 @@ export class Operation {
   }
 
   sleep(ms: number): Promise<void> {
-    return this.#inContext(() => new Promise((wake) => setTimeout(wake, ms)));
+    return new Promise((wake) => setTimeout(wake, ms));
   }
 
   load(): Promise<string | null> {
-    return this.#withStore(() => this.#log.load());
+    return this.#log.load().catch((cause) => this.#blameStore(cause));
   }
 
-  save(head: string, entryJson: string | undefined, summaryJson: string): Promise<boolean> {
-    return this.#withStore(async () => {
-      const entry = entryJson === undefined ? undefined : parseFrozen<LogEntry>(entryJson);
-      const summary = parseFrozen<Change["summary"]>(summaryJson);
-      // Only the save that makes the run, or restores it, carries the cargo.
-      const cargo = this.hasSaved ? undefined : this.#cargo;
-      const isFirst = this.#log.entries.length === 0;
-      const carries = cargo && (cargo.sharesLog ? !entry : isFirst);
-      const append = carries
-        ? cargo.entries(entry, this.#log.stored)
-        : entry
-          ? [entry as never]
-          : [];
+  async save(head: string, entryJson: string | undefined, summaryJson: string): Promise<boolean> {
+    const entry: LogEntry | undefined = entryJson && JSON.parse(entryJson);
+    const summary: RunSummary = JSON.parse(summaryJson);
+    // Only the save that makes the run, or restores it, carries the cargo.
+    const cargo = this.hasSaved ? undefined : this.#cargo;
+    const carries = cargo && (cargo.sharesLog ? !entry : this.#log.entries.length === 0);
+    try {
+      const own = entry ? [entry as never] : [];
+      const append = carries ? cargo.entries(entry, this.#log.stored) : own;
       if (!(await this.#log.save(head, append, summary))) return false;
-      this.#publish(entry ? this.#log.entries.length - 1 : -1, (summary as RunSummary).pending);
+      this.#publish(entry ? this.#log.entries.length - 1 : -1, summary.pending);
       return true;
-    });
+    } catch (cause) {
+      return this.#blameStore(cause);
+    }
   }
 
   announce(entryId: string, summary: string): void {
     const index = this.#log.entries.findLastIndex(({ id }) => id === entryId);
-    this.#inContext(() => this.#publish(index, parseFrozen<RunSummary>(summary).pending));
+    this.#publish(index, JSON.parse(summary).pending);
   }
 
   logLength(): number {
@@ -128,24 +140,30 @@ export class Operation {
   }
 
   /** A sub-agent's own `authorize` must agree too. */
-  authorize(view: string, requestJson: string, answer: string): Promise<boolean> {
+  async authorize(view: string, requestJson: string, answer: string): Promise<boolean> {
     const request = parseFrozen<InputRequest>(requestJson);
     const attempt = { run: this.#log.run(view), request, answer: parseFrozen<never>(answer) };
-    return this.#inContext(async () => {
-      try {
-        for (const { config } of castsAlong(this.#setup.root, request.path)) {
-          if (config.authorize && (await config.authorize(attempt)) !== true) return false;
-        }
-        return true;
-      } catch (cause) {
-        this.#cause = cause;
-        return false;
+    try {
+      for (const { config } of castsAlong(this.#setup.root, request.path)) {
+        if (config.authorize && (await config.authorize(attempt)) !== true) return false;
       }
-    });
+      return true;
+    } catch (cause) {
+      this.#cause = cause;
+      return false;
+    }
   }
 
   perform(effect: string): Promise<string> {
     return this.#perform(JSON.parse(effect), new AbortController());
+  }
+
+  validateAtOnce(effectJson: string): string | undefined {
+    const effect: Effect = JSON.parse(effectJson);
+    const judging = judge(effect, this.#setup.root);
+    if (typeof judging === "string") return judging;
+    this.#judgings.set(effect.job.ticket, judging);
+    return undefined;
   }
 
   begin(effectJson: string, view: string | undefined): void {
@@ -160,27 +178,28 @@ export class Operation {
   }
 
   abort(ticket: string): string {
-    const controller = this.#controllers.get(ticket);
-    this.#inContext(() => controller?.abort(this.#options.signal?.reason));
-    return this.#drafts.end(ticket);
+    const written = this.#drafts.end(ticket);
+    this.#controllers.get(ticket)?.abort(this.#options.signal?.reason);
+    return written;
   }
 
   isHalted(): boolean {
     return this.#options.signal?.aborted === true;
   }
 
-  next(): Promise<string> {
-    return this.#inContext(async () => {
-      this.#drafts.settle();
-      this.#startTicking();
-      const news = await this.#inbox.take();
-      this.#drafts.end(news.slice(0, news.indexOf(" ")));
-      return news;
-    });
+  async next(): Promise<string> {
+    this.#drafts.settle();
+    if (!this.#isOver) {
+      const interval = pollInterval(this.#setup.root.config);
+      this.#ticker ??= setInterval(() => this.#inbox.putOnce("tick"), interval);
+    }
+    const news = await this.#inbox.take();
+    this.#drafts.end(news.slice(0, news.indexOf(" ")));
+    return news;
   }
 
-  isGone(token: string): Promise<boolean> {
-    return this.#inContext(async () => (await this.#setup.store.peers?.isHeld?.(token)) === false);
+  async isGone(token: string): Promise<boolean> {
+    return (await this.#setup.store.peers?.isHeld?.(token)) === false;
   }
 
   leftovers(): string | undefined {
@@ -203,19 +222,13 @@ export class Operation {
     ]);
   }
 
-  saved(view: string): Promise<void> {
-    const run = this.#log.run(view);
-    return this.#inContext(() => tell(this.#options.onSaved, run));
+  async saved(view: string): Promise<void> {
+    tell(this.#options.onSaved, this.#log.run(view));
   }
 
   finish(result: string | undefined, isError: boolean): void {
-    this.#isTicking = true;
-    this.#inContext(() => {
-      this.#drafts.settle();
-      for (const cleanUp of this.#cleanUps) cleanUp();
-      if (isError) this.#settle.reject(this.#errorFrom(result as string));
-      else this.#settle.resolve(result);
-    });
+    this.#isOver = true;
+    this.#finish([result, isError]);
   }
 
   #errorFrom(json: string): AskanceError {
@@ -237,26 +250,22 @@ export class Operation {
   }
 
   #perform(effect: Effect, controller: AbortController, view?: string): Promise<string> {
-    const emit = effect.task.model
-      ? this.#drafts.begin(effect.job.ticket, effect.job.path)
-      : () => {};
-    const scene = {
-      root: this.#setup.root,
-      log: this.#log,
-      context: this.#options.context,
-      view,
-      controller,
-      emit,
-    };
-    return this.#inContext(() => perform(effect, scene));
+    const { job, task } = effect;
+    const { root } = this.#setup;
+    if (task.validate) {
+      const begun = this.#judgings.get(job.ticket);
+      this.#judgings.delete(job.ticket);
+      return Promise.resolve(begun ?? judge(effect, root));
+    }
+    const emit = task.model ? this.#drafts.begin(job.ticket, job.path) : undefined;
+    const { context } = this.#options;
+    return perform(effect, { root, log: this.#log, context, view, controller, emit });
   }
 
-  /** Rejects with whether trying again could help. */
-  #withStore<T>(work: () => Promise<T>): Promise<T> {
-    return this.#inContext(work).catch((cause) => {
-      this.#cause = cause;
-      return Promise.reject(!(cause instanceof AskanceError) || cause.code === "store_failed");
-    });
+  /** Throws whether trying again could help. */
+  #blameStore(cause: unknown): never {
+    this.#cause = cause;
+    throw !(cause instanceof AskanceError) || cause.code === "store_failed";
   }
 
   #publish(index: number, pending: readonly InputRequest[]): void {
@@ -271,15 +280,5 @@ export class Operation {
   #emit(event: RunEvent): void {
     tell(this.#setup.root.config.onEvent, event);
     tell(this.#options.onEvent, event);
-  }
-
-  #startTicking(): void {
-    if (this.#isTicking) return;
-    this.#isTicking = true;
-    const timer = setInterval(
-      () => this.#inbox.putOnce("tick"),
-      pollInterval(this.#setup.root.config),
-    );
-    this.#cleanUps.push(() => clearInterval(timer));
   }
 }

@@ -57,10 +57,11 @@ export function encode(what: string, value: unknown, code: ErrorCode): string {
 
 /** Freezes JSON data throughout. What is frozen already was frozen here. */
 export function freeze<T>(value: T): T {
-  if (typeof value === "object" && !Object.isFrozen(value) && !ArrayBuffer.isView(value)) {
-    for (const key in value) freeze(value[key]);
-    Object.freeze(value);
-  }
+  if (typeof value !== "object" || Object.isFrozen(value) || ArrayBuffer.isView(value))
+    return value;
+  const members = Array.isArray(value) ? value : Object.values(value as object);
+  Object.freeze(value);
+  for (let index = 0; index < members.length; index++) freeze(members[index]);
   return value;
 }
 

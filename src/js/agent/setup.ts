@@ -69,7 +69,10 @@ export function timeOf({ now = Date.now }: Config): number {
   }
 }
 
-export const toolsOf = (config: Config) => (config.tools ?? []) as unknown as readonly ToolCode[];
+const toolsOf = (config: Config) => (config.tools ?? []) as unknown as readonly ToolCode[];
+
+export const toolOf = (config: Config, name: string | null): ToolCode | undefined =>
+  toolsOf(config).find((tool) => tool.name === name);
 
 export function validatorOf(schema: unknown): StandardSchema["~standard"] | undefined {
   return (schema as Partial<StandardSchema> | undefined)?.["~standard"];

@@ -1,6 +1,7 @@
-import { AskanceError, type ErrorCode, messageOf } from "../error.js";
+import { AskanceError, messageOf } from "../error.js";
 import type { ModelCall, ModelRequest, Reply, ToolCall, Usage } from "../types/model.js";
 import { wasm } from "../wasm/index.js";
+import { complete } from "../wasm/task.js";
 import { Line, type Send } from "./line.js";
 
 export interface RetryOptions {
@@ -40,13 +41,9 @@ export function providerModel(
       const settled = Promise.allSettled([resolved]);
       await line.wait(() => settled);
       const texts = [json("options", checkable(await resolved)), json("request", request)] as const;
-      try {
-        return JSON.parse(await callModel(api, ...texts, line));
-      } catch (thrown) {
-        if (typeof thrown !== "string") throw thrown;
-        const { code, message } = JSON.parse(thrown) as { code: ErrorCode; message: string };
-        throw new AskanceError(code, message);
-      }
+      const result = JSON.parse((await complete(callModel(api, ...texts, line))) as string);
+      if (result.code) throw new AskanceError(result.code, result.message);
+      return result;
     });
   };
 }

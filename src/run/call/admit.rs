@@ -66,9 +66,19 @@ impl Call {
         } else if tool.only_asks() {
             self.ask_for_model(tool, step);
         } else if tool.input.refined {
-            self.stage = Stage::Validating(step.env.new_id());
+            self.validate_with_host(tool, step);
         } else {
             self.take_verdict(self.validate(tool, step), tool, step);
+        }
+    }
+
+    fn validate_with_host(&mut self, tool: &Tool, step: &mut Step) {
+        let effect = self.validation(&step.env.new_id(), &step.driver.secrets);
+        // A person's amendment waits for its preview, which can still refuse the answer.
+        let at_once = self.amendment.is_none().then(|| step.env.validate_at_once(&effect));
+        match at_once.flatten() {
+            Some(completion) => self.take_verdict(completion.to_verdict(), tool, step),
+            None => self.stage = Stage::Validating(effect.job.ticket),
         }
     }
 
