@@ -23,7 +23,8 @@ function remappedPaths() {
 function compile() {
   setUpWasmTools();
   const target = inRoot(process.env.CARGO_TARGET_DIR || "target");
-  run("cargo", ["build", "--lib", "--release", "--target", WASM_TARGET, "--target-dir", target], {
+  const what = ["--lib", "--release", "--features", "allocator", "--target", WASM_TARGET];
+  run("cargo", ["build", ...what, "--target-dir", target], {
     env: { CARGO_ENCODED_RUSTFLAGS: remappedPaths() },
   });
   const compiled = join(target, WASM_TARGET, "release/askance.wasm");

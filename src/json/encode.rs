@@ -1,7 +1,6 @@
 //! From typed values to compact JSON text.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use super::{Layout, Value};
 
@@ -16,56 +15,62 @@ pub(crate) trait Encode {
 }
 
 pub(crate) fn text(value: &dyn Encode) -> String {
-    let mut out = Writer(String::with_capacity(128));
+    let mut out = Writer(Vec::with_capacity(1024));
     value.encode(&mut out);
-    out.0
+    String::from_utf8(out.0).unwrap_or_default()
 }
 
-pub(crate) struct Writer(String);
+/// Bytes, since pushing one costs a fraction of pushing a `char`. They are always UTF-8.
+pub(crate) struct Writer(Vec<u8>);
 
 impl Writer {
     pub(crate) fn string(&mut self, text: &str) {
-        self.0.push('"');
-        let mut rest = text;
-        while let Some((plain, special)) = rest.split_at_checked(unescaped_len(rest.as_bytes())) {
-            self.0.push_str(plain);
-            let mut letters = special.chars();
-            match letters.next() {
-                None => break,
-                Some('"') => self.0.push_str("\\\""),
-                Some('\\') => self.0.push_str("\\\\"),
-                Some('\n') => self.0.push_str("\\n"),
-                Some('\r') => self.0.push_str("\\r"),
-                Some('\t') => self.0.push_str("\\t"),
-                Some(control) => drop(write!(self.0, "\\u{:04x}", u32::from(control))),
-            }
-            rest = letters.as_str();
+        self.0.push(b'"');
+        let mut rest = text.as_bytes();
+        while let Some((plain, special)) = rest.split_at_checked(unescaped_len(rest)) {
+            self.0.extend_from_slice(plain);
+            let Some((&byte, after)) = special.split_first() else { break };
+            self.escape(byte);
+            rest = after;
         }
-        self.0.push('"');
+        self.0.push(b'"');
+    }
+
+    fn escape(&mut self, byte: u8) {
+        match byte {
+            b'"' => self.raw("\\\""),
+            b'\\' => self.raw("\\\\"),
+            b'\n' => self.raw("\\n"),
+            b'\r' => self.raw("\\r"),
+            b'\t' => self.raw("\\t"),
+            control => self.raw(&format!("\\u{control:04x}")),
+        }
+    }
+
+    fn raw(&mut self, json: &str) {
+        self.0.extend_from_slice(json.as_bytes());
     }
 
     /// `{ name: content }`
     pub(crate) fn variant(&mut self, name: &str, content: &dyn Encode) {
-        self.0.push('{');
+        self.0.push(b'{');
         self.member(name, content);
-        self.close('}');
+        self.close(b'}');
     }
 
     fn member(&mut self, key: &str, value: &dyn Encode) {
         self.string(key);
-        self.0.push(':');
+        self.0.push(b':');
         self.item(value);
     }
 
     fn item(&mut self, value: &dyn Encode) {
         value.encode(self);
-        self.0.push(',');
+        self.0.push(b',');
     }
 
-    fn close(&mut self, bracket: char) {
-        if self.0.ends_with(',') {
-            self.0.pop();
-        }
+    fn close(&mut self, bracket: u8) {
+        self.0.pop_if(|last| *last == b',');
         self.0.push(bracket);
     }
 }
@@ -89,28 +94,33 @@ pub(crate) struct Fields<'a>(pub(crate) &'a Layout, pub(crate) &'a [&'a dyn Enco
 impl Encode for Fields<'_> {
     #[inline(never)]
     fn encode(&self, out: &mut Writer) {
-        out.0.push('{');
+        out.0.push(b'{');
         for (index, (key, value)) in self.0.keys.iter().zip(self.1).enumerate() {
             if index < self.0.required || !value.is_blank() {
-                out.member(key, *value);
+                // Our own keys need no escapes.
+                out.0.push(b'"');
+                out.raw(key);
+                out.0.push(b'"');
+                out.0.push(b':');
+                out.item(*value);
             }
         }
-        out.close('}');
+        out.close(b'}');
     }
 }
 
 impl Encode for Value {
     fn encode(&self, out: &mut Writer) {
         match self {
-            Self::Null => out.0.push_str("null"),
+            Self::Null => out.raw("null"),
             Self::Bool(flag) => flag.encode(out),
-            Self::Number(number) => out.0.push_str(number.as_str()),
+            Self::Number(number) => out.raw(number.as_str()),
             Self::String(text) => out.string(text),
             Self::Array(items) => items.encode(out),
             Self::Object(members) => {
-                out.0.push('{');
+                out.0.push(b'{');
                 members.iter().for_each(|(key, value)| out.member(key, value));
-                out.close('}');
+                out.close(b'}');
             }
         }
     }
@@ -118,7 +128,7 @@ impl Encode for Value {
 
 impl Encode for bool {
     fn encode(&self, out: &mut Writer) {
-        out.0.push_str(if *self { "true" } else { "false" });
+        out.raw(if *self { "true" } else { "false" });
     }
 
     fn is_blank(&self) -> bool {
@@ -128,7 +138,13 @@ impl Encode for bool {
 
 impl Encode for u64 {
     fn encode(&self, out: &mut Writer) {
-        let _ = write!(out.0, "{self}");
+        fn digits(number: u64, out: &mut Writer) {
+            if number >= 10 {
+                digits(number / 10, out);
+            }
+            out.0.push(b'0' + (number % 10) as u8);
+        }
+        digits(*self, out);
     }
 
     fn is_blank(&self) -> bool {
@@ -162,7 +178,7 @@ impl<T: Encode> Encode for Option<T> {
     fn encode(&self, out: &mut Writer) {
         match self {
             Some(value) => value.encode(out),
-            None => out.0.push_str("null"),
+            None => out.raw("null"),
         }
     }
 
@@ -173,9 +189,9 @@ impl<T: Encode> Encode for Option<T> {
 
 impl<T: Encode> Encode for [T] {
     fn encode(&self, out: &mut Writer) {
-        out.0.push('[');
+        out.0.push(b'[');
         self.iter().for_each(|item| out.item(item));
-        out.close(']');
+        out.close(b']');
     }
 
     fn is_blank(&self) -> bool {

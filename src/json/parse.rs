@@ -26,14 +26,17 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    #[inline(always)]
     fn rest(&self) -> &'a [u8] {
         self.text.as_bytes().get(self.at..).unwrap_or_default()
     }
 
+    #[inline(always)]
     fn peek(&self) -> Option<u8> {
         self.text.as_bytes().get(self.at).copied()
     }
 
+    #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let is_there = self.peek() == Some(byte);
         self.at += usize::from(is_there);
@@ -119,17 +122,19 @@ impl<'a> Parser<'a> {
 
     fn string(&mut self) -> Option<String> {
         self.eat_token(b'"')?;
-        let mut string = String::new();
-        loop {
-            let plain = super::encode::unescaped_len(self.rest());
-            string.push_str(self.text.get(self.at..self.at + plain)?);
-            self.at += plain;
-            if self.eat(b'"') {
-                return Some(string);
-            }
+        let mut string = self.plain_text()?.to_owned();
+        while !self.eat(b'"') {
             self.eat(b'\\').then_some(())?;
             string.push(self.escape()?);
+            string.push_str(self.plain_text()?);
         }
+        Some(string)
+    }
+
+    fn plain_text(&mut self) -> Option<&'a str> {
+        let start = self.at;
+        self.at += super::encode::unescaped_len(self.rest());
+        self.text.get(start..self.at)
     }
 
     fn escape(&mut self) -> Option<char> {

@@ -38,7 +38,7 @@ pub struct Job {
     pub notifies: bool,
 }
 
-json::stored!(Job { ticket, path, executes, notifies; tool, call_id as "callId" });
+json::stored!(Job { ticket; path, executes, notifies, tool, call_id as "callId" });
 
 /// What an effect does.
 #[derive(Debug)]
@@ -85,7 +85,7 @@ pub struct Transcript<'a> {
     pub to: u32,
 }
 
-json::encodes!(Transcript<'_> { thread, summary, from, to });
+json::encodes!(Transcript<'_> { from, to; thread, summary });
 
 /// A call, as its tool's code gets it.
 #[derive(Debug)]

@@ -3,6 +3,7 @@ import { AskanceError, messageOf } from "../error.js";
 import type { Message } from "../types/model.js";
 import type { Entry } from "../types/store.js";
 import type { LogEntry } from "./log.js";
+import { rememberText } from "./log-text.js";
 import { clipped, isPlainMessage, outline } from "./outline.js";
 import { encode, isObject } from "./plain.js";
 
@@ -57,12 +58,22 @@ export function snapshot(text: unknown, limit: number): Cargo & { readonly id: s
     id: typeof id === "string" ? id : "",
     body: { askance: document.askance, head: document.head, log: outlined },
     messages,
-    entries: (_, stored) => log.slice(stored.length),
+    entries(_, stored) {
+      const logText = stored.length === 0 && untouchedLog(text as string, document);
+      if (logText) rememberText(log.at(-1) as Entry, logText);
+      return log.slice(stored.length);
+    },
     sharesLog(stored) {
       const last = Math.min(log.length, stored.length) - 1;
       return last >= 0 && log[last]?.id === stored[last]?.id;
     },
   };
+}
+
+/** The log's part of a snapshot, if that is still laid out as it was written. */
+function untouchedLog(text: string, { log: _, ...rest }: Record<string, unknown>): string | false {
+  const opening = `${JSON.stringify(rest).slice(0, -1)},"log":`;
+  return text.startsWith(opening) && text.endsWith("]}") && text.slice(opening.length, -1);
 }
 
 function parse(text: unknown, limit: number): Record<string, unknown> {

@@ -7,7 +7,7 @@ import { newId } from "./ids.js";
 import { Log } from "./log.js";
 import { Operation } from "./operation.js";
 import { encode, LONGEST_TEXT } from "./plain.js";
-import type { Cast, Setup } from "./setup.js";
+import type { Setup } from "./setup.js";
 
 export interface Command {
   readonly verb:
@@ -52,12 +52,16 @@ export async function operate(
     isDriving && setup.store.peers?.hold ? await setup.store.peers.hold(token) : undefined;
   try {
     const json = encodeCommand({
-      ...command,
-      ...(cargo && { body: cargo.body, messages: cargo.messages }),
+      verb,
+      body: cargo ? cargo.body : command.body,
+      messages: cargo?.messages,
+      metadata: command.metadata,
+      message: command.message,
+      reason: command.reason,
       id: log.id,
       token,
       drives: isDriving && !options.signal?.aborted,
-      authorizes: authorizes(setup.root),
+      authorizes: setup.root.authorizes,
       acknowledges: options.onSaved !== undefined,
       idempotencyKey: options.idempotencyKey,
     });
@@ -107,6 +111,3 @@ function encodeCommand<T extends Command>(command: T): string {
     throw new AskanceError("limit_exceeded", "The input is larger than the limit.");
   return json;
 }
-
-const authorizes = ({ config, subAgents }: Cast): boolean =>
-  config.authorize !== undefined || [...subAgents.values()].some(authorizes);

@@ -23,7 +23,7 @@ export class Drafts {
   }
 
   /** Returns the `emit` of the model call with this ticket. */
-  begin(ticket: string, path: readonly string[]): (delta: Delta | string) => void {
+  begin(ticket: string, path: readonly string[] = []): (delta: Delta | string) => void {
     const writing: Writing = { path, draft: undefined, isOver: false };
     this.#writings.set(ticket, writing);
     return (delta) => {

@@ -9,24 +9,25 @@ import { freeze, isObject, toJson } from "./plain.js";
 import { type Cast, castsAlong, type ToolCode, toolOf, validatorOf } from "./setup.js";
 
 interface Transcript {
-  readonly thread: string | null;
-  readonly summary: string | null;
+  readonly thread?: string;
+  readonly summary?: string;
   readonly from: number;
   readonly to: number;
 }
 
-type Invocation = Pick<ToolContext, "idempotencyKey" | "approval" | "resumed" | "metadata"> & {
-  readonly args: unknown;
-  readonly reparse?: true;
+type Facts = {
+  -readonly [Key in keyof ToolContext as Exclude<Key, "runId" | "context" | "signal">]: ToolContext[Key];
 };
+
+type Invocation = Omit<Facts, "callId"> & { readonly args: unknown; readonly reparse?: true };
 
 export interface Effect {
   readonly job: {
     readonly ticket: string;
-    readonly path: string[];
-    readonly tool: string | null;
-    readonly callId: string;
-    readonly executes: boolean;
+    readonly path?: string[];
+    readonly tool?: string;
+    readonly callId?: string;
+    readonly executes?: true;
   };
   readonly task: {
     readonly model?: Transcript;
@@ -91,8 +92,9 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
   if (task.notify) return notify(task.notify, scene);
 
   const tool = toolOf(config, job.tool);
-  const { args: given, reparse, ...facts } = (task.gate ?? task.execute) as Invocation;
-  const ctx = surround({ ...freeze(facts), callId: job.callId }, scene);
+  const invocation = (task.gate ?? task.execute) as Invocation;
+  const { args: given, reparse } = invocation;
+  const ctx = surround(factsOf(invocation, job.callId as string), scene);
   const args = reparse ? await parsed(tool as ToolCode, given, job.executes) : given;
   if (task.gate) {
     const gate = tool?.requiresConfirmation;
@@ -105,21 +107,27 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
 const marked = (value: unknown): unknown =>
   (value as { [COMPLETION]?: unknown } | undefined)?.[COMPLETION];
 
+function factsOf({ idempotencyKey, approval, resumed, metadata }: Invocation, callId: string) {
+  const facts: Facts = { callId, idempotencyKey };
+  if (approval) facts.approval = freeze(approval);
+  if (resumed) facts.resumed = freeze(resumed);
+  if (metadata) facts.metadata = freeze(metadata);
+  return facts;
+}
+
 /** Adds what every piece of the host's code is given. */
 function surround<T extends object>(own: T, { log, context, controller }: Scene) {
-  return {
-    ...own,
-    runId: log.id,
-    context,
-    get signal() {
-      return controller.signal;
-    },
-  };
+  const given = own as T & Pick<ToolContext, "runId" | "context" | "signal">;
+  return Object.defineProperty(Object.assign(given, { runId: log.id, context }), "signal", {
+    get: () => controller.signal,
+    enumerable: true,
+    configurable: true,
+  });
 }
 
 function messagesOf({ thread, summary, from, to }: Transcript, log: Log): Message[] {
   const messages = log.messages(thread).slice(from, to);
-  if (summary !== null) messages.unshift(Object.freeze({ role: "user", content: summary }));
+  if (summary !== undefined) messages.unshift(Object.freeze({ role: "user", content: summary }));
   return messages;
 }
 
@@ -135,7 +143,8 @@ function plainReply(reply: Reply | undefined): unknown {
     };
   };
   const plain: Record<string, unknown> = {};
-  for (const [key, value] of Object.entries(reply)) {
+  for (const key of Object.keys(reply)) {
+    const value = reply[key];
     plain[key] =
       key.endsWith("Calls") && Array.isArray(value) ? value.map(plainCall) : (value ?? undefined);
   }
@@ -154,7 +163,7 @@ function argumentText(args: object): string {
 }
 
 /** A predicate runs before the secrets are there, so it may have to make do with `args` as given. */
-async function parsed(tool: ToolCode, args: unknown, mustFit: boolean): Promise<unknown> {
+async function parsed(tool: ToolCode, args: unknown, mustFit = false): Promise<unknown> {
   const result = await validatorOf(tool.input)?.validate(args);
   if (!result?.issues) return result ? result.value : args;
   if (!mustFit) return args;

@@ -2,17 +2,16 @@ const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 /** Of five random bits each. */
 const LENGTH = 20;
 
+const IDS_IN_A_BATCH = 128;
+
 // Filled on first use: workerd allows no randomness while a module loads.
-const pool = new Uint8Array(LENGTH * 64);
-let used = pool.length;
+let pool = "";
 
 export function newId(): string {
-  if (used === pool.length) {
-    crypto.getRandomValues(pool);
-    used = 0;
-  }
-  used += LENGTH;
-  return spell(pool.subarray(used - LENGTH, used));
+  pool ||= spell(crypto.getRandomValues(new Uint8Array(LENGTH * IDS_IN_A_BATCH)));
+  const id = pool.slice(0, LENGTH);
+  pool = pool.slice(LENGTH);
+  return id;
 }
 
 /** The same id for the same owner and key, and for no others. */
@@ -21,8 +20,5 @@ export async function idFromKey(owner: string | undefined, key: string): Promise
   return spell(new Uint8Array(await crypto.subtle.digest("SHA-256", subject)));
 }
 
-function spell(bytes: Uint8Array): string {
-  let id = "";
-  for (const byte of bytes) id += ALPHABET[byte % ALPHABET.length];
-  return id;
-}
+const spell = (bytes: Uint8Array): string =>
+  new TextDecoder().decode(bytes.map((byte) => ALPHABET.charCodeAt(byte % ALPHABET.length)));

@@ -15,6 +15,7 @@ import { events, watch } from "./follow.js";
 import { idFromKey, newId } from "./ids.js";
 import { list, sweep } from "./inbox.js";
 import { Log } from "./log.js";
+import { textOf } from "./log-text.js";
 import { isObject } from "./plain.js";
 import { type Config, type Setup, setUp } from "./setup.js";
 
@@ -151,7 +152,7 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
 
     async snapshot(run) {
       const { log, result } = await read(run, "snapshot");
-      const text = `${result}${JSON.stringify(log.stored)}}`;
+      const text = `${result}${textOf(log.stored)}}`;
       cargo.checkSnapshotSize(text, (await ready()).wasm.snapshotLimit());
       return text;
     },

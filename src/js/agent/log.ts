@@ -104,7 +104,7 @@ export class Log {
   }
 
   /** A sub-agent's transcript, or the root's. */
-  messages(thread?: string | null): readonly Message[] {
+  messages(thread?: string): readonly Message[] {
     this.#gather();
     return this.#threads.get(thread ?? ROOT) ?? [];
   }

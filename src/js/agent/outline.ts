@@ -19,9 +19,9 @@ export function clipped(value: unknown, key = "", depth = 0): unknown {
     return BULK.has(key) ? value.trimStart().slice(0, KEPT_CHARS) : value;
   if (typeof value !== "object" || value === null || depth > 8) return value;
   if (Array.isArray(value)) return value.map((item) => clipped(item, key, depth + 1));
-  return Object.fromEntries(
-    Object.entries(value).map(([name, member]) => [name, clipped(member, name, depth + 1)]),
-  );
+  const copy: Record<string, unknown> = { ...value };
+  for (const name in copy) copy[name] = clipped(copy[name], name, depth + 1);
+  return copy;
 }
 
 /** Clips each item, and leaves out a plain message that follows another: it can break no rule. */

@@ -17,15 +17,22 @@ export function whatIsNotJson(value: unknown, exact = false, depth = 0): string 
   }
   if (typeof value !== "object" || value === null) return undefined;
   if (depth > DEEPEST) return TOO_DEEP;
-  if (!Array.isArray(value)) {
-    if (!exact && typeof (value as { toJSON?: unknown }).toJSON === "function") return undefined;
+  if (Array.isArray(value)) {
+    for (const item of value) {
+      const found = whatIsNotJson(item, exact, depth + 1);
+      if (found) return found;
+    }
+    return undefined;
+  }
+  if (!exact && typeof (value as { toJSON?: unknown }).toJSON === "function") return undefined;
+  if (Object.getPrototypeOf(value) !== Object.prototype) {
     const type = Object.prototype.toString.call(value).slice(8, -1);
     if (type !== "Object" || (exact && isInstance(value)))
       return `an instance of ${value.constructor?.name ?? type}`;
   }
-  for (const member of Object.values(value)) {
-    const found = whatIsNotJson(member, exact, depth + 1);
-    if (found) return found;
+  for (const key in value) {
+    const found = whatIsNotJson(value[key as keyof object], exact, depth + 1);
+    if (found && Object.hasOwn(value, key)) return found;
   }
   return undefined;
 }
@@ -59,9 +66,9 @@ export function encode(what: string, value: unknown, code: ErrorCode): string {
 export function freeze<T>(value: T): T {
   if (typeof value !== "object" || Object.isFrozen(value) || ArrayBuffer.isView(value))
     return value;
-  const members = Array.isArray(value) ? value : Object.values(value as object);
   Object.freeze(value);
-  for (let index = 0; index < members.length; index++) freeze(members[index]);
+  if (Array.isArray(value)) for (const item of value) freeze(item);
+  else for (const key in value) freeze(value[key]);
   return value;
 }
 

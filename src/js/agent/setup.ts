@@ -23,6 +23,8 @@ export interface Cast {
   readonly instructions: string | undefined;
   readonly modelTools: readonly ModelTool[];
   readonly subAgents: ReadonlyMap<string, Cast>;
+  /** Whether it, or any agent below it, has `authorize`. */
+  readonly authorizes: boolean;
 }
 
 /** A checked agent, ready for any number of calls. */
@@ -39,6 +41,9 @@ interface Briefing {
   readonly tools: readonly (ModelTool & { readonly agent?: Briefing })[];
 }
 
+/** A server often makes the same agent anew for each request. */
+let last: { readonly spec: string; readonly briefing: Briefing } | undefined;
+
 export function setUp(wasm: Wasm, config: Config, store: Store): Setup {
   expect(
     typeof store?.load === "function" && typeof store.save === "function",
@@ -46,7 +51,8 @@ export function setUp(wasm: Wasm, config: Config, store: Store): Setup {
   );
   const spec = encode("the configuration", agentSpec(config), "invalid_config");
   try {
-    return { wasm, store, spec, root: cast(config, parseFrozen(wasm.prepare(spec, { matches }))) };
+    if (last?.spec !== spec) last = { spec, briefing: parseFrozen(wasm.prepare(spec, { matches })) };
+    return { wasm, store, spec, root: cast(config, last.briefing) };
   } catch (thrown) {
     throw typeof thrown === "string" ? invalid(JSON.parse(thrown).message) : thrown;
   }
@@ -54,9 +60,13 @@ export function setUp(wasm: Wasm, config: Config, store: Store): Setup {
 
 /** The agents from the root down to the one that these tool names lead to. */
 export function castsAlong(root: Cast, path: readonly string[] = []): Cast[] {
-  const [name, ...rest] = path;
-  const next = name === undefined ? undefined : root.subAgents.get(name);
-  return next ? [root, ...castsAlong(next, rest)] : [root];
+  const casts = [root];
+  for (const name of path) {
+    const next = casts.at(-1)?.subAgents.get(name);
+    if (!next) break;
+    casts.push(next);
+  }
+  return casts;
 }
 
 /** `NaN` if the host's clock fails. */
@@ -71,7 +81,7 @@ export function timeOf({ now = Date.now }: Config): number {
 
 const toolsOf = (config: Config) => (config.tools ?? []) as unknown as readonly ToolCode[];
 
-export const toolOf = (config: Config, name: string | null): ToolCode | undefined =>
+export const toolOf = (config: Config, name: string | undefined): ToolCode | undefined =>
   toolsOf(config).find((tool) => tool.name === name);
 
 export function validatorOf(schema: unknown): StandardSchema["~standard"] | undefined {
@@ -92,7 +102,9 @@ function cast(config: Config, briefing: Briefing): Cast {
   });
   const instructions =
     [config.instructions, briefing.instructions].filter(Boolean).join("\n\n") || undefined;
-  return { config, instructions, modelTools: Object.freeze(modelTools), subAgents };
+  const authorizes =
+    config.authorize !== undefined || [...subAgents.values()].some((child) => child.authorizes);
+  return { config, instructions, modelTools: Object.freeze(modelTools), subAgents, authorizes };
 }
 
 function agentSpec(config: Config): object {
@@ -152,11 +164,9 @@ function toolSpec(tool: ToolCode): object {
 }
 
 /** JSON drops functions. A misspelt `requiresConfirmation` must reach the machine, to be refused. */
-function withoutCode(data: object): object {
-  const entries = Object.entries(data);
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key, typeof value === "function" ? "code" : value]),
-  );
+function withoutCode(data: Record<string, unknown>): object {
+  for (const key in data) if (typeof data[key] === "function") data[key] = "code";
+  return data;
 }
 
 /** Converting a schema costs more than the rest of a short run. */
