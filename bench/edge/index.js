@@ -1,14 +1,16 @@
-// node bench/edge/index.js [runs]: the HTTP API in workerd, on loopback. Build first.
+// npm run bench:edge [-- <runs>]: the HTTP API in workerd, on loopback.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { request } from "node:http";
-import { cpus, loadavg, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { approve } from "askance/client";
 import { startWorker } from "../../tests/support/workerd.js";
+import { median } from "../lib/figures.js";
+import { machine } from "../lib/machine.js";
 
 const RUNS = Number(process.argv[2] ?? 1000);
 const AT_ONCE = 50;
@@ -92,7 +94,7 @@ async function medianCpuMs(items, work) {
     await work(item);
     times.push(cpuMs() - before);
   }
-  return +Number(times.sort((a, b) => a - b)[times.length >> 1]).toFixed(1);
+  return +median(times).toFixed(1);
 }
 
 /** @param {string} url */
@@ -118,7 +120,6 @@ async function resumeCost(url, runs) {
   };
 }
 
-const loadBefore = loadavg()[0];
 for (const [name, place] of Object.entries(PLACES)) {
   const folder = mkdtempSync(join(tmpdir(), "askance-bench-"));
   /** @template T @param {(url: string) => Promise<T>} work */
@@ -144,4 +145,4 @@ for (const [name, place] of Object.entries(PLACES)) {
     rmSync(folder, { recursive: true, force: true });
   }
 }
-console.log(`${cpus().length} × ${cpus()[0]?.model}; load average at the start ${loadBefore}`);
+console.log(machine());

@@ -42,7 +42,7 @@ await main(async () => {
   try {
     say("Measuring SQLite");
     const SQLite = await measureSqlite(folder, runs);
-    say("Measuring IndexedDB");
+    say("Measuring IndexedDB, whose inbox takes minutes to fill");
     const IndexedDB = await measureIndexedDb(folder, runs);
     console.log(markdown({ SQLite, IndexedDB }, runs));
   } finally {
