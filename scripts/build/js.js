@@ -1,5 +1,6 @@
 // From TypeScript to the bundles and declarations in dist/.
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path/posix";
 import * as esbuild from "esbuild";
 import { bundles, filesIn, inRoot, manifest, pkg, root } from "../lib/project.js";
 import { Failure, runPackage } from "../lib/shell.js";
@@ -53,16 +54,30 @@ export const buildBundles = () =>
     () => Promise.all(bundles.map(bundleExport)),
   );
 
+const declarations = bundles.map(({ source }) => `dist/types/${source.replace(/\.ts$/, ".d.ts")}`);
+
+/** tsc describes every module. The package needs only those that an export's types lead to. */
+function removeUnreachedDeclarations() {
+  const reached = new Set(declarations);
+  for (const file of reached) {
+    for (const [, path] of readFileSync(inRoot(file), "utf8").matchAll(/"(\.\.?\/[^"]+)\.js"/g)) {
+      reached.add(join(file, "..", `${path}.d.ts`));
+    }
+  }
+  for (const file of filesIn("dist/types")) if (!reached.has(file)) rmSync(inRoot(file));
+}
+
 export const buildDeclarations = () =>
   step(
     {
       name: "declarations",
       doing: "Writing the type declarations",
       inputs: [...sources(), "tsconfig.build.json", GLUE_TYPES],
-      outputs: bundles.map(({ source }) => `dist/types/${source.replace(/\.ts$/, ".d.ts")}`),
+      outputs: declarations,
     },
     () => {
       rmSync(inRoot("dist/types"), { recursive: true, force: true });
       runPackage("typescript", "tsc", ["--project", "tsconfig.build.json"]);
+      removeUnreachedDeclarations();
     },
   );

@@ -78,7 +78,7 @@ for (const [module, moduleResolution] of [
   ["nodenext", "nodenext"],
   ["esnext", "bundler"],
 ]) {
-  test(`TypeScript compiles every subpath with ${moduleResolution} resolution`, async () => {
+  test(`TypeScript compiles every subpath with ${moduleResolution} resolution, using every declaration`, async () => {
     const everything = SPECIFIERS.map((specifier, at) => `export * as m${at} from "${specifier}";`);
     writeFileSync(join(project, "everything.ts"), everything.join("\n"));
     const compilerOptions = {
@@ -92,6 +92,8 @@ for (const [module, moduleResolution] of [
     };
     const config = { compilerOptions, files: ["consumer.ts", "everything.ts"] };
     writeFileSync(join(project, "tsconfig.json"), JSON.stringify(config));
-    await tool("typescript", "tsc");
+    const used = await tool("typescript", "tsc", "--listFiles");
+    const unused = files.filter((file) => file.endsWith(".d.ts") && !used.includes(file));
+    assert.deepEqual(unused, []);
   });
 }
