@@ -1,0 +1,85 @@
+// Blocks for a page, in Chromium.
+import assert from "node:assert/strict";
+import { bundle } from "../../../scripts/build/js.js";
+import { openBrowser } from "../../support/browser.js";
+import { button, see } from "../../support/page.js";
+import { fileOf } from "../run.js";
+
+const PAUSED = `
+import { createAgent, tool } from "askance";
+import { scriptedModel } from "askance/testing";
+const agent = createAgent({
+  model: scriptedModel([{ toolCalls: [{ name: "deploy" }] }, "Live."]),
+  tools: [tool({ name: "deploy", requiresConfirmation: true, execute: () => "Deployed." })],
+  authorize: () => window.isAllowed === true,
+  onEvent: ({ message }) => message?.content === "Live." && document.body.append("It is live."),
+});
+const run = await agent.run("Deploy.");
+const { id } = run;
+`;
+
+const WITH_FORM = `
+import "askance/form";
+const form = document.body.appendChild(document.createElement("askance-form"));
+form.requests = run.pending;
+`;
+
+/** Opens a page whose agent waits for an approval, and runs `code` in it. */
+async function pageWith(t, code) {
+  const { outputFiles } = await bundle({
+    entryPoints: [fileOf(t, PAUSED + code, "page.jsx")],
+    external: ["askance"],
+    tsconfigRaw: { compilerOptions: { jsx: "react-jsx" } },
+    write: false,
+  });
+  const site = await openBrowser({ pages: { "/snippet.js": outputFiles[0].text } });
+  t.after(() => site.close());
+  const page = await site.newPage();
+  await page.evaluate(() => import("/snippet.js").then(() => {}));
+  return page;
+}
+
+async function assertShowsErrorThenAnswers(page) {
+  await button(page, "Approve").click();
+  await see(page, "is not authorized");
+  await page.evaluate("window.isAllowed = true");
+  await button(page, "Approve").click();
+  await see(page, "It is live.");
+}
+
+export default {
+  "docs/browser.md": {
+    async "agent.watch"(code, t) {
+      const markup = 'document.body.innerHTML = "<askance-form></askance-form>";';
+      const page = await pageWith(t, markup + code);
+      await assertShowsErrorThenAnswers(page);
+      await button(page, "Approve").waitFor({ state: "detached" });
+    },
+    async "form.labels"(code, t) {
+      const page = await pageWith(t, WITH_FORM + code);
+      for (const name of ["Genehmigen", "Ablehnen"]) await button(page, name).waitFor();
+    },
+    async "::part"(content, t) {
+      const page = await pageWith(t, WITH_FORM);
+      await page.emulateMedia({ colorScheme: "dark", reducedMotion: "reduce" });
+      await page.addStyleTag({ content });
+      const style = await button(page, "Approve").evaluate((element) => {
+        const { backgroundColor, fontWeight, colorScheme } = getComputedStyle(element);
+        return [backgroundColor, fontWeight, colorScheme];
+      });
+      assert.deepEqual(style, ["rgb(0, 128, 128)", "700", "light"]);
+    },
+    async onanswer(code, t) {
+      const app = `
+import "askance/form";
+import { useState } from "react";
+import { createRoot } from "react-dom/client";
+function App() {
+  const [error, setError] = useState();
+  return (${code});
+}
+createRoot(document.body.appendChild(document.createElement("main"))).render(<App />);`;
+      await assertShowsErrorThenAnswers(await pageWith(t, app));
+    },
+  },
+};

@@ -1,0 +1,90 @@
+// HTTP, the chat protocols and MCP, with their real clients and servers called in this process.
+import assert from "node:assert/strict";
+import { HttpAgent } from "@ag-ui/client";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import * as ai from "ai";
+import { approve, askUser, tool } from "askance";
+import { connect } from "askance/client";
+import { createHandler } from "askance/http";
+import { scriptedModel } from "askance/testing";
+import { calls, GATED, has, results, until } from "../../support/engine.js";
+import { runFragment } from "../run.js";
+
+const fetchFrom = (handler) => (url, init) =>
+  handler(url instanceof Request ? url : new Request(new URL(url, "http://127.0.0.1"), init));
+
+function serving(...steps) {
+  const tools = [askUser(), tool({ name: "deploy", ...GATED, execute: () => "Deployed." })];
+  const config = { model: scriptedModel([...steps, "Live."]), tools };
+  return fetchFrom(createHandler(config, { authenticate: () => ({ owner: "demo" }) }));
+}
+
+/** The hook without React: it too hands its options to an `AbstractChat`, and gives its members. */
+function useChat(options) {
+  const state = {
+    status: "ready",
+    messages: [],
+    pushMessage: (message) => state.messages.push(message),
+    popMessage: () => state.messages.pop(),
+    replaceMessage: (index, message) => state.messages.splice(index, 1, message),
+    snapshot: (value) => structuredClone(value),
+  };
+  const chat = new (class extends ai.AbstractChat {})({ ...options, state });
+  return { ...chat, messages: state.messages };
+}
+
+export default {
+  "docs/http.md": {
+    async createHandler(code, t) {
+      const fetch = fetchFrom((await runFragment(code, t)).handler);
+      const as = (authorization) =>
+        connect("http://127.0.0.1", { fetch, headers: { authorization } });
+      await assert.rejects(as("Bearer other").list(), { code: "authentication" });
+      const run = await as("Bearer local").run("Book.", { onInputRequired: () => "Bergen" });
+      has(run, { text: "Booked.", owner: "demo" });
+    },
+  },
+
+  "docs/front-ends.md": {
+    async runAgent(code, t) {
+      const agent = new HttpAgent({ url: "/v1/ag-ui", fetch: serving(calls("deploy")) });
+      agent.addMessage({ id: "first", role: "user", content: "Deploy." });
+      await runFragment(code, t, { agent });
+      const said = agent.messages.map(({ content }) => content);
+      assert.deepEqual(said.slice(-2), ["Deployed.", "Live."]);
+    },
+    async useChat(code, t) {
+      const asking = calls(["ask_user", { question: "Which branch?" }]);
+      t.mock.method(globalThis, "fetch", serving(asking, { toolCalls: [{ name: "deploy" }] }));
+      const chat = await runFragment(code, t, { ...ai, useChat });
+      const part = (fits) => until(() => chat.messages.at(-1).parts.find(fits));
+
+      await chat.sendMessage({ text: "Deploy." });
+      const { toolCallId } = await part(({ state }) => state === "input-available");
+      await chat.addToolOutput({ toolCallId, output: "main" });
+      const { approval } = await part(({ state }) => state === "approval-requested");
+      await chat.addToolApprovalResponse({ id: approval.id, approved: true });
+      await part(({ text }) => text === "Live.");
+      has(await part(({ type }) => type === "tool-deploy"), { output: "Deployed." });
+    },
+  },
+
+  "docs/mcp.md": {
+    async mcpTools(code, t) {
+      const { fetch } = createMcpHandler(() => {
+        const server = new McpServer({ name: "trains", version: "1.0.0" });
+        server.registerTool("book", {}, () => ({ content: [{ type: "text", text: "Booked." }] }));
+        return server;
+      });
+      const url = new URL("http://127.0.0.1/mcp");
+      const { agent, client } = await runFragment(code, t, {
+        model: scriptedModel([calls("book"), "Done."]),
+        transport: new StreamableHTTPClientTransport(url, { fetch: fetchFrom(fetch) }),
+      });
+      t.after(() => client.close());
+      const run = await agent.run("Book.");
+      has(results(await agent.resume(run, approve(run.pending[0])))[0], { content: "Booked." });
+    },
+  },
+};
