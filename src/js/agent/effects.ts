@@ -16,7 +16,10 @@ interface Transcript {
 }
 
 type Facts = {
-  -readonly [Key in keyof ToolContext as Exclude<Key, "runId" | "context" | "signal">]: ToolContext[Key];
+  -readonly [Key in keyof ToolContext as Exclude<
+    Key,
+    "runId" | "context" | "signal"
+  >]: ToolContext[Key];
 };
 
 type Invocation = Omit<Facts, "callId"> & { readonly args: unknown; readonly reparse?: true };

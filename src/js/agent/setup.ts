@@ -51,7 +51,8 @@ export function setUp(wasm: Wasm, config: Config, store: Store): Setup {
   );
   const spec = encode("the configuration", agentSpec(config), "invalid_config");
   try {
-    if (last?.spec !== spec) last = { spec, briefing: parseFrozen(wasm.prepare(spec, { matches })) };
+    if (last?.spec !== spec)
+      last = { spec, briefing: parseFrozen(wasm.prepare(spec, { matches })) };
     return { wasm, store, spec, root: cast(config, last.briefing) };
   } catch (thrown) {
     throw typeof thrown === "string" ? invalid(JSON.parse(thrown).message) : thrown;
