@@ -90,6 +90,19 @@ inWorld(
   },
 );
 
+inWorld("results that queued behind a failing save are kept with it", async (w) => {
+  const store = faulty(w.store, { nth: 3, staysDown: true });
+  const agent = w.agent({
+    script: [calls("pay", "mail", "ship"), "Done."],
+    tools: ["pay", "mail", "ship"].map((name) => w.tool(name)),
+    store,
+  });
+  const { runId } = await refused(agent.run("Go."), "store_failed");
+  store.mend();
+  const run = await agent.resume(runId);
+  assert.deepEqual([outcomes(run), run.settled, w.ran.length], [["ok", "ok", "ok"], [], 3]);
+});
+
 inWorld("a store that refuses every save is store_failed, not a loop", async (w) => {
   await refused(
     w.agent({ script, store: { ...w.store, save: async () => false } }).run("Go."),

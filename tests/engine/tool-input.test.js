@@ -86,7 +86,8 @@ scenario("a resumed tool of unknown outcome is retried with the same answer", as
   run = await agent.resume(run, respond(run.pending[0], "That"));
   assert.deepEqual(waiting(run), ["unknown_outcome book"]);
   await agent.resume(run, respond(run.pending[0], { action: "retry" }));
-  assert.deepEqual(resumptions(w).slice(1), Array(2).fill({ input: "That", state: 1 }));
+  const answered = { input: "That", state: 1 };
+  assert.deepEqual(resumptions(w).slice(1), [answered, { ...answered, retried: true }]);
 });
 
 scenario("a needsInput that cannot be used is a tool error", async (w) => {

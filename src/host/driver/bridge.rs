@@ -69,6 +69,9 @@ extern "C" {
     /// `tick`, or a ticket, a space and its completion.
     #[wasm_bindgen(method)]
     pub fn next(this: &Host) -> Promise;
+    /// The completion of an effect that has ended, and that `next` has yet to give.
+    #[wasm_bindgen(method, js_name = completionOf)]
+    pub fn completion_of(this: &Host, ticket: &str) -> Option<String>;
     /// Whether the drive with this token is known to be dead.
     #[wasm_bindgen(method, js_name = isGone)]
     pub fn is_gone(this: &Host, token: &str) -> Promise;

@@ -117,7 +117,7 @@ impl Session {
         self.jobs.retain(|job| job.executes);
     }
 
-    pub(super) fn tools_in_flight(&self) -> Vec<String> {
+    fn tools_in_flight(&self) -> Vec<String> {
         self.jobs.iter().filter(|job| job.executes).map(|job| job.ticket.clone()).collect()
     }
 

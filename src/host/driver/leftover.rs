@@ -42,7 +42,12 @@ impl Session {
         let mut leftover = mem::take(&mut self.unsaved);
         leftover.run = self.found().map(|run| run.first_entry.clone());
         leftover.token.clone_from(&self.driver.token);
-        leftover.begun.append(&mut self.tools_in_flight());
+        for job in self.jobs.iter().filter(|job| job.executes) {
+            match self.host.completion_of(&job.ticket) {
+                Some(completion) => leftover.keep(job.clone(), completion),
+                None => leftover.begun.push(job.ticket.clone()),
+            }
+        }
         leftover.secrets.clone_from(&self.driver.secrets.spellings);
         self.host.leave(&json::text(&leftover));
     }

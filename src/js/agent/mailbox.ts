@@ -14,6 +14,11 @@ export class Mailbox<T> {
     if (!this.#items.includes(item)) this.put(item);
   }
 
+  /** Looks without taking. */
+  find(isWanted: (item: T) => boolean): T | undefined {
+    return this.#items.find(isWanted);
+  }
+
   take(): Promise<T> {
     if (this.#items.length > 0) return Promise.resolve(this.#items.shift() as T);
     return new Promise((wake) => {

@@ -198,6 +198,10 @@ export class Operation {
     return news;
   }
 
+  completionOf(ticket: string): string | undefined {
+    return this.#inbox.find((news) => news.startsWith(`${ticket} `))?.slice(ticket.length);
+  }
+
   async isGone(token: string): Promise<boolean> {
     return (await this.#setup.store.peers?.isHeld?.(token)) === false;
   }
