@@ -136,15 +136,22 @@ impl Run {
         self.thread.messages
     }
 
-    /// Whether the head is one that the machine could have written, and so can finish.
-    pub(crate) fn is_coherent(&self) -> bool {
-        self.thread.id.is_none()
+    /// What shows that the machine did not write this head, and so might not finish it.
+    pub(crate) fn contradiction(&self) -> Option<String> {
+        if let Some(call) = self.thread.all_calls().into_iter().find(|call| !call.is_coherent()) {
+            return Some(format!(
+                "call \"{}\" disagrees with its own request or stage, as after an edit",
+                call.id
+            ));
+        }
+        let fits = self.thread.id.is_none()
             && self.thread.all_threads().into_iter().all(Thread::is_coherent)
-            && self.thread.all_calls().into_iter().all(Call::is_coherent)
+            && self.status == self.derived_status();
+        (!fits).then(|| "its status or phase disagrees with its calls".into())
     }
 
     /// The status is never set: it follows from the rest.
-    pub(crate) fn derived_status(&self) -> Status {
+    pub(super) fn derived_status(&self) -> Status {
         if self.cancelled {
             Status::Cancelled
         } else if self.thread.has_jobs() {

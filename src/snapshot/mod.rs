@@ -88,10 +88,7 @@ fn read_run(head: Value) -> Result<Run, Error> {
     check_format(head.get("v"))?;
     let run: Run =
         json::decode(head).map_err(|reason| corrupt(format!("in its head, {reason}")))?;
-    if run.status != run.derived_status() || !run.is_coherent() {
-        return Err(corrupt("its head contradicts itself".into()));
-    }
-    Ok(run)
+    run.contradiction().map_or(Ok(run), |reason| Err(corrupt(reason)))
 }
 
 fn check_format(version: Option<&Value>) -> Result<(), Error> {

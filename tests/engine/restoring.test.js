@@ -126,11 +126,12 @@ inWorld("a cut or corrupt snapshot is invalid_snapshot, and nothing is stored", 
     spoiled(({ head }) => Object.assign(head, { status: "completed" })),
     spoiled(({ head }) => Object.assign(head, { revision: -1 })),
     spoiled(({ head }) => Object.assign(head, { id: "" })),
-    // The person would be shown one thing, and approve another.
-    spoiled(({ head }) => Object.assign(head.thread.calls[0], { args: { to: "me" } })),
   ]) {
     await refused(away.restore(text), "invalid_snapshot");
   }
+  // The person would be shown one thing, and approve another.
+  const edited = spoiled(({ head }) => Object.assign(head.thread.calls[0], { args: { to: "me" } }));
+  await refused(away.restore(edited), "invalid_snapshot", /call "call_\d" .* its own request/);
   assert.deepEqual((await away.list()).runs, []);
 });
 
