@@ -21,6 +21,7 @@ async function testPackage(files) {
   run(process.execPath, ["--test", "--test-reporter=spec", ...files], { hint: "Tests failed." });
 }
 
+const FUZZERS = ["--manifest-path", "fuzz/Cargo.toml"];
 const testFiles = filesIn("tests", ".test.js");
 
 /** @type {Record<string, () => unknown>} */
@@ -28,13 +29,15 @@ const CHECKS = {
   rustfmt() {
     setUpComponent("rustfmt");
     run("cargo", ["fmt", "--check"]);
+    run("cargo", ["fmt", "--check", ...FUZZERS]);
   },
   clippy() {
     setUpComponent("clippy");
     setUpWasmTools();
     run("cargo", ["clippy", "--all-targets", "--", "-D", "warnings"]);
     const wasm = ["--target", WASM_TARGET, "--lib", "--tests"];
-    run("cargo", ["clippy", ...wasm, "--", "-D", "warnings"]);
+    run("cargo", ["clippy", ...wasm, "--features", "allocator", "--", "-D", "warnings"]);
+    run("cargo", ["clippy", ...FUZZERS, "--no-default-features", "--", "-D", "warnings"]);
   },
   biome: () => runPackage("@biomejs/biome", "biome", ["check", "--error-on-warnings"]),
   tsc: () => built().then(() => runPackage("typescript", "tsc", [])),

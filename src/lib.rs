@@ -14,6 +14,7 @@
 )]
 
 pub mod config;
+mod echo;
 pub mod error;
 #[cfg(target_arch = "wasm32")]
 mod host;

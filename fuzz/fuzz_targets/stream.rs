@@ -2,11 +2,10 @@
 
 #![no_main]
 
+use askance::json;
 use askance::message::{Finish, Reply};
 use askance::wire::{Api, Delta, Exchange, Failure};
 use libfuzzer_sys::fuzz_target;
-use askance::json;
-use askance::json::Value;
 
 const OPTIONS: &str = r#"{ "model": "m", "maxRetries": 0 }"#;
 const HELLO: &str = r#"{ "messages": [{ "role": "user", "content": "Hello" }] }"#;
@@ -30,10 +29,13 @@ fn decode(api: Api, status: u16, bytes: &[u8], chunk_size: usize) -> Result<Repl
 /// Whatever was decoded can go back in the next request.
 fn send_back(api: Api, reply: Reply) {
     let calls = [reply.tool_calls, reply.cut_calls].concat();
+    let sent = calls.iter().map(
+        |call| serde_json::json!({ "id": call.id, "name": call.name, "arguments": call.arguments }),
+    );
     let said = json!({
         "role": "assistant",
         "content": reply.text,
-        "toolCalls": calls,
+        "toolCalls": sent.collect::<Vec<_>>(),
         "providerData": reply.provider_data,
     });
     let request = json!({ "messages": [{ "role": "user", "content": "Hello" }, said] });
@@ -55,7 +57,7 @@ fuzz_target!(|bytes: &[u8]| {
         if reply.finish == Finish::Length {
             for call in &reply.tool_calls {
                 let text = call.arguments.trim_start_matches('\u{feff}');
-                let parsed = serde_json::from_str::<Value>(text);
+                let parsed = serde_json::from_str::<serde_json::Value>(text);
                 assert!(!parsed.is_err_and(|error| error.is_eof()), "a cut call would run");
             }
         } else {

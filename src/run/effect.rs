@@ -91,10 +91,13 @@ json::encodes!(Transcript<'_> { from, to; thread, summary });
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Invocation<'a> {
-    /// Exactly what was approved. For [`Task::Execute`], with the secrets.
+    /// Exactly what was approved, with any secrets unless they are in `source`. For [`Task::Gate`]
+    /// they are only there for the sake of `reparse`, and must be taken out after it.
     pub args: Value,
-    /// Whether `args` must first go through the tool's own validator.
+    /// Whether the tool's own validator must run first: on `source`, or else on `args`.
     pub reparse: bool,
+    /// After a [lossy](super::Verdict::lossy) verdict: the input from which to make the rest of `args`.
+    pub source: Option<Value>,
     /// The same across retries and restores.
     pub idempotency_key: &'a str,
     /// Who let it run.
@@ -107,7 +110,7 @@ pub struct Invocation<'a> {
 
 json::encodes!(Invocation<'_> {
     args, idempotency_key as "idempotencyKey";
-    reparse, approval, resumed, metadata
+    reparse, source, approval, resumed, metadata
 });
 
 impl Run {
@@ -140,16 +143,25 @@ impl Run {
     }
 
     fn effect_of<'a>(&'a self, call: &'a Call, driver: &Driver) -> Option<Effect<'a>> {
-        let invoke = |args| Invocation {
-            args,
-            reparse: call.reparse,
-            idempotency_key: &call.key,
-            approval: call.approval.as_ref(),
-            resumed: call.resumed.as_ref(),
-            metadata: self.metadata.as_ref(),
+        let invoke = |input: Value| {
+            let (args, source) = if call.source.is_some() {
+                (call.args.clone(), Some(input))
+            } else {
+                (input, None)
+            };
+            Invocation {
+                args,
+                reparse: call.reparse,
+                source,
+                idempotency_key: &call.key,
+                approval: call.approval.as_ref(),
+                resumed: call.resumed.as_ref(),
+                metadata: self.metadata.as_ref(),
+            }
         };
         let task = match call.stage {
             Stage::Validating(ref ticket) => return Some(call.validation(ticket, &driver.secrets)),
+            Stage::Gating(_) if call.reparse => Task::Gate(invoke(call.candidate(&driver.secrets))),
             Stage::Gating(_) => Task::Gate(invoke(call.args.clone())),
             Stage::Running(_) => Task::Execute(invoke(call.candidate(&driver.secrets))),
             _ => return None,

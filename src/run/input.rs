@@ -174,13 +174,15 @@ json::variants!(decodes Completion = Self::Notified, {
 pub struct Verdict {
     /// Empty if the value is valid.
     pub issues: Vec<Issue>,
-    /// The value, normalised. `None` if that is not plain JSON: the host then parses it at each use.
+    /// The value, normalised.
     pub value: Option<Value>,
-    /// The schema as of now, if the host computes defaults. They are filled in where `value` is of no use.
+    /// Whether `value` lacks secrets that are yet to come, or has stand-ins for what is not JSON.
+    pub lossy: bool,
+    /// The schema as of now, if the host computes defaults. They go into input that is parsed again.
     pub schema: Option<Value>,
 }
 
-json::decodes!(Verdict { ; issues, value, schema });
+json::decodes!(Verdict { ; issues, value, lossy, schema });
 
 impl Completion {
     /// A validator that fails has not accepted the value.

@@ -1,5 +1,6 @@
 //! Secrets live with the driver that was given them, and never in the run.
 
+use crate::echo;
 use crate::json::{self, Value};
 use crate::request::user_input::MASK;
 
@@ -26,31 +27,14 @@ impl Secrets {
             Value::Object(members) => members.values().for_each(|member| self.learn(member)),
             Value::Array(items) => items.iter().for_each(|item| self.learn(item)),
             Value::String(_) | Value::Number(_) => {
-                let plain = json::as_prose(secret);
-                let plain = plain.trim();
-                let quoted = json::text(&plain);
-                let escaped = quoted.get(1..quoted.len() - 1).unwrap_or_default();
-                let in_url = percent_encoded(plain, b"-_.!~*'()");
-                let in_form = percent_encoded(plain, b"-_.* ").replace(' ', "+");
-                for spelling in [escaped.into(), in_url, in_form, plain.into()] {
-                    // Longest first, so that a secret within another leaves no rest.
-                    let at = self.spellings.partition_point(|known| known.len() >= spelling.len());
-                    if !spelling.is_empty() && !self.spellings.contains(&spelling) {
-                        self.spellings.insert(at, spelling);
-                    }
-                }
+                echo::learn(json::as_prose(secret).trim(), &mut self.spellings);
             }
             _ => {}
         }
     }
 
     pub(super) fn redact_text(&self, text: &str) -> String {
-        // Piece by piece, so that no secret is looked for within a mask.
-        let mut pieces = vec![text];
-        for spelling in &self.spellings {
-            pieces = pieces.into_iter().flat_map(|piece| piece.split(spelling.as_str())).collect();
-        }
-        pieces.join(MASK)
+        echo::mask(text, &self.spellings, MASK)
     }
 
     pub(super) fn redact(&self, value: &Value) -> Value {
@@ -84,16 +68,4 @@ impl Secrets {
         }
         parts.into()
     }
-}
-
-fn percent_encoded(text: &str, kept: &[u8]) -> String {
-    let mut encoded = String::new();
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() || kept.contains(&byte) {
-            encoded.push(byte.into());
-        } else {
-            encoded.push_str(&format!("%{byte:02X}"));
-        }
-    }
-    encoded
 }

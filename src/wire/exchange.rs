@@ -9,9 +9,6 @@ use super::{Api, Decoder, Failure, ai_sdk, anthropic, openai, secrets};
 use crate::json::{self, Value};
 use crate::message::{self, Message, Role};
 
-/// An error's message is saved with the run, and a gateway's error page can be long.
-const MAX_MESSAGE_CHARS: usize = 2000;
-
 /// One model call: the request to send, and what to do when it fails.
 pub struct Exchange {
     api: Api,
@@ -97,6 +94,7 @@ impl Exchange {
     /// # Errors
     ///
     /// The failure, without credentials and fit to be shown, if there is to be no other attempt.
+    /// With [`Api::AiSdk`] the key is not known here, and the message is as it came.
     pub fn recover(
         &mut self,
         mut failure: Failure,
@@ -111,8 +109,9 @@ impl Exchange {
             self.retries += 1;
             return Ok(retry::wait_ms(advice.wait, self.retries - 1, now_ms, random));
         }
-        let message = secrets::redact(failure.message(), &self.options.sent());
-        failure.0.message = message.chars().take(MAX_MESSAGE_CHARS).collect();
+        if self.api != Api::AiSdk {
+            failure.0.message = secrets::redact(failure.message(), &self.options.sent());
+        }
         Err(failure)
     }
 

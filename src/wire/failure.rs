@@ -69,6 +69,7 @@ impl Failure {
         if status < 400 {
             return Self::config(&["baseUrl redirects elsewhere. Give the final address."]);
         }
+        let text = if status == 404 && text.is_empty() { "Is baseUrl right?" } else { text };
         let body = json::parse(text.strip_prefix("data:").unwrap_or(text));
         let mut failure = Self::reported(status.into(), &body.unwrap_or_else(|_| text.into()));
         failure.0.message.extend([" (HTTP ", &json::text(&u32::from(status)), ")"]);
@@ -99,6 +100,7 @@ impl Failure {
             400 if says("api key not valid|valid api key|incorrect api key") => "authentication",
             _ if status == 413 || says(TOO_LONG) => "context_overflow",
             408 | 504 => "network",
+            _ if says("stream ended without a finish") => "network",
             _ => "model_failed",
         };
         // llama.cpp reports a missing flag, and a history that its template refuses, as 500.

@@ -1,9 +1,9 @@
 // What a tool is given: exactly what was approved, however its schema computes it.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { approve, askUser, respond } from "askance";
+import { approve, askUser, needsInput, respond } from "askance";
 import { z } from "zod";
-import { calls, GATED, has, outcomes, results, scenario } from "../support/engine.js";
+import { calls, GATED, has, outcomes, refused, results, scenario } from "../support/engine.js";
 
 const paying = (w, options, ...args) =>
   w.agent({
@@ -53,6 +53,76 @@ scenario("a transform is applied once, with or without a person's fields", async
     });
     assert.deepEqual(w.executions.at(-1).args, { cents: 200, token: "hunter2" });
   }
+});
+
+const UNSAVABLE = {
+  "a date": { more: { due: z.iso.date().transform((text) => new Date(text)) } },
+  "a secret": { more: { token: z.string().toUpperCase() }, secretFields: ["token"] },
+};
+
+for (const [kind, { more, secretFields }] of Object.entries(UNSAVABLE)) {
+  const extra = more.due ? { due: new Date("2030-01-01") } : { token: "HUNTER2" };
+
+  scenario(`beside ${kind}, transforms are shown, and run as they were approved`, async (w) => {
+    let account = "old";
+    const input = z.object({
+      payee: z.string().transform(async () => account),
+      env: z.enum(["dev", "prod"]).catch("prod"),
+      ...more,
+    });
+    const given = { payee: "acme", env: "staging", due: "2030-01-01" };
+    const agent = paying(w, { input, secretFields }, given);
+    const run = await agent.run("Go.");
+    assert.deepEqual(run.pending[0].args, { ...given, payee: "old", env: "prod" });
+    account = "new";
+    await agent.resume(run, undefined, { onInputRequired });
+    assert.deepEqual(w.executions[0].args, { payee: "old", env: "prod", ...extra });
+  });
+
+  scenario(`beside ${kind}, an edit that a transform changes is confirmed again`, async (w) => {
+    const input = z.object({ cents: z.number().transform((euros) => euros * 100), ...more });
+    const due = "2030-01-01";
+    const agent = paying(w, { input, secretFields, allowEdit: true }, { cents: 2, due });
+    const run = await agent.run("Go.");
+    const args = { cents: 3, ...(more.due && { due }) };
+    const again = await agent.resume(run, approve(run.pending[0], { args }));
+    has(again.pending[0], { kind: "confirmation", args: { ...args, cents: 300 } });
+    await agent.resume(run, undefined, { onInputRequired });
+    assert.deepEqual(w.executions[0].args, { cents: 300, ...extra });
+  });
+}
+
+for (const [where, input] of Object.entries({
+  field: z.object({ env: z.string().toLowerCase(), token: z.string() }),
+  object: z
+    .object({ env: z.string(), token: z.string() })
+    .transform((args) => ({ ...args, env: args.env.toLowerCase() })),
+})) {
+  scenario(`a secret hides no transform of the ${where} from the predicate`, async (w) => {
+    const seen = [];
+    const requiresConfirmation = (args) => seen.push(args) && args.env === "prod";
+    const options = { input, secretFields: ["token"], requiresConfirmation };
+    const run = await paying(w, options, { env: "PROD" }).run("Go.", {
+      onInputRequired: ({ kind }) => (kind === "user_input" ? { token: "hunter2" } : undefined),
+    });
+    assert.deepEqual([run.pauseReason, w.ran, seen.at(-1)], ["confirmation", [], { env: "prod" }]);
+  });
+}
+
+scenario("an async refinement runs once, and its failure is the call's alone", async (w) => {
+  let checks = 0;
+  const id = z.string().refine(() => Promise.reject(new Error(`down ${++checks}`)));
+  const input = z.object({ items: z.array(z.object({ id }).optional()) });
+  const run = await paying(w, { input }, { items: [{ id: "1" }] }).run("Go.");
+  has(results(run)[0], { outcome: "error", content: /down 1/ });
+});
+
+scenario("a Zod schema where only JSON Schema is read is refused, not ignored", async (w) => {
+  const input = { type: "object", properties: { count: z.number().max(5) } };
+  await refused(paying(w, { input }).list(), "invalid_config", /ZodNumber/);
+  const execute = () => needsInput({ message: "How many?", schema: z.object({}) });
+  const run = await paying(w, { execute, requiresConfirmation: false }, {}).run("Go.");
+  has(results(run)[0], { outcome: "error", content: /z\.toJSONSchema/ });
 });
 
 scenario("a validator that throws or refuses later runs nothing", async (w) => {

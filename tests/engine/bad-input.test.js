@@ -1,8 +1,8 @@
 // A wrong option or input is an AskanceError that names its cause, and nothing is stored.
 import assert from "node:assert/strict";
-import { askUser, createAgent, tool } from "askance";
+import { approve, askUser, createAgent, reject, tool } from "askance";
 import { z } from "zod";
-import { inWorld, object, refused } from "../support/engine.js";
+import { calls, GATED, inWorld, object, refused } from "../support/engine.js";
 
 const withTool = (options) => ({ tools: [tool({ name: "t", execute: () => "", ...options })] });
 
@@ -82,4 +82,14 @@ inWorld("any text is an id, and stays that id", async (w) => {
     const run = await agent.run("Go.", { id });
     assert.deepEqual([run.id, await agent.get(id)], [id, run]);
   }
+});
+
+inWorld("a slip in building an answer or a filter is refused, and approves nothing", async (w) => {
+  const agent = w.agent({ script: [calls("pay")], tools: [w.tool("pay", GATED)] });
+  const [request] = (await agent.run("Go.")).pending;
+  for (const slip of [() => approve(request, false), () => reject(request, "too much")]) {
+    assert.throws(slip, { code: "invalid_answer", message: /options are an object/ });
+  }
+  assert.throws(() => approve(undefined), { code: "invalid_answer", message: /needs a request/ });
+  await refused(agent.list({ owner: "ann" }), "invalid_input", /not owner/);
 });

@@ -182,6 +182,26 @@ scenario("a call repeated with its idempotencyKey brings nothing new", async (w)
   assert.deepEqual([theirs.id === first.id, theirs.text], [false, "Theirs."]);
 });
 
+scenario("a key that is used again never drops an answer", async (w) => {
+  const agent = agentOf(w, calls("pay"), "Done.");
+  const options = { idempotencyKey: "order-17" };
+  const run = await agent.run("Go.", options);
+  const [request] = run.pending;
+  has(await agent.resume(run, approve(request), options), { text: "Done." });
+  has(await agent.resume(run, approve(request), options), { text: "Done." });
+  await refused(agent.resume(run, reject(request), options), "already_settled");
+  assert.deepEqual(w.ran, ["pay"]);
+});
+
+inWorld("two answers that race with one key are both taken", async (w) => {
+  const agent = agentOf(w, calls("pay", "pay"), "Done.");
+  const run = await agent.run("Go.");
+  await Promise.all(
+    run.pending.map((request) => agent.resume(run, approve(request), { idempotencyKey: "k" })),
+  );
+  assert.deepEqual([(await agent.get(run)).text, w.ran], ["Done.", ["pay", "pay"]]);
+});
+
 scenario("a repeated key continues a run that failed", async (w) => {
   const run = await agentOf(w, new Error("down")).run("Go.", { id: "r", idempotencyKey: "k" });
   await refused(agentOf(w, "Up.").run("Go.", { id: "r", idempotencyKey: "other" }), "run_exists");

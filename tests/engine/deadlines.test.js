@@ -11,6 +11,7 @@ import {
   refused,
   scenario,
   throwing,
+  until,
   waiting,
 } from "../support/engine.js";
 
@@ -184,4 +185,20 @@ scenario("a sweep of one run leaves the others, and retries no failure", async (
   const failed = await w.agent({ script: [new Error("down")] }).run("Go.");
   assert.deepEqual([await agent.sweep({ run: runs[1] }), w.ran], [[runs[1].id], ["pay"]]);
   assert.deepEqual([await agent.sweep({ run: failed }), await agent.get(failed)], [[], failed]);
+});
+
+inWorld("one slow run does not hold up the rest of a sweep", async (w) => {
+  const latch = w.latch();
+  const execute = (_, { runId }) => (runId === "r0" ? latch.wait() : "Paid.");
+  const tools = [w.tool("pay", { ...GATED, execute })];
+  const agent = w.agent({ script: [calls("pay"), "Done."], tools });
+  const ids = Array.from({ length: 25 }, (_, index) => `r${index}`);
+  for (const id of ids) {
+    w.time++;
+    await agent.answer(id, approve((await agent.run("Go.", { id })).pending[0]));
+  }
+  const sweeping = agent.sweep();
+  await until(() => w.ran.length === ids.length);
+  latch.open();
+  assert.deepEqual(await sweeping, ids);
 });

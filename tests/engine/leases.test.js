@@ -182,6 +182,14 @@ scenario("a tool that throws UnknownOutcome asks, each time under a new id", asy
   assert.deepEqual([await agent.resume(first, retry), w.ran.length], [second, 2]);
 });
 
+scenario("a retry that fails does not pass for a call that did nothing", async (w) => {
+  const execute = () =>
+    Promise.reject(w.ran.length > 1 ? new Error("Not sent.") : new UnknownOutcome());
+  const agent = w.agent({ script: [calls("pay"), "Done."], tools: [w.tool("pay", { execute })] });
+  const run = await agent.run("Go.", { onInputRequired: () => ({ action: "retry" }) });
+  has(run.messages[2], { outcome: "error", content: /^Not sent\.\nAn earlier attempt .* effect/ });
+});
+
 scenario("even an idempotent call is not retried for ever", async (w) => {
   const tools = [w.tool("pay", { idempotent: true, execute: throwing(new UnknownOutcome()) })];
   assert.deepEqual(

@@ -41,6 +41,11 @@ for (const [how, execute] of Object.entries({
   "nests it": (args) => ({ [args.token]: [args, JSON.stringify(args)] }),
   "puts it in a URL": ({ token }) =>
     `/?a=${encodeURIComponent(token)}&${new URLSearchParams({ token })}`,
+  "leaves its encoding to URL": ({ token }) =>
+    `${new URL(`http://h/?${token}`)} ${encodeURI(token)}`,
+  "encodes it in lower case": ({ token }) => encodeURIComponent(token).toLowerCase(),
+  "escapes it as PHP does": ({ token }) =>
+    JSON.stringify(token).replace("/", "\\/").replace("é", "\\u00e9"),
   "puts it in a part": ({ token }) => toolContent([{ type: "text", text: token, title: token }]),
   "throws it": ({ token }) => Promise.reject(new Error(`401 for ${token}`)),
   "throws it in UnknownOutcome": ({ token }) => Promise.reject(new UnknownOutcome(token)),
@@ -183,6 +188,15 @@ inWorld(
     has(w.events.at(-1), { type: "late_result", content: /late.*\[secret\]/ });
   },
 );
+
+inWorld("only the secret is masked among other escapes", async (w) => {
+  const execute = () => "50% \\n é%41 \\ud83d\\ude00%2Fhunter2\\ud83d %F0%9F%98%80/hunter%32%e9\\";
+  const agent = w.agent({ script, tools: [login(w, { execute })] });
+  const run = await agent.run("Go.");
+  has(results(await agent.resume(run, give(run, "😀/hunter2")))[0], {
+    content: "50% \\n é%41 [secret]\\ud83d [secret]%e9\\",
+  });
+});
 
 inWorld("a result that waited for the store is clean", async (w) => {
   let isDown = false;

@@ -89,6 +89,27 @@ for (const [version, prefix] of Object.entries(PACKAGES)) {
       assert.equal(requests[1].body.temperature, 0.5);
     });
 
+    test("a stream that ends early for good is a network failure", async (t) => {
+      const { url } = await listen(t, (response) => response.end(sse(chunk({ content: "Half" }))));
+      await assert.rejects(chat(url, { maxRetries: 0 })(HELLO), { code: "network" });
+    });
+
+    test("a key is hidden in a query, escaped, at the cut, and when it cannot be sent", async (t) => {
+      const key = "sk/SECRET+0123456789";
+      for (const [options, echo] of [
+        [{ queryParams: { "api-key": key } }, ({ path }) => path],
+        [{ apiKey: key }, () => encodeURIComponent(key)],
+        [{ apiKey: key }, () => "x".repeat(1985) + key],
+        [{ apiKey: `${key}\n# the old one` }],
+      ]) {
+        const { url } = await listen(t, (response, request) => fail(response, 401, echo(request)));
+        const model = createOpenAICompatible({ baseURL: url, name: "test", ...options })("m");
+        const error = await fromAiSdk(model)(HELLO).catch((thrown) => thrown);
+        assert.equal(error.code, "authentication");
+        assert.doesNotMatch(inspect(error), /SECRET/);
+      }
+    });
+
     test("a stall times out, and an abort closes the connection", async (t) => {
       const { url, requests } = await listen(t, (response) => {
         response.write(sse(chunk({ content: "Half" })));

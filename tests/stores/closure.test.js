@@ -30,10 +30,23 @@ test("the first stored format opens, also as an editor would save it", async () 
 
 test("damaged text is named, and never saved over", async () => {
   for (const text of ["", (await savedText()).slice(0, -9), "null", "[]", '{"format":1}']) {
-    const error = { code: "store_failed", message: /"run" is damaged/ };
+    const error = { code: "invalid_snapshot", message: /"run" is damaged/ };
     await assert.rejects(holding(text).load("run"), error);
     await assert.rejects(holding(text).save(change("run", 1)), error);
   }
+});
+
+test("a damaged or newer run is left out of the list, and hides no other", async () => {
+  const texts = { cut: "{", run: await savedText(), newer: '{"format":2}' };
+  const store = closureStore({
+    load: (id) => texts[id],
+    save() {},
+    list: () => Object.keys(texts),
+  });
+  assert.deepEqual(
+    (await store.list({})).runs.map(({ id }) => id),
+    ["run"],
+  );
 });
 
 test("another run's text, a newer format and a parsed value are refused", async () => {

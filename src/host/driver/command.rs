@@ -156,17 +156,24 @@ impl Session {
         (self.unsaved.command, self.unsaved.entry) = (digest, Some(stamp.id.clone()));
 
         self.reclaim(leftovers).await?;
-        if stamp.may_exist && self.landed(&stamp).is_some() {
-            // All that this call brings is there already, so what remains is to go on.
-            let go_on = Input::Resume { answers: Vec::new(), message: None };
-            self.apply(if self.driver.drives { go_on } else { Input::Tick }).await?;
-        } else {
-            if let Intent::Advance(Input::Answer(answers) | Input::Resume { answers, .. }) =
-                &mut intent
-            {
-                self.admit(answers, authorizes).await?;
-            }
+        let is_repeat = stamp.may_exist && self.landed(&stamp).is_some();
+        if let Intent::Advance(Input::Answer(answers) | Input::Resume { answers, .. }) = &mut intent
+        {
+            // A bare answer that comes again was meant for an earlier request.
+            answers.retain(|answer| !is_repeat || answer.id.is_some());
+            self.admit(answers, authorizes).await?;
+        }
+        if !is_repeat {
             self.commit(&intent, &stamp).await?;
+        }
+        if is_repeat || stamp.key.is_some() && !self.host.has_entry(&stamp.id, None) {
+            // The key may be in use for something else, so it is never a reason to drop an answer.
+            let answers = intent.answers().to_vec();
+            let go_on = match self.driver.drives {
+                true => Input::Resume { answers, message: None },
+                false => Input::Answer(answers),
+            };
+            self.apply(go_on).await?;
         }
         if verb == Verb::Delete {
             return Ok(None);

@@ -21,6 +21,15 @@ pub(super) enum Intent {
     Delete,
 }
 
+impl Intent {
+    pub(super) fn answers(&self) -> &[Answer] {
+        match self {
+            Self::Advance(Input::Answer(answers) | Input::Resume { answers, .. }) => answers,
+            _ => &[],
+        }
+    }
+}
+
 /// How to know an intent's entry in the log.
 pub(super) struct Stamp {
     pub(super) id: String,
@@ -120,7 +129,7 @@ impl Session {
         let mut is_in_doubt = false;
         loop {
             // A late answer is refused, but the expiry that refuses it must be saved all the same.
-            let answers = answers_in(intent);
+            let answers = intent.answers();
             let expires = !answers.is_empty() && self.run()?.is_overdue(self.now()?);
             let write = if expires { self.decide_expiry()? } else { self.decide(intent, stamp)? };
             let Some(write) = write else { return Ok(()) };
@@ -234,12 +243,5 @@ impl Session {
             entry.as_ref().map(|entry| json::text(entry)).as_deref(),
             &summary,
         )
-    }
-}
-
-fn answers_in(intent: &Intent) -> &[Answer] {
-    match intent {
-        Intent::Advance(Input::Answer(answers) | Input::Resume { answers, .. }) => answers,
-        _ => &[],
     }
 }

@@ -1,12 +1,14 @@
 // Performs the machine's effects with the host's code. See `Task` in src/run/effect.rs.
 import { AskanceError, messageOf } from "../error.js";
-import { COMPLETION } from "../tool.js";
+import { COMPLETION, type InputNeeded } from "../tool.js";
 import type { Delta, Message, ModelCall, Reply, ReplyCall } from "../types/model.js";
 import type { ToolContext } from "../types/tool.js";
 import { completion, failure } from "./completion.js";
 import type { Log } from "./log.js";
-import { freeze, isObject, toJson } from "./plain.js";
-import { type Cast, castsAlong, type ToolCode, toolOf, validatorOf } from "./setup.js";
+import { freeze, isObject, toJson, whatIsNotJson } from "./plain.js";
+import { type Cast, castsAlong, type ToolCode, toolOf } from "./setup.js";
+import { revived } from "./transformed.js";
+import { validate } from "./validator.js";
 
 interface Transcript {
   readonly thread?: string;
@@ -22,7 +24,11 @@ type Facts = {
   >]: ToolContext[Key];
 };
 
-type Invocation = Omit<Facts, "callId"> & { readonly args: unknown; readonly reparse?: true };
+type Invocation = Omit<Facts, "callId"> & {
+  readonly args: Record<string, unknown>;
+  readonly reparse?: true;
+  readonly source?: object;
+};
 
 export interface Effect {
   readonly job: {
@@ -96,15 +102,26 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
 
   const tool = toolOf(config, job.tool);
   const invocation = (task.gate ?? task.execute) as Invocation;
-  const { args: given, reparse } = invocation;
   const ctx = surround(factsOf(invocation, job.callId as string), scene);
-  const args = reparse ? await parsed(tool as ToolCode, given, job.executes) : given;
+  const args = invocation.reparse
+    ? await parsed(tool as ToolCode, invocation, job.executes)
+    : invocation.args;
   if (task.gate) {
     const gate = tool?.requiresConfirmation;
-    return { gate: (typeof gate === "function" ? await gate(args, ctx) : null) ?? null };
+    const seen = tool?.secretFields?.reduce(without, args) ?? args;
+    return { gate: (typeof gate === "function" ? await gate(seen, ctx) : null) ?? null };
   }
   const result = await tool?.execute?.(args, ctx);
+  const asked = (marked(result) as { needsInput?: InputNeeded } | undefined)?.needsInput;
+  if (whatIsNotJson(asked?.schema, true)) {
+    throw new Error("The tool's needsInput takes a plain JSON Schema, as z.toJSONSchema gives.");
+  }
   return marked(result) || { value: result === undefined ? "" : result };
+}
+
+function without(args: unknown, field: string): unknown {
+  const { [field]: _, ...rest } = args as Invocation["args"];
+  return rest;
 }
 
 const marked = (value: unknown): unknown =>
@@ -165,12 +182,14 @@ function argumentText(args: object): string {
   }
 }
 
-/** A predicate runs before the secrets are there, so it may have to make do with `args` as given. */
-async function parsed(tool: ToolCode, args: unknown, mustFit = false): Promise<unknown> {
-  const result = await validatorOf(tool.input)?.validate(args);
-  if (!result?.issues) return result ? result.value : args;
-  if (!mustFit) return args;
-  throw new Error(`Not run: the arguments are no longer valid. ${result.issues[0]?.message}`);
+/** A predicate first runs without the secrets, and may then have to make do with `args` as given. */
+async function parsed(tool: ToolCode, { args, source }: Invocation, executes = false) {
+  const [input, secrets] = [source ?? args, tool.secretFields ?? []];
+  const result = await validate(tool.input, input);
+  if (!result.issues) return source ? revived(args, result.value, secrets) : result.value;
+  if (!executes && secrets.some((name) => !(name in input))) return args;
+  const reason = result.issues[0]?.message;
+  throw new Error(`The arguments are no longer valid, so the tool was not called now. ${reason}`);
 }
 
 async function notify(id: string, { root, log, view }: Scene): Promise<string> {

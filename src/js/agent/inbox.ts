@@ -1,6 +1,6 @@
 // Across runs: listing them, and sweeping those that are due.
 import { AskanceError } from "../error.js";
-import { storeFailure } from "../stores/failure.js";
+import { passOverUnreadable, storeFailure } from "../stores/failure.js";
 import type { ListQuery, SweepOptions } from "../types/agent.js";
 import type { Page, StoreQuery } from "../types/store.js";
 import { idOf, operate } from "./command.js";
@@ -10,10 +10,12 @@ import { type Setup, timeOf } from "./setup.js";
 
 const STATUSES = ["running", "awaiting_input", "completed", "failed", "cancelled"];
 const SWEPT_AT_ONCE = 10;
-/** A run that this agent cannot take on must not keep it from the others. */
-const PASSED_OVER = ["unknown_run", "newer_format", "invalid_snapshot"];
 
-export function list(setup: Setup, { status, limit, cursor }: ListQuery): Promise<Page> {
+export function list(setup: Setup, { status, limit, cursor, ...more }: ListQuery): Promise<Page> {
+  // A filter that is ignored, such as `owner`, would show more than was asked for.
+  for (const name in more) {
+    throw new AskanceError("invalid_input", `list takes status, limit and cursor, not ${name}.`);
+  }
   if (status !== undefined && !STATUSES.includes(status)) {
     throw new AskanceError("invalid_input", `status must be one of: ${STATUSES.join(", ")}.`);
   }
@@ -24,37 +26,49 @@ export async function sweep(
   setup: Setup,
   { run, limit = 100, context }: SweepOptions,
 ): Promise<string[]> {
-  if (run !== undefined) return sweepAll(setup, [idOf(run)], context);
+  if (run !== undefined) return (await sweepOne(setup, idOf(run), context)) ? [idOf(run)] : [];
   if (!isCount(limit)) throw new AskanceError("invalid_input", "limit must be at least 1.");
   const dueBefore = timeOf(setup.root.config);
   if (Number.isNaN(dueBefore))
     throw new AskanceError("invalid_config", "now must return milliseconds since 1970.");
-  const [seen, swept] = [new Set<string>(), [] as string[]];
-  let cursor: string | undefined;
-  do {
-    const page = await query(setup, {
-      dueBefore,
-      cursor,
-      limit: Math.min(Math.ceil(limit - swept.length), SWEPT_AT_ONCE),
-    });
-    const ids = page.runs.map(({ id }) => id).filter((id) => !seen.has(id) && seen.add(id));
-    swept.push(...(await sweepAll(setup, ids, context)));
-    cursor = page.cursor;
-  } while (cursor && swept.length < limit);
-  return swept;
+
+  // Each lane takes the next run when it is free, so a slow run holds up no other.
+  const due = dueRuns(setup, dueBefore);
+  const swept = new Set<string>();
+  let places = limit;
+  async function lane(): Promise<void> {
+    while (places > 0) {
+      places--;
+      const { value: id } = await due.next();
+      if (id === undefined) return;
+      swept.add(id);
+      if (await sweepOne(setup, id, context)) continue;
+      swept.delete(id);
+      places++;
+    }
+  }
+  for (const outcome of await Promise.allSettled(Array.from({ length: SWEPT_AT_ONCE }, lane))) {
+    if (outcome.status === "rejected") throw outcome.reason;
+  }
+  return [...swept];
 }
 
-async function sweepAll(setup: Setup, ids: string[], context: unknown): Promise<string[]> {
-  const sweepOne = (id: string) =>
-    operate(setup, new Log(setup.store, id), { verb: "sweep" }, { context });
-  const outcomes = await Promise.allSettled(ids.map(sweepOne));
-  return ids.filter((_, index) => {
-    const outcome = outcomes[index];
-    if (outcome?.status === "fulfilled") return outcome.value.hasSaved;
-    if (PASSED_OVER.includes(outcome?.reason?.code)) return false;
-    throw outcome?.reason;
-  });
+async function* dueRuns(setup: Setup, dueBefore: number): AsyncGenerator<string, undefined> {
+  const seen = new Set<string>();
+  let cursor: string | undefined;
+  do {
+    const page = await query(setup, { dueBefore, cursor, limit: SWEPT_AT_ONCE });
+    yield* page.runs.map(({ id }) => id).filter((id) => !seen.has(id) && seen.add(id));
+    cursor = page.cursor;
+  } while (cursor);
 }
+
+/** Tells whether the run changed. */
+const sweepOne = (setup: Setup, id: string, context: unknown) =>
+  operate(setup, new Log(setup.store, id), { verb: "sweep" }, { context }).then(
+    ({ hasSaved }) => hasSaved,
+    (error) => error?.code !== "unknown_run" && passOverUnreadable(error),
+  );
 
 async function query({ store, root }: Setup, filters: StoreQuery): Promise<Page> {
   try {

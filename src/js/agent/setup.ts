@@ -6,10 +6,11 @@ import type { AgentConfig } from "../types/agent.js";
 import type { JsonSchema } from "../types/json.js";
 import type { ModelTool } from "../types/model.js";
 import type { Store } from "../types/store.js";
-import type { StandardSchema, ToolOptions } from "../types/tool.js";
+import type { ToolOptions } from "../types/tool.js";
 import type { Wasm } from "../wasm/index.js";
 import { matches } from "./patterns.js";
-import { encode, isCount, isObject, parseFrozen } from "./plain.js";
+import { encode, isCount, isObject, parseFrozen, whatIsNotJson } from "./plain.js";
+import { validatorOf } from "./validator.js";
 
 export type Config = AgentConfig<unknown>;
 export type ToolCode = ToolOptions<unknown> & {
@@ -85,10 +86,6 @@ const toolsOf = (config: Config) => (config.tools ?? []) as unknown as readonly 
 export const toolOf = (config: Config, name: string | undefined): ToolCode | undefined =>
   toolsOf(config).find((tool) => tool.name === name);
 
-export function validatorOf(schema: unknown): StandardSchema["~standard"] | undefined {
-  return (schema as Partial<StandardSchema> | undefined)?.["~standard"];
-}
-
 function cast(config: Config, briefing: Briefing): Cast {
   const subAgents = new Map<string, Cast>();
   const modelTools = briefing.tools.map((told, index) => {
@@ -111,6 +108,7 @@ function cast(config: Config, briefing: Briefing): Cast {
 function agentSpec(config: Config): object {
   const { model, tools, instructions, store: _, output, compact, limits, ...more } = config;
   const { authorize, notify, onEvent, now, pollMs, ...data } = more;
+  expect(!(isObject(model) && "doStream" in model), "model must be wrapped in fromAiSdk()");
   for (const [name, code] of Object.entries({ model, authorize, notify, onEvent, now })) {
     expect(code === undefined || typeof code === "function", `${name} must be a function`);
   }
@@ -181,13 +179,15 @@ function shape(source: object, where: string): object {
       !Object.values(source).some(validatorOf),
       `${where} must be one schema: wrap its fields, as in z.object({ ... })`,
     );
+    const alien = whatIsNotJson(source, true);
+    expect(!alien, `${where} must be plain JSON Schema throughout, but holds ${alien}`);
     return { schema: source };
   }
   let schema = converted.get(source);
   if (!schema) {
     expect(
       standard.jsonSchema,
-      `${where} yields no JSON Schema; use Zod 4.2 or later, or pass a JSON Schema`,
+      `${where} yields no JSON Schema; use Zod 4.2 or later (not zod/mini), or pass a JSON Schema`,
     );
     try {
       schema = standard.jsonSchema.input({ target: "draft-2020-12" });

@@ -5,7 +5,7 @@ import {
   type RunDocument,
   readDocument,
 } from "../stores/document.js";
-import { storeFailure } from "../stores/failure.js";
+import { passOverUnreadable, storeFailure } from "../stores/failure.js";
 import { type Keys, keysOf, type Listing, listingOf, rankIn, scan } from "../stores/listing.js";
 import { type InTurn, sleep, turns } from "../stores/turns.js";
 import type { Change, Page, Store } from "../types/store.js";
@@ -133,7 +133,7 @@ async function list(kv: Kv, listing: Listing): Promise<Page> {
     if (rank !== lastRank && summaries.length > listing.limit && scan(listing, summaries).cursor)
       break;
     lastRank = rank;
-    const run = await read(kv, key);
+    const run = await read(kv, key).catch(passOverUnreadable);
     if (run) summaries.push(run.summary);
   }
   return scan(listing, summaries);

@@ -39,7 +39,7 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Provid
       return await ask(request, call);
     } catch (thrown) {
       if (!(thrown instanceof AskanceError) || thrown === call?.signal?.reason) throw thrown;
-      const headers = JSON.stringify(await headersOf(model, options));
+      const headers = JSON.stringify(await credentialsOf(model, options));
       throw new AskanceError(thrown.code, (await wasm()).redact(thrown.message, headers));
     }
   };
@@ -84,6 +84,11 @@ function refusedWith(thrown: unknown): Response {
     const init = { status: statusCode, headers: responseHeaders ?? {} };
     return new Response(responseBody || messageOf(thrown), init);
   }
+  // The runtime's own words would quote the value.
+  if (thrown instanceof TypeError && /header/i.test(thrown.message)) {
+    const reason = "The model's key, or another header, holds a line break or the like.";
+    return new Response(reason, { status: 401 });
+  }
   // The connection failed, before the response or within it.
   if (isRetryable || statusCode === 200) throw thrown;
   const error = { isRetryable: false, ...describe(thrown) };
@@ -106,12 +111,14 @@ function describe(thrown: unknown): Loose {
 }
 
 /** The specification does not expose the key, but Vercel's own providers keep it here. */
-async function headersOf(model: AiSdkModel, { settings }: AiSdkOptions): Promise<object> {
-  const given = Object(settings?.headers);
+async function credentialsOf(model: AiSdkModel, { settings }: AiSdkOptions): Promise<object> {
+  const found = { ...Object(settings?.headers) };
+  const { headers, url } = Object((model as { config?: unknown }).config);
   try {
-    const { headers } = Object((model as { config?: unknown }).config);
-    return { ...given, ...(await (typeof headers === "function" ? headers() : headers)) };
+    Object.assign(found, await (typeof headers === "function" ? headers() : headers));
+    for (const [name, value] of new URL(url({ path: "" })).searchParams) found[`?${name}`] = value;
   } catch {
-    return given;
+    // What was found is all there is to hide.
   }
+  return found;
 }

@@ -2,7 +2,7 @@ import { AskanceError } from "../error.js";
 import type { Awaitable } from "../types/json.js";
 import type { Store } from "../types/store.js";
 import { changeDocument, parseDocument, type RunDocument, readDocument } from "./document.js";
-import { storeFailure } from "./failure.js";
+import { passOverUnreadable, storeFailure } from "./failure.js";
 import { listingOf, scan } from "./listing.js";
 import { turns } from "./turns.js";
 
@@ -60,7 +60,7 @@ export function closureStore(closures: StoreClosures): Store {
       }
       const summaries = [];
       for (const id of new Set(ids)) {
-        const run = await read(id);
+        const run = await read(id).catch(passOverUnreadable);
         if (run) summaries.push(run.summary);
       }
       return scan(listing, summaries);

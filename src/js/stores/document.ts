@@ -17,7 +17,7 @@ export function parseDocument(text: string, what: string): RunDocument {
     // An editor may have added a byte order mark.
     parsed = JSON.parse(text.replace(/^\uFEFF/, ""));
   } catch (cause) {
-    throw new AskanceError("store_failed", `${what} is damaged: it is not JSON.`, { cause });
+    throw new AskanceError("invalid_snapshot", `${what} is damaged: it is not JSON.`, { cause });
   }
   const { format, revision, head, log, summary } = parsed ?? {};
   if (typeof format === "number" && format > FORMAT) throw newerFormat(what);
@@ -25,7 +25,10 @@ export function parseDocument(text: string, what: string): RunDocument {
   if (format === FORMAT && isWhole && typeof summary?.id === "string") {
     return { format, revision, head, log, summary };
   }
-  throw new AskanceError("store_failed", `${what} is damaged: it is not what this store saved.`);
+  throw new AskanceError(
+    "invalid_snapshot",
+    `${what} is damaged: it is not what this store saved.`,
+  );
 }
 
 export function readDocument(run: RunDocument | undefined, from = 0): StoredRun | undefined {

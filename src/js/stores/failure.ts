@@ -12,3 +12,9 @@ export function newerFormat(what: string): AskanceError {
     `${what} was written by a newer release of askance. Upgrade to open it.`,
   );
 }
+
+/** One run that is damaged, or of a later release, must not keep anyone from the others. */
+export function passOverUnreadable(error: unknown): undefined {
+  const code = error instanceof AskanceError && error.code;
+  if (code !== "invalid_snapshot" && code !== "newer_format") throw error;
+}

@@ -1,4 +1,4 @@
-import type { Awaitable, Json, JsonObject, JsonSchema } from "./json.js";
+import type { Awaitable, Json, JsonSchema } from "./json.js";
 import type { Content, Message, Model, ModelCall } from "./model.js";
 import type { Answer, BareAnswer, InputRequest } from "./request.js";
 import type { Run, RunEvent, RunStatus, RunView } from "./run.js";
@@ -62,7 +62,7 @@ export interface DriveOptions {
 
 export interface StartOptions extends DriveOptions {
   readonly id?: string | undefined;
-  readonly metadata?: JsonObject | undefined;
+  readonly metadata?: object | undefined;
 }
 
 export interface ResumeOptions extends DriveOptions {

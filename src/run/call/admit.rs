@@ -1,5 +1,7 @@
 //! From the model's words to a call that may start: repair, check, collect fields, gate.
 
+use std::mem;
+
 use super::{Approval, Call, Stage};
 use crate::config::{Action, Config, Gate, Tool};
 use crate::error::{self, Error};
@@ -10,7 +12,7 @@ use crate::run::input::{Environment, Verdict};
 use crate::run::secrets::Secrets;
 use crate::run::step::Step;
 use crate::run::written;
-use crate::schema::{self, Issue, Patterns};
+use crate::schema::{self, Issue};
 
 const CUT_OFF: &str = "Not run: your reply reached the token limit before this call was complete. \
     Make it again, shorter or in parts.";
@@ -124,7 +126,7 @@ impl Call {
         Verdict {
             issues: schema::validate(schema, &args, step.env),
             value: Some(args),
-            schema: None,
+            ..Verdict::default()
         }
     }
 
@@ -157,8 +159,8 @@ impl Call {
         }
     }
 
-    pub(super) fn take_verdict(&mut self, verdict: Verdict, tool: &Tool, step: &mut Step) {
-        let issues = self.relevant(verdict.issues, tool, &step.driver.secrets);
+    pub(super) fn take_verdict(&mut self, mut verdict: Verdict, tool: &Tool, step: &mut Step) {
+        let issues = self.relevant(mem::take(&mut verdict.issues), tool, &step.driver.secrets);
         let amendment = self.amendment.take();
         if !issues.is_empty() {
             return match amendment {
@@ -167,7 +169,9 @@ impl Call {
             };
         }
         let is_edit = amendment.as_ref().is_some_and(|new| new.kind == Kind::Confirmation);
-        if let Some(amendment) = amendment {
+        // Secrets that come last change nothing of what was shown.
+        let is_final = self.source.is_some() && !is_edit;
+        if let Some(amendment) = amendment.filter(|_| !is_final) {
             (self.args, self.filled) = (amendment.args, true);
             self.edited |= is_edit;
         }
@@ -180,8 +184,9 @@ impl Call {
             step.driver.secrets.learn(output.unwrap_or(&Value::Null));
         }
         let given = self.args.clone();
-        let schema = verdict.schema.as_ref().filter(|schema| schema.is_object());
-        self.normalize(verdict.value, schema.unwrap_or(&tool.input.schema), tool, step.env);
+        if !is_final {
+            self.normalize(verdict, tool, step);
+        }
         if is_edit && !confirmation::is_faithful(&given, &self.args) {
             self.approval = None;
             return self.ask(confirmation::request(tool, &Value::Null), step);
@@ -189,22 +194,20 @@ impl Call {
         self.stage = if self.approval.is_some() { Stage::Ready } else { Stage::Valid };
     }
 
-    /// Adopts the validator's output, unless that is not JSON or could hold a secret in any form.
-    fn normalize(
-        &mut self,
-        output: Option<Value>,
-        schema: &Value,
-        tool: &Tool,
-        patterns: &dyn Patterns,
-    ) {
-        let usable = output.filter(|value| value.is_object() && tool.secret_fields.is_empty());
-        self.reparse = usable.is_none() && tool.input.refined;
-        if let Some(value) = usable {
-            self.args = value;
-        } else {
-            schema::fill_defaults(schema, &mut self.args, patterns);
+    /// Adopts the validator's output, unless that is no object or could hold a secret in any form.
+    fn normalize(&mut self, verdict: Verdict, tool: &Tool, step: &Step) {
+        let is_clean = tool.secret_fields.is_empty()
+            || verdict.lossy && step.driver.secrets.of(&self.key).is_none();
+        let output = verdict.value.filter(|value| value.is_object() && is_clean);
+        let keeps_input = output.is_none() || verdict.lossy;
+        if keeps_input {
+            let schema = verdict.schema.as_ref().filter(|schema| schema.is_object());
+            schema::fill_defaults(schema.unwrap_or(&tool.input.schema), &mut self.args, step.env);
             json::retain(&mut self.args, &mut |field, _| !tool.is_secret(field));
         }
+        self.reparse = keeps_input && tool.input.refined;
+        self.source =
+            output.map(|value| mem::replace(&mut self.args, value)).filter(|_| keeps_input);
     }
 
     /// Secrets cannot wait in the run, so those of a gated tool are asked for after its approval.

@@ -16,6 +16,7 @@ use crate::run::thread::{Phase, Thread};
 
 /// Even an idempotent call is put to a person after this many starts: it may be what kills drivers.
 const UNASKED_STARTS: u32 = 3;
+const EARLIER_ATTEMPT: &str = "An earlier attempt at this call may have had its effect.";
 
 impl Call {
     pub(super) fn start(&mut self, tool: &Tool, step: &mut Step) {
@@ -55,7 +56,9 @@ impl Call {
             (Stage::Validating(_), Some(tool), _) => {
                 self.take_verdict(completion.to_verdict(), tool, step)
             }
-            (_, Some(tool), Completion::Gate(verdict)) => self.take_gate(verdict, tool, step),
+            (_, Some(tool), Completion::Gate(verdict)) => {
+                self.take_gate(&step.driver.secrets.redact(verdict), tool, step);
+            }
             (_, Some(tool), _) => self.take_gate(&Value::Null, tool, step),
         }
         true
@@ -73,8 +76,17 @@ impl Call {
         self.settle(RequestStatus::Superseded, None, step);
         match completion {
             Completion::NeedsInput(needs) => self.pause_for_tool(needs, step),
+            _ if outcome == Outcome::Error && self.was_retried() => {
+                let error = json::as_prose(&content);
+                self.finish(outcome, format!("{error}\n{EARLIER_ATTEMPT}"), step);
+            }
             _ => self.finish(outcome, content, step),
         }
+    }
+
+    /// Whether it has started again after a start with no result. A pause's own start is not one.
+    fn was_retried(&self) -> bool {
+        self.starts > 1 + u32::from(self.resumed.is_some())
     }
 
     fn pause_for_tool(&mut self, needs: &NeedsInput, step: &mut Step) {

@@ -50,8 +50,10 @@ pub(super) struct Call {
     filled: bool,
     /// Whether `args` are a person's edit.
     edited: bool,
-    /// Whether `args` are the input of the tool's validator, and not its output.
+    /// Whether the tool's validator runs again at each use, since its output cannot be saved whole.
     pub(super) reparse: bool,
+    /// The validator's input, if `args` are as much of its output as can be saved.
+    pub(super) source: Option<Value>,
     amendment: Option<Amendment>,
     pub(super) approval: Option<Approval>,
     /// How often it has started.
@@ -63,7 +65,8 @@ pub(super) struct Call {
 
 json::stored!(Call {
     key, id, tool, proposal, args, stage;
-    path, schema, gate, filled, edited, reparse, amendment, approval, starts, attempt, resumed
+    path, schema, gate, filled, edited, reparse, source, amendment, approval, starts, attempt,
+    resumed
 });
 
 /// A stage with a ticket has an effect in flight.
@@ -190,9 +193,14 @@ impl Call {
         self.amendment.as_ref().map(|amendment| amendment.request.as_str())
     }
 
-    /// The newest arguments, with any secrets in hand.
+    /// The arguments as the tool's validator takes them.
+    fn input(&self) -> &Value {
+        self.source.as_ref().unwrap_or(&self.args)
+    }
+
+    /// The newest input, with any secrets in hand.
     pub(super) fn candidate(&self, secrets: &Secrets) -> Value {
-        let mut args = self.amendment.as_ref().map_or(&self.args, |new| &new.args).clone();
+        let mut args = self.amendment.as_ref().map_or(self.input(), |new| &new.args).clone();
         json::merge(&mut args, secrets.of(&self.key).unwrap_or(&Value::Null));
         args
     }
@@ -226,7 +234,8 @@ impl Call {
     fn conclude(&mut self, outcome: Outcome, content: Value, step: &mut Step) {
         step.records.push(Record::Finished(CallRecord { outcome: Some(outcome), ..self.record() }));
         self.stage = Stage::Done { outcome, content: self.disclose(content) };
-        (self.args, self.amendment, self.attempt, self.resumed) = (Value::Null, None, None, None);
+        (self.args, self.source, self.amendment) = (Value::Null, None, None);
+        (self.attempt, self.resumed) = (None, None);
     }
 
     /// No result is empty, and each tells the model what the approver changed or said.

@@ -163,7 +163,7 @@ impl Call {
             }
             step.driver.secrets.hold(&self.key, secrets);
         }
-        let mut args = self.args.clone();
+        let mut args = self.input().clone();
         json::merge(&mut args, &fields);
         self.amend(args, request);
     }

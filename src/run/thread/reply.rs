@@ -116,15 +116,18 @@ impl Thread {
         } else {
             schema::fill_defaults(&shape.schema, &mut value, step.env);
             let issues = schema::validate(&shape.schema, &value, step.env);
-            self.take_verdict(ending, Verdict { issues, value: Some(value), schema: None }, step);
+            let verdict = Verdict { issues, value: Some(value), ..Verdict::default() };
+            self.take_verdict(ending, verdict, step);
         }
     }
 
     fn take_verdict(&mut self, ending: Ending, verdict: Verdict, step: &mut Step) {
         match verdict.value {
             _ if !verdict.issues.is_empty() => self.ask_again(&error::list(&verdict.issues), step),
-            output @ Some(_) => self.phase = Phase::Finished(Ending { output, ..ending }),
-            None => {
+            output @ Some(_) if !verdict.lossy => {
+                self.phase = Phase::Finished(Ending { output, ..ending });
+            }
+            _ => {
                 let reason = "The output schema must yield plain JSON, since run.output is saved.";
                 step.run.error = Some(Failure::new("invalid_config", reason));
             }

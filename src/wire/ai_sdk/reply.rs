@@ -113,6 +113,7 @@ fn read_finish(part: &Value, draft: &mut Draft) -> Result<(), Failure> {
     draft.closed = true;
     let finish = match (unified, raw) {
         (_, "schema_enforcement_failed") => return Err(Failure::abandoned(raw)),
+        ("interrupted", "") => return Err(ended_early()),
         ("error" | "interrupted", _) => return Err(Failure::abandoned(unified)),
         // What a provider says when its stream just stops.
         ("unknown" | "other", "") if draft.reply.usage.output == 0 => return Err(ended_early()),

@@ -1,0 +1,52 @@
+// Runs a Standard Schema, such as Zod's.
+import type { Awaitable } from "../types/json.js";
+import type { StandardIssue, StandardSchema } from "../types/tool.js";
+
+type Standard = StandardSchema["~standard"];
+export type Result = Awaited<ReturnType<Standard["validate"]>>;
+
+interface ZodLike extends Partial<StandardSchema> {
+  readonly shape?: Readonly<Record<string, unknown>>;
+  safeParseAsync?(value: unknown): Promise<{ data?: unknown; error?: { issues: StandardIssue[] } }>;
+}
+
+export const validatorOf = (schema: unknown): Standard | undefined =>
+  (schema as ZodLike | undefined)?.["~standard"];
+
+const mayBeAsync = new WeakMap<object, boolean>();
+
+export function validate(given: unknown, value: unknown): Awaitable<Result> {
+  const schema = given as ZodLike;
+  if (!mayBeAsync.has(schema)) mayBeAsync.set(schema, hasHostCode(schema, new Set()));
+  // Zod's `validate` first tries to do without awaiting. It so starts an async refinement twice,
+  // and leaves the first promise to reject unhandled, which ends a Node process.
+  if (!schema.safeParseAsync || !mayBeAsync.get(schema)) {
+    return (validatorOf(schema) as Standard).validate(value);
+  }
+  return schema
+    .safeParseAsync(value)
+    .then(({ data, error }) => (error ? { issues: error.issues } : { value: data }));
+}
+
+/** Whether a Zod schema has a refinement or a transform anywhere. */
+function hasHostCode(node: unknown, seen: Set<unknown>): boolean {
+  if (typeof node !== "object" || node === null || seen.has(node)) return false;
+  seen.add(node);
+  const definition = (node as { _zod?: { def: object } })._zod?.def ?? node;
+  return Object.entries(definition).some(
+    ([key, part]) =>
+      key === "transform" || part === "custom" || part === "lazy" || hasHostCode(part, seen),
+  );
+}
+
+/** An object's validator gives nothing while a secret is missing, but those of its fields do. */
+export async function outputWithout(secrets: readonly string[], schema: unknown, input: object) {
+  const { shape } = schema as ZodLike;
+  if (!shape) return undefined;
+  const output: Record<string, unknown> = { ...input };
+  for (const [name, field] of Object.entries(shape)) {
+    const result = secrets.includes(name) ? undefined : await validate(field, output[name]);
+    if (result && !result.issues) output[name] = result.value;
+  }
+  return output;
+}
