@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { filesIn, inRoot, root, WASM_FILE, WASM_TARGET } from "../lib/project.js";
 import { run } from "../lib/shell.js";
 import { setUpWasmTools, sysroot } from "../setup/rust.js";
+import { shortenImports } from "./shrink/imports.js";
 import { shrink } from "./shrink/index.js";
 import { step } from "./step.js";
 
@@ -31,6 +32,7 @@ function compile() {
   // Each host's loader finds the wasm in its own way.
   const flags = ["--target", "web", "--omit-default-module-path", "--out-dir", "build"];
   run("wasm-bindgen", [...flags, compiled]);
+  shortenImports(UNOPTIMISED, GLUE);
 }
 
 /** @param {{ quick: boolean }} options */

@@ -1,6 +1,7 @@
-// Just enough of the wasm binary format to read and replace function bodies and names.
+// Just enough of the wasm binary format to read and replace function bodies, names and imports.
 
 const CUSTOM = 0;
+const IMPORT = 2;
 const CODE = 10;
 const FUNCTION_NAMES = 1;
 
@@ -71,6 +72,28 @@ export function editFunctions(module, edit) {
     number(CUSTOM),
     sized(sized(Buffer.from("name")), number(FUNCTION_NAMES), sized(count, ...named)),
   ]);
+}
+
+/**
+ * The module with other names for its imports, which must all be functions.
+ * @param {Buffer} module @param {(from: string, name: string, index: number) => string[]} rename
+ */
+export function renameImports(module, rename) {
+  /** @param {Reader} list */
+  function renamed(list) {
+    const count = list.number();
+    const imports = Array.from({ length: count }, (_, index) => {
+      const names = rename(String(list.sized()), String(list.sized()), index);
+      const [kind, type] = [list.number(), list.number()];
+      return [...names.map((name) => sized(Buffer.from(name))), number(kind), number(type)];
+    });
+    return sized(number(count), ...imports.flat());
+  }
+  const sections = [...new Reader(module.subarray(8)).sections()].flatMap(({ id, content }) => [
+    number(id),
+    id === IMPORT ? renamed(new Reader(content)) : sized(content),
+  ]);
+  return Buffer.concat([module.subarray(0, 8), ...sections]);
 }
 
 /** @param {WebAssembly.Module} compiled @returns {Map<number, string>} */
