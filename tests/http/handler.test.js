@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createAgent, memoryStore } from "askance";
-import { approve, createHandler } from "askance/http";
+import { createDurableHandler } from "askance/cloudflare";
+import { approve, connect, createHandler } from "askance/http";
 import { authenticate, shop } from "./shop.js";
 import { world } from "./world.js";
 
@@ -28,6 +29,45 @@ test("bad options are refused when the handler is made", () => {
   }
 });
 
+test("an option that would be ignored is refused, with where it belongs", async () => {
+  const authorize = () => false;
+  class Gated {
+    authorize() {
+      return false;
+    }
+  }
+  const cors = (more) => ({ cors: { origins: ["https://app.example"], ...more } });
+  for (const create of [createHandler, createDurableHandler]) {
+    for (const [config, options, message] of [
+      [{}, { authorize }, /has "authorize".*go in the first/],
+      [{}, { store: memoryStore() }, /has "store".*go in the first/],
+      [{}, { maxBodySize: 5 }, /has "maxBodySize".*maxBodyBytes/],
+      [{}, { maxBodyBytes: "1mb" }, /maxBodyBytes must be a number/],
+      [{}, { basePath: ["api"] }, /basePath must be a string/],
+      [{}, { onError: console }, /onError must be a function/],
+      [{}, cors({ methods: ["GET"] }), /cors has "methods"/],
+      [{}, cors({ credentials: "true" }), /credentials must be a boolean/],
+      [{}, { cors: null }, /origins/],
+      [cors(), {}, /cors goes in the handler's second argument/],
+      [{ owner: "ann" }, {}, /no owner/],
+      [new Gated(), {}, /plain object/],
+    ]) {
+      const make = () => create(config, { authenticate, ...options });
+      assert.throws(make, { code: "invalid_config", message });
+    }
+  }
+  for (const [attempt, message] of [
+    [() => createHandler({}, { authenticate, binding: "RUNS" }), /has "binding"/],
+    [() => createDurableHandler({}, { authenticate, binding: {} }), /binding must be a string/],
+    [() => createHandler({}, { authenticate }).sweep({}, { run: "r" }), /has "run"/],
+    [() => createHandler({}, { authenticate }).sweep({}, { limit: 0 }), /at least 1/],
+    [() => connect("/", { token: "t" }), /has "token", but takes only headers/],
+    [() => connect("/", { credentials: true }), /credentials must be a string/],
+  ]) {
+    await assert.rejects(async () => attempt(), { code: "invalid_config", message });
+  }
+});
+
 test("an identity without an owner sees nothing", async () => {
   const store = memoryStore();
   await createAgent({ ...quiet(), store, owner: "ann" }).run("refund");
@@ -36,7 +76,7 @@ test("an identity without an owner sees nothing", async () => {
     const options = { authenticate: () => identity, onError: (error) => errors.push(error) };
     const response = await createHandler({ store }, options)(request("/v1/runs"));
     assert.equal(response.status, 500);
-    assert.match(errors[0].message, /owner must be a non-empty string/);
+    assert.match(errors[0].message, /authenticate returns, owner must be a non-empty string/);
   }
 });
 
@@ -91,10 +131,35 @@ test("a body is read as people send it, and is never changed on the way", async 
   }
   for (const [body, detail] of [
     [Buffer.from('{"input":"café"}', "latin1"), /not UTF-8/],
-    [digits.replace("991", "993"), /9007199254740993 would be rounded/],
+    [digits.replace("991", "993"), /number at position 52 would be rounded/],
   ]) {
     assert.match((await (await handler(post(body))).json()).detail, detail);
   }
+});
+
+test("a refused body is not quoted", async () => {
+  const handler = createHandler(quiet(), { authenticate });
+  const { id } = await (await handler(post('{"input":"refund"}'))).json();
+  const secret = "4111111111111111111";
+  for (const rest of ["", `/${id}/resume`, `/${id}/answers`, `/${id}/messages`]) {
+    for (const body of [
+      `pin${secret}`,
+      `{"input":x${secret}}`,
+      `{"input":"${secret}",}`,
+      `{"input":${secret}}`,
+      `"${secret}"`,
+      `{"input":["${secret}"]}`,
+      `{"answers":"${secret}"}`,
+      `{"message":{"token":"${secret}"}}`,
+      `{"message":["${secret}"]}`,
+    ]) {
+      const response = await handler(post(body, {}, `/v1/runs${rest}`));
+      assert.ok([400, 422].includes(response.status), body);
+      assert.doesNotMatch(await response.text(), /4111/);
+    }
+  }
+  const { detail } = await (await handler(post('{"input":"hi",}'))).json();
+  assert.equal(detail, "The body is not JSON at position 14.");
 });
 
 test("CORS is off unless configured, and then only for the origins named", async () => {

@@ -2,7 +2,10 @@
 import { createAgent } from "askance";
 import { isObject } from "../agent/plain.js";
 import { AskanceError } from "../error.js";
+import { copyOptions } from "../options.js";
 import type { Agent, AgentConfig } from "../types/agent.js";
+import { HANDLER_OPTIONS } from "./gateway.js";
+import { invalidConfig } from "./options.js";
 
 /** `createAgent`'s configuration, or a function that makes it from a Worker's bindings. */
 export type HandlerConfig<Env, Output> =
@@ -24,10 +27,17 @@ export function configurer<Env, Output>(config: HandlerConfig<Env, Output>): (en
 }
 
 function checked(config: unknown): Config {
-  if (isObject(config) && !("then" in config) && !("resume" in config)) return config;
-  const reason =
-    "The handler takes createAgent's options, or a function that returns them at once.";
-  throw new AskanceError("invalid_config", reason);
+  if (!isObject(config) || "then" in config || "resume" in config) {
+    const reason =
+      "The handler takes createAgent's options, or a function that returns them at once.";
+    throw new AskanceError("invalid_config", reason);
+  }
+  const misplaced = Object.keys(config).find((name) => Object.hasOwn(HANDLER_OPTIONS, name));
+  if (misplaced) throw invalidConfig(`${misplaced} goes in the handler's second argument`);
+  if (config.owner !== undefined) {
+    throw invalidConfig("a handler takes no owner: authenticate gives each request's");
+  }
+  return copyOptions("The handler", config);
 }
 
 /** Sees one owner's runs. Its tools and model get `{ owner }` as their `context`. */

@@ -40,21 +40,23 @@ export function parseBody(text: string): unknown {
   try {
     body = JSON.parse(text);
   } catch (error) {
-    refuse(`The body is not JSON: ${messageOf(error)}`);
+    // The parser's own words quote the text, which may hold a secret.
+    const place = / at position \d+(?=( \(line \d+ column \d+\))?$)/.exec(messageOf(error));
+    refuse(`The body is not JSON${place?.[0] ?? ""}.`);
   }
-  const rounded = /\d{16}/.test(text) && roundedInteger(text);
-  if (rounded) refuse(`The number ${rounded.slice(0, 40)} would be rounded. Send it as a string.`);
+  const at = /\d{16}/.test(text) ? placeOfRounded(text) : -1;
+  if (at >= 0) refuse(`The number at position ${at} would be rounded. Send it as a string.`);
   return body;
 }
 
-/** The first integer in valid JSON that parsing changes. */
-function roundedInteger(json: string): string | undefined {
+/** Where valid JSON has its first integer that parsing changes, or -1. */
+function placeOfRounded(json: string): number {
   let isInString = false;
-  for (const [token] of json.matchAll(/\\.|"|[\d.eE+-]{16,}/g)) {
+  for (const { 0: token, index } of json.matchAll(/\\.|"|[\d.eE+-]{16,}/g)) {
     if (token === '"') isInString = !isInString;
-    else if (!isInString && /^-?\d+$/.test(token) && String(Number(token)) !== token) return token;
+    else if (!isInString && /^-?\d+$/.test(token) && String(Number(token)) !== token) return index;
   }
-  return undefined;
+  return -1;
 }
 
 /** Refuses a field that is not named, so that none is silently dropped. */

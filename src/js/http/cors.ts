@@ -1,5 +1,7 @@
 // Which pages, of other origins, may call.
+import { isObject } from "../agent/plain.js";
 import { AskanceError } from "../error.js";
+import { checkOptions, type OptionTypes } from "./options.js";
 
 export interface CorsOptions {
   /** Such as `["https://app.example.com"]`, or `"*"` for any. */
@@ -8,13 +10,16 @@ export interface CorsOptions {
   readonly credentials?: boolean | undefined;
 }
 
+const OPTIONS: OptionTypes<CorsOptions> = { origins: "any", credentials: "boolean" };
 const PREFLIGHT_SECONDS = 7200;
 
 export class Cors {
   readonly #origins: "*" | readonly string[];
   readonly #credentials: boolean;
 
-  constructor({ origins, credentials }: CorsOptions = { origins: [] }) {
+  constructor(options: CorsOptions = { origins: [] }) {
+    const { origins, credentials } = { ...options };
+    if (isObject(options)) checkOptions("cors", options, OPTIONS);
     if (origins === "*" ? credentials : !Array.isArray(origins)) {
       throw invalid('origins must be a list, or "*" without credentials');
     }

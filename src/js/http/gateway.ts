@@ -1,9 +1,10 @@
 // What every request goes through, wherever its run is: CORS, authentication, routing, the body.
-import { AskanceError } from "../error.js";
+import { isObject } from "../agent/plain.js";
 import type { Awaitable } from "../types/json.js";
 import { parseBody, readText } from "./body.js";
 import type { Caller } from "./call.js";
 import { Cors, type CorsOptions } from "./cors.js";
+import { checkOptions, invalidConfig, type OptionTypes } from "./options.js";
 import { problem, problemFrom, reporter } from "./problem.js";
 import { type Route, routesAt } from "./routes.js";
 
@@ -15,7 +16,7 @@ export interface Identity {
 }
 
 export interface HandlerOptions<Env = unknown> {
-  /** Says who is calling. Nothing means 401. To read the body, read `request.clone()`. */
+  /** Says who is calling. Nothing means 401, and a throw 500. For the body, use `request.clone()`. */
   authenticate(request: Request, env: Env): Awaitable<Identity | undefined | null | false>;
   /** Default: no page of another origin may call. */
   readonly cors?: CorsOptions | undefined;
@@ -27,6 +28,14 @@ export interface HandlerOptions<Env = unknown> {
   readonly onError?: ((error: unknown) => unknown) | undefined;
 }
 
+export const HANDLER_OPTIONS: OptionTypes<HandlerOptions> = {
+  authenticate: "function",
+  cors: "any",
+  basePath: "string",
+  maxBodyBytes: "number",
+  onError: "function",
+};
+
 /** A request that has been let in. */
 export interface Admitted {
   readonly route: Route;
@@ -37,12 +46,15 @@ export interface Admitted {
 
 type Dispatch = (admitted: Admitted) => Promise<Response>;
 
-export function gateway<Env>(options: HandlerOptions<Env>) {
+/** `types` names every option that the handler takes. */
+export function gateway<Env>(options: HandlerOptions<Env>, types = HANDLER_OPTIONS) {
+  const hint = ". The agent's options, such as store and authorize, go in the first";
+  checkOptions("the handler's second argument", options ?? {}, types, hint);
   if (typeof options?.authenticate !== "function") {
-    throw invalid("authenticate is required: (request) => ({ owner }), or nothing to refuse");
+    throw invalidConfig("authenticate is required: (request) => ({ owner }), or nothing to refuse");
   }
   const { maxBodyBytes = 8 * 2 ** 20, basePath = "" } = options;
-  if (!(maxBodyBytes >= 1)) throw invalid("maxBodyBytes must be at least 1");
+  if (!(maxBodyBytes >= 1)) throw invalidConfig("maxBodyBytes must be at least 1");
   const base = `/${basePath}/`.replace(/\/+/g, "/");
   const cors = new Cors(options.cors);
   const report = reporter(options.onError);
@@ -56,7 +68,7 @@ export function gateway<Env>(options: HandlerOptions<Env>) {
       const why = { code: "authentication", message: "The request is not authenticated." };
       return problem(401, why, { "www-authenticate": "Bearer" });
     }
-    const { owner, actor } = checked(identity);
+    const { owner, actor } = checked(identity, "what authenticate returns");
 
     const { pathname } = new URL(request.url);
     const path = pathname.startsWith(base) ? pathname.slice(base.length - 1) : "";
@@ -89,14 +101,17 @@ export function gateway<Env>(options: HandlerOptions<Env>) {
 }
 
 /** An agent without an owner would see every run. */
-export function checked({ owner, actor }: Identity): { owner: string; actor: string } {
-  if (typeof owner !== "string" || owner === "") throw invalid("owner must be a non-empty string");
-  if (typeof (actor ?? owner) !== "string") throw invalid("actor must be a string");
+export function checked(identity: Identity, source: string): { owner: string; actor: string } {
+  const { owner, actor } = identity;
+  if (typeof owner !== "string" || owner === "") {
+    const shape = isObject(identity) && "owner" in identity ? "" : ', as in { owner: "ann" }';
+    throw invalidConfig(`in ${source}, owner must be a non-empty string${shape}`);
+  }
+  if (typeof (actor ?? owner) !== "string") {
+    throw invalidConfig(`in ${source}, actor must be a string`);
+  }
   return { owner, actor: actor || owner };
 }
 
 const refusal = (status: number, message: string, headers?: Record<string, string>) =>
   problem(status, { code: "invalid_input", message }, headers);
-
-const invalid = (reason: string) =>
-  new AskanceError("invalid_config", `Invalid configuration: ${reason}.`);

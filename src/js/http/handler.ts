@@ -4,6 +4,7 @@ import type { Agent } from "../types/agent.js";
 import type { Json } from "../types/json.js";
 import { agentOf, type Config, configurer, type HandlerConfig } from "./agents.js";
 import { gateway, type HandlerOptions } from "./gateway.js";
+import { checkOptions, invalidConfig } from "./options.js";
 import { reporter } from "./problem.js";
 
 /** An agent checks its configuration on first use, so those of recent owners are kept. */
@@ -48,7 +49,10 @@ export function createHandler<Env = unknown, Output = Json>(
       return route.serve({ ...caller, request, body, agent, keepAlive, report });
     });
 
-  const sweep: Handler<Env>["sweep"] = async (env, { limit = 100 } = {}) => {
+  const sweep: Handler<Env>["sweep"] = async (env, given = {}) => {
+    checkOptions("sweep's second argument", given, { limit: "number" });
+    const { limit = 100 } = given;
+    if (!(limit >= 1)) throw invalidConfig("sweep's limit must be at least 1");
     const config = configFor(env as Env);
     const { store = fallback, now = Date.now } = config;
     const [dueBefore, seen, swept] = [now(), new Set<string>(), [] as string[]];

@@ -1,7 +1,8 @@
 // The HTTP API with a Durable Object for each run: the Worker lets a request in, and forwards it.
 import { AskanceError } from "../../error.js";
 import { configurer, type HandlerConfig } from "../../http/agents.js";
-import { checked, gateway, type HandlerOptions } from "../../http/gateway.js";
+import { checked, gateway, HANDLER_OPTIONS, type HandlerOptions } from "../../http/gateway.js";
+import type { OptionTypes } from "../../http/options.js";
 import { reporter } from "../../http/problem.js";
 import type { Json } from "../../types/json.js";
 import type { Run } from "../../types/run.js";
@@ -12,6 +13,11 @@ export interface DurableHandlerOptions<Env> extends HandlerOptions<Env> {
   /** The name in `env` of the namespace that is bound to `RunObject`. Default `"RUNS"`. */
   readonly binding?: string | undefined;
 }
+
+const OPTIONS: OptionTypes<DurableHandlerOptions<unknown>> = {
+  ...HANDLER_OPTIONS,
+  binding: "string",
+};
 
 export interface DurableHandler<Env = unknown, Output = Json> {
   /** The routes of `createHandler`. */
@@ -32,7 +38,7 @@ export function createDurableHandler<Env = unknown, Output = Json>(
   config: HandlerConfig<Env, Output>,
   options: DurableHandlerOptions<Env>,
 ): DurableHandler<Env, Output> {
-  const admit = gateway(options);
+  const admit = gateway(options, OPTIONS);
   const { binding = "RUNS" } = options;
   const given = configurer(config);
   const configFor = (env: unknown) => {
@@ -49,7 +55,7 @@ export function createDurableHandler<Env = unknown, Output = Json>(
     runId: string,
     body = "",
   ) {
-    checked({ owner });
+    checked({ owner }, `the arguments of ${task}`);
     return outcomeOf(await sender(env, binding)({ task, owner, runId }, body));
   }
 

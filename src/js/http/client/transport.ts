@@ -1,6 +1,7 @@
 // One request to the API, and its failures as our errors.
 import { AskanceError, messageOf } from "../../error.js";
 import type { Awaitable } from "../../types/json.js";
+import { checkOptions, type OptionTypes } from "../options.js";
 
 export interface ConnectOptions {
   /** Sent with every request. A function is asked each time, so a token can be renewed. */
@@ -10,6 +11,12 @@ export interface ConnectOptions {
   /** Default: the global `fetch`. */
   readonly fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
 }
+
+const OPTIONS: OptionTypes<ConnectOptions> = {
+  headers: "any",
+  credentials: "string",
+  fetch: "function",
+};
 
 export interface Exchange {
   readonly method?: string;
@@ -28,6 +35,7 @@ export function transport(url: string | URL, options: ConnectOptions): Transport
   if (typeof url !== "string" && !(url instanceof URL)) {
     throw new AskanceError("invalid_config", "connect takes the URL of the server.");
   }
+  checkOptions("connect's second argument", options, OPTIONS);
   const runs = `${String(url)
     .trim()
     .replace(/(\/v1(\/runs)?)?\/*$/, "")}/v1/runs`;
