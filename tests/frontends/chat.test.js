@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { validateUIMessages } from "ai";
 import { askUser, tool } from "askance";
-import { calls, gated, isComplete, serve, useChat } from "./clients.js";
+import { calls, contents, gated, isComplete, serve, useChat } from "./clients.js";
 
 /** A client that posts by itself, and a promise of its second response. */
 function automatic(server, options) {
@@ -120,6 +120,82 @@ test("regenerate tells the stored reply again, and an edit is a new message", as
   assert.deepEqual([client.texts(), server.model.requests.length], [["First."], 1]);
   await client.real.sendMessage({ text: "Stay.", messageId: client.real.messages[0].id });
   assert.deepEqual([client.texts(), (await server.run()).messages.length], [["Second."], 4]);
+});
+
+test("an edit back to earlier words is a new message, and its retry is not", async () => {
+  const model = ({ messages }) =>
+    messages.at(-1).content === "B" ? calls("act") : { text: "Hi." };
+  const server = serve([], [gated("act").tool], { model });
+  const client = useChat(server);
+  await client.say("A");
+  const first = server.exchanges.at(-1);
+  for (const text of ["B", "A", "B", "A"]) {
+    await client.real.sendMessage({ text, messageId: client.real.messages[0].id });
+    assert.deepEqual(
+      [client.pending().length, client.texts()],
+      text === "B" ? [1, []] : [0, ["Hi."]],
+    );
+    for (const { url, init } of [server.exchanges.at(-1), first]) {
+      await (await server.fetch(url, init)).text();
+    }
+  }
+  await client.real.regenerate();
+  assert.deepEqual(contents(await server.run(), "user"), ["A", "B", "A", "B", "A"]);
+});
+
+test("an edit to another message's words is added once, however often it is posted", async () => {
+  const server = serve(["One.", "Two.", "Three."]);
+  const client = useChat(server);
+  await client.say("A");
+  await client.say("B");
+  await client.real.sendMessage({ text: "A", messageId: client.real.messages[2].id });
+  client.real.messages = client.real.messages.slice(0, -1);
+  await client.retry();
+  assert.deepEqual(contents(await server.run(), "user"), ["A", "B", "A"]);
+  assert.deepEqual(client.texts(), ["One.", "Three."]);
+});
+
+test("a refused approval is corrected with addToolOutput", async () => {
+  const authorize = ({ answer }) => !answer.input.approved;
+  const server = serve([calls("act"), "Fine."], [gated("act").tool], { authorize });
+  const client = useChat(server);
+  await client.say("Go.");
+  await assert.rejects(client.answer([client.pending()[0], { approved: true }]), /forbidden/);
+  const { toolCallId } = client.parts().at(-1);
+  await client.real.addToolOutput({ toolCallId, output: { approved: false } });
+  await client.retry();
+  assert.deepEqual([client.results(), client.texts()], [["rejected"], ["Fine."]]);
+});
+
+test("an answer counts when the client has put its request in an older message", async () => {
+  const ask = (question) => ({ toolCalls: [{ name: "ask_user", arguments: { question } }] });
+  const server = serve(
+    [calls("act"), ask("Why?"), ask("When?"), "Done."],
+    [gated("act").tool, askUser()],
+  );
+  const client = useChat(server);
+  await client.say("Go.");
+  // This leaves a part `approval-responded`, whose message `sendMessage()` then adds to.
+  await client.say("And more.", [client.pending()[0], { approved: true }]);
+  for (const output of ["Because.", "Now."]) {
+    await client.fill([[(await server.run()).pending[0], output]]);
+    await client.real.sendMessage();
+  }
+  assert.deepEqual([(await server.run()).text, client.texts()], ["Done.", ["Done."]]);
+});
+
+test("a call that asks again after a message gets a part of its own", async () => {
+  const server = serve(
+    [calls("act"), "Done."],
+    [tool({ name: "act", requiresConfirmation: true })],
+  );
+  const client = useChat(server);
+  await client.say("Go.");
+  await client.say("And more.", [client.pending()[0], { approved: true }]);
+  await client.fill([[client.pending()[0], { result: "Here." }]]);
+  assert.ok(isComplete(client.real));
+  await client.real.sendMessage();
+  assert.equal((await server.run()).text, "Done.");
 });
 
 test("an image reaches the model, and another file is refused", async () => {

@@ -68,6 +68,56 @@ for (const connect of [agUi, useChat]) {
       assert.deepEqual(client.texts(), ["Done."]);
     });
 
+    for (const [code, input, more] of [
+      ["invalid_answer", { approved: "yes" }, {}],
+      ["forbidden", YES, { authorize: () => false }],
+    ]) {
+      test(`an answer refused as ${code} holds no later message back`, async (t) => {
+        t.mock.method(console, "error", () => {});
+        for (const isRepeated of [false, true]) {
+          const { ran, tool } = gated("act");
+          const script = [calls("act"), "Fine.", "Still here."];
+          const { server, client, request } = await begin(connect, script, [tool], more);
+          await assert.rejects(client.answer([request, input]), new RegExp(code));
+          await client.say("Never mind.", ...(isRepeated ? [[request, input]] : []));
+          await client.say("Hello?");
+          assert.deepEqual([ran, outcomes(await server.run())], [[], ["superseded"]]);
+          assert.deepEqual(client.texts(), ["Fine.", "Still here."]);
+          assert.match(client.results().at(-1), /new message/);
+        }
+      });
+    }
+
+    for (const [refusal, authorize, outcome] of [
+      [{ approved: "yes" }, undefined, "dismissed"],
+      [YES, ({ request }) => request.tool === "b", "superseded"],
+    ]) {
+      test(`a valid answer is taken beside a message and one that ends ${outcome}`, async () => {
+        const [a, b] = [gated("a"), gated("b")];
+        const setup = [[calls("a", "b"), "Done."], [a.tool, b.tool], { authorize }];
+        const { server, client } = await begin(connect, ...setup);
+        const [first, second] = client.pending();
+        await client.say("And more.", [first, refusal], [second, YES]);
+        const { url, init } = server.exchanges.at(-1);
+        await (await server.fetch(url, init)).text();
+        const run = await server.run();
+        assert.deepEqual([a.ran.length, b.ran.length, outcomes(run)], [0, 1, [outcome, "ok"]]);
+        assert.deepEqual(contents(run, "user"), ["Go.", "And more."]);
+        assert.deepEqual([client.texts(), client.results().at(-1)], [["Done."], "b done"]);
+      });
+    }
+
+    test("a call that is answered beside a refused one and a message may still ask for more", async () => {
+      const tools = [gated("a").tool, act({ requiresConfirmation: true })];
+      const { server, client } = await begin(connect, [calls("a", "act"), "Done."], tools);
+      const [first, second] = client.pending();
+      await client.say("And more.", [first, { approved: "yes" }], [second, YES]);
+      await client.answer([client.pending()[0], { result: "Here." }]);
+      const run = await server.run();
+      assert.deepEqual([outcomes(run), client.texts()], [["dismissed", "ok"], ["Done."]]);
+      assert.deepEqual(contents(run, "user"), ["Go.", "And more."]);
+    });
+
     test("a double submit does nothing twice, and both get the reply", async () => {
       let finish;
       let runs = 0;

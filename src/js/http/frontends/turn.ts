@@ -2,7 +2,8 @@
 // message and the answers are taken from it.
 import { idFromKey } from "../../agent/ids.js";
 import { isObject } from "../../agent/plain.js";
-import type { DriveOptions } from "../../types/agent.js";
+import type { ErrorCode } from "../../error.js";
+import type { DriveOptions, ResumeOptions } from "../../types/agent.js";
 import type { Content, Part } from "../../types/model.js";
 import type { Answer } from "../../types/request.js";
 import type { Run } from "../../types/run.js";
@@ -11,33 +12,49 @@ import { refuse } from "../problem.js";
 
 export type Posted = Record<string, unknown>;
 
+export interface UserMessage {
+  readonly id: string;
+  readonly content: Content;
+  /** The client says that it replaced this message, as it also does when it tries one again. */
+  readonly mayBeEdited?: boolean;
+}
+
 export interface Turn {
   /** The client's last message, if that is the user's. It may have been posted before. */
-  readonly message: { readonly id: string; readonly content: Content } | undefined;
+  readonly message: UserMessage | undefined;
   readonly answers: readonly Answer[];
   /** How many of the run's messages the client says that it has. */
   readonly seen: number | undefined;
 }
 
+/** How the agent refuses an answer, leaving the run as it was. */
+const REFUSALS: readonly ErrorCode[] = [
+  "invalid_answer",
+  "forbidden",
+  "already_settled",
+  "tool_changed",
+  "limit_exceeded",
+];
+
 export async function apply(
-  { agent, runId, actor }: Call,
+  call: Call,
   stored: Run<unknown> | undefined,
   turn: Turn,
   options: DriveOptions,
 ): Promise<Run<unknown>> {
+  const { agent, runId, actor } = call;
   const { message } = turn;
-  // With its content, since a client keeps the id of a message that the user edits.
-  const keyed = async () => ({
+  const keyed = async (posted: UserMessage) => ({
     ...options,
-    idempotencyKey: await idFromKey("message", JSON.stringify(message)),
+    idempotencyKey: await keyOf(call, stored, posted),
   });
 
   if (!stored) {
     if (!message) refuse("This conversation is not known, and must begin with a user message.");
     const input = [{ role: "user", content: message.content }] as const;
-    return agent.run(input, { ...(await keyed()), id: runId }).catch(async (error) => {
+    return agent.run(input, { ...(await keyed(message)), id: runId }).catch(async (error) => {
       if (error?.code !== "run_exists") throw error;
-      return agent.send(runId, message.content, await keyed());
+      return agent.send(runId, message.content, await keyed(message));
     });
   }
 
@@ -46,24 +63,69 @@ export async function apply(
   const run = mayBeOverdue ? await agent.answer(runId, []) : stored;
   const isOpen = ({ id }: Answer) => run.pending.some((request) => request.id === id);
   // Dismissing is a client's only way past a request that was settled without it.
-  const answers = turn.answers.filter((answer) => "input" in answer || isOpen(answer));
-  const signed = (all: readonly Answer[]) => all.map((one) => ({ ...one, answeredBy: actor }));
+  const answers = turn.answers
+    .filter((answer) => "input" in answer || isOpen(answer))
+    .map((answer) => ({ ...answer, answeredBy: actor }));
 
-  if (!message) return agent.resume(runId, signed(answers), options);
-  if (!answers.some((answer) => "input" in answer && isOpen(answer))) {
-    return agent.send(runId, message.content, await keyed());
+  if (!message) return agent.resume(runId, answers, options);
+  const open = answers.filter(isOpen);
+  if (!open.some((answer) => "input" in answer)) {
+    return agent.send(runId, message.content, await keyed(message));
   }
-  if (holds(run, message.content, turn.seen)) return agent.resume(runId, signed(answers), options);
-
-  // The user has moved on, so what they left unanswered must not hold their message back.
-  const passedOver = run.pending
-    .filter((request) => !answers.some(({ id }) => id === request.id))
-    .map(({ id }) => ({ id, dismiss: true as const }));
-  return agent.resume(runId, signed([...answers, ...passedOver]), {
-    ...(await keyed()),
-    message: message.content,
-  });
+  if (holds(run, message.content, turn.seen)) return agent.resume(runId, answers, options);
+  return moveOn(call, run, open, message.content, await keyed(message));
 }
+
+/** Takes the answers that the agent accepts, then the message. Nothing may hold that back. */
+async function moveOn(
+  { agent, runId, actor }: Call,
+  { pending }: Run<unknown>,
+  answers: readonly Answer[],
+  message: Content,
+  options: DriveOptions,
+): Promise<Run<unknown>> {
+  const attempt = (given: readonly Answer[], more?: ResumeOptions) =>
+    agent.resume(runId, given, more).catch((error) => {
+      if (!REFUSALS.includes(error?.code)) throw error;
+    });
+  const passOver = (taken: readonly Answer[]) =>
+    pending
+      .filter((request) => !taken.some(({ id }) => id === request.id))
+      .map(({ id }) => ({ id, dismiss: true as const, answeredBy: actor }));
+
+  const whole = await attempt([...answers, ...passOver(answers)], { ...options, message });
+  if (whole) return whole;
+
+  // Answers are taken all or none, and `useChat` posts a refused one with every later message.
+  const taken: Answer[] = [];
+  for (const answer of answers) if (await attempt([answer])) taken.push(answer);
+  // Superseding would also close a call that was just answered, and now asks for more.
+  const rest = taken.length > 0 && (await attempt(passOver(taken), { ...options, message }));
+  return rest || agent.send(runId, message, options);
+}
+
+/** The same for each post of a message, and new when an edit brings back its earlier words. */
+async function keyOf(
+  { agent, runId }: Call,
+  stored: Run<unknown> | undefined,
+  { id, content, mayBeEdited }: UserMessage,
+): Promise<string> {
+  // With its content, since a client keeps the id of a message that the user edits.
+  const key = await idFromKey("message", JSON.stringify({ id, content }));
+  const isOvertaken = (run: Run<unknown>) =>
+    placeOf(run, content) >= 0 && !isSame(saidIn(run).at(-1) ?? content, content);
+  if (!stored || !mayBeEdited || !isOvertaken(stored)) return key;
+
+  // Only the agent knows whether the key is used. If not, this records the message and runs nothing.
+  const signal = AbortSignal.abort();
+  const run = await agent.send(runId, content, { idempotencyKey: key, signal });
+  return isOvertaken(run) ? idFromKey(key, String(saidIn(run).length)) : key;
+}
+
+const saidIn = ({ messages, queued = [] }: Run<unknown>): Content[] => [
+  ...messages.flatMap((each) => (each.role === "user" ? [each.content] : [])),
+  ...queued,
+];
 
 /** Whether the run has this user message already, past what the client has seen. */
 function holds(run: Run<unknown>, content: Content, seen = 0): boolean {

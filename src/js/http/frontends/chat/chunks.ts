@@ -9,7 +9,7 @@ import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
 import type { Dialect, Send } from "../teller.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
-import { isTorn, lastStepOf, requestIdOf, toolPartsOf } from "./parts.js";
+import { isTorn, lastStepOf, requestIdOf, type ToolPart, toolPartsOf } from "./parts.js";
 
 interface Input {
   readonly turn: Turn;
@@ -17,6 +17,8 @@ interface Input {
   readonly continued: Posted | undefined;
   /** The client's last message, if that is the assistant's. */
   readonly latest: Posted | undefined;
+  /** The tool parts of all its messages. */
+  readonly parts: readonly ToolPart[];
   readonly stored: Run<unknown> | undefined;
 }
 
@@ -42,7 +44,9 @@ export class ChatChunks implements Dialect {
     const { length } = run.messages;
     const asked = turn.message && !run.queued?.length ? placeOf(run, turn.message.content) : -1;
     const known = (turn.message ? undefined : turn.seen) ?? stored?.messages.length ?? 0;
-    const seen = Math.min(asked < 0 ? known : asked, length);
+    // What came of an answer is told, though it comes before the message that was posted with it.
+    const isAnswering = turn.answers.some((answer) => "input" in answer);
+    const seen = Math.min(asked < 0 ? known : asked, isAnswering ? known : length, length);
     this.#send({ type: "start", messageMetadata: { askance: { runId: run.id, seen } } });
     if (isTorn(continued)) this.#send({ type: "reset-step" });
 
@@ -95,8 +99,8 @@ export class ChatChunks implements Dialect {
   }
 
   close(run: Run<unknown>, callOf: (request: InputRequest) => ToolCall | undefined): void {
-    const { latest } = this.#input;
-    const known = new Set(toolPartsOf(latest).map(requestIdOf));
+    const { latest, continued } = this.#input;
+    const known = new Set([latest, continued].flatMap(toolPartsOf).map(requestIdOf));
     const fresh = run.pending.filter(({ id }) => !known.has(id));
     const isStillAsking =
       this.#step === "client's" &&
@@ -118,7 +122,10 @@ export class ChatChunks implements Dialect {
 
   #ask(request: InputRequest, call: ToolCall | undefined): void {
     const isAside = ASIDES.includes(request.kind);
-    const toolCallId = call && !isAside && !this.#shown.has(call.id) ? call.id : request.id;
+    // The client puts an answer on the first part with its id, in whichever message.
+    const isFree = (id: string) =>
+      !this.#shown.has(id) && !this.#input.parts.some((part) => part.toolCallId === id);
+    const toolCallId = call && !isAside && isFree(call.id) ? call.id : request.id;
     // These arguments are checked and defaulted, unlike the model's: they are what would run.
     this.#show(toolCallId, isAside ? request.kind : request.tool, request.args, {
       toolMetadata: { request },

@@ -10,6 +10,7 @@ import {
   objectsIn,
   type Posted,
   textPart,
+  type UserMessage,
   unsupported,
 } from "../turn.js";
 import { ChatChunks } from "./chunks.js";
@@ -21,23 +22,23 @@ export const chat: Frontend = {
   async serve(call) {
     const messages = objectsIn(call.body, "messages");
     const last = messages.at(-1);
-    const message = last?.role === "user" ? messageFrom(last) : undefined;
+    const message = last?.role === "user" ? messageFrom(last, call.body as Posted) : undefined;
     const replies = messages.filter(({ role }) => role === "assistant");
     const reply = replies.at(-1);
-    const parts = toolPartsOf(reply);
+    const parts = replies.flatMap(toolPartsOf);
     const stored = await call.agent.get(call.runId);
 
     // Old answers stay in the history for good, so only those to pending requests count.
     const answers = (stored?.pending ?? []).flatMap((request) => {
-      const part = parts.findLast((each) => requestIdOf(each) === request.id);
-      return (part && answerFrom(part, request)) ?? [];
+      const shown = parts.filter((part) => requestIdOf(part) === request.id);
+      return shown.flatMap((part) => answerFrom(part, request) ?? []).slice(-1);
     });
-    const turn = { message, answers, seen: seenBy(reply) };
+    const turn = { message, answers, seen: seenBy(replies) };
 
     // The client adds our chunks to the message that it names, or else to its last.
     const { messageId } = call.body as Posted;
     const continued = replies.find(({ id }) => id === messageId) ?? (message ? undefined : reply);
-    const input = { turn, continued, latest: message ? undefined : reply, stored };
+    const input = { turn, continued, latest: message ? undefined : reply, parts, stored };
     return relay(call, {
       stored,
       turn,
@@ -65,12 +66,14 @@ function answerFrom(part: ToolPart, { id, kind }: InputRequest): Answer | undefi
   }
 }
 
-function messageFrom(message: Posted) {
+function messageFrom(message: Posted, { trigger, messageId }: Posted): UserMessage {
   // Data parts are the page's own; the AI SDK keeps them from the model too.
   const parts = objectsIn(message, "parts").filter(
     ({ type, text }) => !(typeof type === "string" && type.startsWith("data-")) && text !== "",
   );
-  return { id: idIn(message, "id", "A message"), content: contentFrom(parts.map(partFrom)) };
+  const id = idIn(message, "id", "A message");
+  const mayBeEdited = trigger === "submit-message" && messageId === id;
+  return { id, content: contentFrom(parts.map(partFrom)), mayBeEdited };
 }
 
 /** The agent checks an image's fields. */

@@ -32,8 +32,14 @@ export function lastStepOf(message: Posted | undefined): ToolPart[] {
 export const requestIdOf = ({ approval, toolMetadata }: ToolPart): unknown =>
   approval?.id ?? toolMetadata?.request?.id;
 
-export function seenBy(message: Posted | undefined): number | undefined {
-  const seen = (message?.metadata as { askance?: { seen?: number } } | undefined)?.askance?.seen;
+/** The furthest that any reply got, since the client may have added to an older one. */
+export function seenBy(replies: readonly Posted[]): number | undefined {
+  const marks = replies.flatMap((reply) => markOn(reply) ?? []);
+  return marks.length > 0 ? marks.reduce((a, b) => Math.max(a, b)) : undefined;
+}
+
+function markOn(message: Posted): number | undefined {
+  const seen = (message.metadata as { askance?: { seen?: number } } | undefined)?.askance?.seen;
   return Number.isInteger(seen) ? seen : undefined;
 }
 
