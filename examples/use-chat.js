@@ -37,16 +37,21 @@ const state = {
   snapshot: (value) => structuredClone(value),
 };
 const chat = new (class extends AbstractChat {})({ transport, state });
-const lastPart = () => chat.lastMessage.parts.at(-1);
+
+// Only the last message's parts count, and not every tool part is a request.
+const waiting = () =>
+  chat.lastMessage.parts
+    .filter((part) => part.toolMetadata?.request)
+    .find(({ state }) => state === "approval-requested" || state === "input-available");
 
 await chat.sendMessage({ text: "Deploy the site." });
 
-console.log(`${lastPart().toolMetadata.request.message} main`);
-await chat.addToolOutput({ toolCallId: lastPart().toolCallId, output: "main" });
+console.log(`${waiting().toolMetadata.request.message} main`);
+await chat.addToolOutput({ toolCallId: waiting().toolCallId, output: "main" });
 await chat.sendMessage();
 
-console.log(`${lastPart().approval.requestReason} yes`);
-await chat.addToolApprovalResponse({ id: lastPart().approval.id, approved: true });
+console.log(`${waiting().approval.requestReason} yes`);
+await chat.addToolApprovalResponse({ id: waiting().approval.id, approved: true });
 await chat.sendMessage();
 
-console.log(lastPart().text);
+console.log(chat.lastMessage.parts.at(-1).text);

@@ -4,7 +4,7 @@ import { HttpAgent } from "@ag-ui/client";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import * as ai from "ai";
-import { approve, askUser, tool } from "askance";
+import { approve, askUser, createAgent, tool } from "askance";
 import { connect } from "askance/client";
 import { createHandler } from "askance/http";
 import { scriptedModel } from "askance/testing";
@@ -14,10 +14,14 @@ import { runFragment } from "../run.js";
 const fetchFrom = (handler) => (url, init) =>
   handler(url instanceof Request ? url : new Request(new URL(url, "http://127.0.0.1"), init));
 
+const servingAgent = (config) =>
+  fetchFrom(createHandler(config, { authenticate: () => ({ owner: "demo" }) }));
+
+const transportTo = (fetch) => new ai.DefaultChatTransport({ api: "/v1/chat", fetch });
+
 function serving(...steps) {
   const tools = [askUser(), tool({ name: "deploy", ...GATED, execute: () => "Deployed." })];
-  const config = { model: scriptedModel([...steps, "Live."]), tools };
-  return fetchFrom(createHandler(config, { authenticate: () => ({ owner: "demo" }) }));
+  return servingAgent({ model: scriptedModel([...steps, "Live."]), tools });
 }
 
 /** The hook without React: it too hands its options to an `AbstractChat`, and gives its members. */
@@ -47,14 +51,14 @@ export default {
   },
 
   "docs/front-ends.md": {
-    async runAgent(code, t) {
+    async pendingInterrupts(code, t) {
       const agent = new HttpAgent({ url: "/v1/ag-ui", fetch: serving(calls("deploy")) });
       agent.addMessage({ id: "first", role: "user", content: "Deploy." });
       await runFragment(code, t, { agent });
       const said = agent.messages.map(({ content }) => content);
       assert.deepEqual(said.slice(-2), ["Deployed.", "Live."]);
     },
-    async useChat(code, t) {
+    async sendAutomaticallyWhen(code, t) {
       const asking = calls(["ask_user", { question: "Which branch?" }]);
       t.mock.method(globalThis, "fetch", serving(asking, { toolCalls: [{ name: "deploy" }] }));
       const chat = await runFragment(code, t, { ...ai, useChat });
@@ -67,6 +71,40 @@ export default {
       await chat.addToolApprovalResponse({ id: approval.id, approved: true });
       await part(({ text }) => text === "Live.");
       has(await part(({ type }) => type === "tool-deploy"), { output: "Deployed." });
+    },
+    async "const waiting"(code, t) {
+      const tools = [tool({ name: "deploy", ...GATED, execute: () => "Deployed." })];
+      const child = createAgent({ model: scriptedModel([calls("deploy")]), tools });
+      const model = scriptedModel([calls(["helper", { input: "Deploy." }])]);
+      const config = { model, tools: [child.asTool({ name: "helper" })] };
+      const chat = useChat({ transport: transportTo(servingAgent(config)) });
+      await chat.sendMessage({ text: "Deploy." });
+      const { waiting } = await runFragment(code, t, { messages: chat.messages });
+      assert.deepEqual(
+        waiting.map(({ type }) => type),
+        ["tool-deploy"],
+      );
+    },
+    async threadId(code, t) {
+      t.mock.method(globalThis, "fetch", serving(calls("deploy")));
+      const before = new HttpAgent({ url: "/v1/ag-ui" });
+      before.addMessage({ id: "first", role: "user", content: "Deploy." });
+      await before.runAgent();
+      const { agent } = await runFragment(code, t, { HttpAgent, threadId: before.threadId });
+      const [{ id: interruptId }] = agent.pendingInterrupts;
+      const payload = { approved: true };
+      await agent.runAgent({ resume: [{ interruptId, status: "resolved", payload }] });
+      const said = agent.messages.map(({ content }) => content);
+      assert.deepEqual(said.slice(-2), ["Deployed.", "Live."]);
+    },
+    async "when the page loads"(code, t) {
+      const given = { id: "chat", transport: transportTo(serving(calls("deploy"))) };
+      await useChat(given).sendMessage({ text: "Deploy." });
+      const { chat } = await runFragment(code, t, { ...given, useChat });
+      const lastPart = () => chat.messages.at(-1).parts.at(-1);
+      await chat.addToolApprovalResponse({ id: lastPart().approval.id, approved: true });
+      await chat.sendMessage();
+      has(lastPart(), { text: "Live." });
     },
   },
 
