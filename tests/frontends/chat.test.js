@@ -4,13 +4,13 @@ import { validateUIMessages } from "ai";
 import { askUser, tool } from "askance";
 import { calls, contents, gated, isComplete, serve, useChat } from "./clients.js";
 
-/** A client that posts by itself, and a promise of its second response. */
-function automatic(server, options) {
+/** A client that posts by itself, and a promise of its last response. */
+function automatic(server, options, expected = 2) {
   let [responses, finish] = [0];
   const done = new Promise((resolve) => {
     finish = resolve;
   });
-  const onFinish = () => ++responses === 2 && finish();
+  const onFinish = () => ++responses === expected && finish();
   const client = useChat(server, "a", { sendAutomaticallyWhen: isComplete, onFinish, ...options });
   return { client, done };
 }
@@ -185,17 +185,17 @@ test("an answer counts when the client has put its request in an older message",
 });
 
 test("a call that asks again after a message gets a part of its own", async () => {
-  const server = serve(
-    [calls("act"), "Done."],
-    [tool({ name: "act", requiresConfirmation: true })],
-  );
-  const client = useChat(server);
+  const tools = [tool({ name: "act", requiresConfirmation: true }), gated("other").tool];
+  const server = serve([calls("act", "other"), "Done."], tools);
+  const { client, done } = automatic(server, {}, 3);
   await client.say("Go.");
   await client.say("And more.", [client.pending()[0], { approved: true }]);
   await client.fill([[client.pending()[0], { result: "Here." }]]);
-  assert.ok(isComplete(client.real));
-  await client.real.sendMessage();
-  assert.equal((await server.run()).text, "Done.");
+  await done;
+  assert.deepEqual(
+    [client.real.lastMessage.parts.at(-1).text, isComplete(client.real)],
+    ["Done.", false],
+  );
 });
 
 test("an image reaches the model, and another file is refused", async () => {

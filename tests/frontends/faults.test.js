@@ -112,10 +112,9 @@ for (const connect of [agUi, useChat]) {
       const { server, client } = await begin(connect, [calls("a", "act"), "Done."], tools);
       const [first, second] = client.pending();
       await client.say("And more.", [first, { approved: "yes" }], [second, YES]);
-      await client.answer([client.pending()[0], { result: "Here." }]);
-      const run = await server.run();
-      assert.deepEqual([outcomes(run), client.texts()], [["dismissed", "ok"], ["Done."]]);
-      assert.deepEqual(contents(run, "user"), ["Go.", "And more."]);
+      const { pending, queued } = await server.run();
+      assert.deepEqual([pending[0].kind, queued], ["external_tool", ["And more."]]);
+      assert.deepEqual(client.pending(), pending);
     });
 
     test("a double submit does nothing twice, and both get the reply", async () => {
