@@ -107,6 +107,22 @@ test("authorize sees the authenticated actor, and its refusal is 403", async () 
   assert.deepEqual([(await as("ann/clerk")).status, (await as("ann/boss")).status], [403, 200]);
 });
 
+test("a repeated key skips the message, and still judges answers that name a request", async () => {
+  const handler = createHandler(quiet(), { authenticate });
+  const run = await (await handler(post('{"input":"refund"}'))).json();
+  const key = { "idempotency-key": "k" };
+  const resume = async (body) =>
+    (await handler(post(JSON.stringify(body), key, `/v1/runs/${run.id}/resume`))).json();
+  await resume({ message: "One." });
+  const repeated = await resume({ message: "Two." });
+  assert.deepEqual([repeated.status, repeated.queued], ["awaiting_input", ["One."]]);
+
+  const [{ id }] = run.pending;
+  const answer = (approved) => resume({ answers: [{ id, input: { approved } }] });
+  assert.equal((await answer(true)).settled[0].status, "answered");
+  assert.equal((await answer(false)).code, "already_settled");
+});
+
 test("a body is capped while it is read", async () => {
   const handler = createHandler(quiet(), { authenticate, maxBodyBytes: 1000 });
   let sent = 0;
