@@ -5,7 +5,7 @@ use super::lease::Lease;
 use super::outbox::Notice;
 use super::thread::{Phase, Thread};
 use crate::json::{self, Value};
-use crate::message::Usage;
+use crate::message::{self, Usage};
 use crate::request::Request;
 
 /// The head of a run. [`Run::to_json`] stores it, and [`Stored::read`](crate::snapshot::Stored::read)
@@ -143,6 +143,9 @@ impl Run {
                 "call \"{}\" disagrees with its own request or stage, as after an edit",
                 call.id
             ));
+        }
+        if let Some(reason) = self.queued.iter().find_map(|content| message::parts(content).err()) {
+            return Some(format!("in a queued message, {reason}"));
         }
         let fits = self.thread.id.is_none()
             && self.thread.all_threads().into_iter().all(Thread::is_coherent)

@@ -11,6 +11,13 @@ import {
 
 const object = (properties) => ({ type: "object", properties, required: Object.keys(properties) });
 const text = { type: "string" };
+/** Written out, since Zod's JSON Schema, and so its digest, may change with its version. */
+const dated = {
+  "~standard": {
+    jsonSchema: { input: () => object({ euros: { type: "number" }, on: text }) },
+    validate: ({ euros, on }) => ({ value: { cents: euros * 100, on: new Date(on) } }),
+  },
+};
 
 /** `executed` gains `[tool, args]` for each execution, and `during` is awaited within it. */
 export function agentWith({ executed = [], during, ...settings }) {
@@ -36,6 +43,7 @@ export function agentWith({ executed = [], during, ...settings }) {
     tools: [
       pay,
       coded("erase", { input: object({ file: text }), requiresConfirmation: true }),
+      coded("schedule", { input: dated, requiresConfirmation: true }),
       coded("echo", { input: object({ value: {} }) }, ({ value }) => ({ value })),
       coded("ship", { input: object({ item: text, address: text }), userInputFields: ["address"] }),
       coded("login", { input: object({ user: text, password: text }), secretFields: ["password"] }),

@@ -23,6 +23,11 @@ export const CASES = {
     executed: [PAY],
     outcomes: ["ok", "ok"],
   },
+  transformed: {
+    turns: [[["schedule", { euros: 2, on: "2030-01-01" }]]],
+    finish: approving,
+    executed: [["schedule", { cents: 200, on: new Date("2030-01-01") }]],
+  },
   "user-input": {
     turns: [[["ship", { item: "lamp" }]]],
     finish: answering({ address: "1 Main St" }),

@@ -68,6 +68,17 @@ test("every fixture has a case", () => {
   }
 });
 
+test("content that waits in the head is checked before it can spoil the log", async () => {
+  const [result, queued] = ["confirmation", "queued-message"].map((id) =>
+    JSON.parse(snapshotOf(id)),
+  );
+  result.head.thread.calls[1].stage.done.content = {};
+  queued.head.queued = [{}];
+  for (const spoiled of [result, queued]) {
+    await assert.rejects(later().restore(JSON.stringify(spoiled)), { code: "invalid_snapshot" });
+  }
+});
+
 test("a stored notice is still delivered", async () => {
   const told = [];
   await later({

@@ -162,7 +162,7 @@ impl Call {
 
     pub(super) fn is_coherent(&self) -> bool {
         match &self.stage {
-            Stage::Done { .. } => true,
+            Stage::Done { content, .. } => message::parts(content).is_ok(),
             Stage::Running(ticket) => self.attempt.as_ref() == Some(ticket),
             Stage::Delegated(child) => child.id.is_some(),
             // What the person is shown must be what would run.
