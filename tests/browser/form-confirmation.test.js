@@ -215,3 +215,41 @@ test("shows the deadline, and then that it passed", async (t) => {
   await refresh();
   await see(page, "Expired");
 });
+
+test("arguments go by their titles, unless two are alike, and an edit marks the original", async (t) => {
+  const account = z.string().meta({ title: "Account" });
+  const input = z.object({
+    amt: z.number().meta({ title: "Amount in euros" }),
+    legs: z.array(z.object({ src: account, dst: account })),
+  });
+  const args = { amt: 5, legs: [{ src: "a", dst: "b" }] };
+  const { page, click } = await gate(t, [args], { input, allowEdit: true });
+  assert.deepEqual(await page.locator("dt").allTextContents(), [
+    "Amount in euros",
+    "legs",
+    "src",
+    "dst",
+  ]);
+  await click("Edit");
+  await see(page, "Above is the original request");
+});
+
+test("ordinary writing has no marks, and the same characters elsewhere do", async (t) => {
+  const calls = ["a\r\nb 10\u00a0€ می\u200cخواهم", "a\rb pay\u200cpal rm\u00a0-rf x\u00a0\u00a0y"];
+  const { page } = await gate(
+    t,
+    calls.map((to) => ({ to, amount: 5 })),
+  );
+  const marks = (at) => page.locator("[part~=args]").nth(at).locator("mark").allTextContents();
+  assert.deepEqual(await marks(0), []);
+  assert.deepEqual(await marks(1), ["U+000D", "U+200C", "U+00A0", "U+00A0 U+00A0"]);
+});
+
+test("stacked combining marks do not paint on the card above", async (t) => {
+  const requiresConfirmation = ({ to }) => ({ message: to });
+  const above = async (to) => {
+    const { page } = await gate(t, [RENT, { to, amount: 5 }], { requiresConfirmation });
+    return page.locator("[part~=card]").first().screenshot();
+  };
+  assert.ok((await above(`Z${"\u0301\u030a\u0308".repeat(40)}`)).equals(await above("Z")));
+});

@@ -247,3 +247,98 @@ test("an unknown outcome has no default, and is retried only on request", async 
   assert.equal(attempts, 2);
   assert.deepEqual(run().settled[1].input, { action: "succeeded", result: "Receipt 7" });
 });
+
+test("Zod's times get pickers, and are sent as their patterns spell them", async (t) => {
+  const cases = {
+    plain: [z.iso.time(), "09:30", "09:30:00"],
+    minutes: [z.iso.time({ precision: -1 }), "09:00", "09:00"],
+    local: [z.iso.datetime({ local: true }), "2027-02-03T09:30", "2027-02-03T09:30:00"],
+    millis: [z.iso.datetime({ precision: 3 }), "2027-02-03T09:30", "2027-02-03T09:30:00.000Z"],
+    micros: [z.iso.datetime({ precision: 6 }), "2027-02-03T09:30", "2027-02-03T09:30:00.000000Z"],
+    coarse: [z.iso.datetime({ precision: -1 }), "2027-02-03T09:00", "2027-02-03T09:00Z"],
+  };
+  const entries = Object.entries(cases);
+  const { page, click, ran } = await fields(
+    t,
+    Object.fromEntries(entries.map(([name, [schema]]) => [name, schema])),
+  );
+  for (const [name, [, typed]] of entries) {
+    assert.match(await page.getByLabel(name).getAttribute("type"), /time/, name);
+    await page.getByLabel(name).fill(typed);
+  }
+  await click("Submit");
+  for (const [name, [, , sent]] of entries) assert.equal(ran[0][name], sent);
+});
+
+test("a failed pattern is told in words with an example, and a URL is taken as typed", async (t) => {
+  const code = z
+    .string()
+    .regex(/^[A-Z]{2}\d+$/)
+    .meta({ examples: ["AB12"] });
+  const { page, click, ran } = await fields(t, { code, link: z.url() });
+  await textbox(page, "Code").fill("12");
+  await textbox(page, "Link").fill("https://example.com/café");
+  await click("Submit");
+  assert.equal(
+    await descriptionOf(textbox(page, "Code")),
+    "For example: AB12 Is not in the right format",
+  );
+  await textbox(page, "Code").fill("CD3");
+  await click("Submit");
+  assert.equal(ran[0].link, "https://example.com/caf%C3%A9");
+});
+
+test("a consent is a checkbox, a blankable string is text, and a list starts at its least", async (t) => {
+  const { page, click, errors, ran } = await fields(t, {
+    agree: z.literal(true),
+    email: z.email().or(z.literal("")),
+    copy: z.email().or(z.literal("")),
+    guests: z.array(z.object({ name: z.string() })).min(2),
+  });
+  await textbox(page, "Email").fill("me@example.com");
+  for (const at of [0, 1]) await textbox(page, "Name").nth(at).fill(`Guest ${at}`);
+  await click("Submit");
+  assert.deepEqual(await errors(), ["Required"]);
+  await page.getByRole("checkbox", { name: "Agree" }).check();
+  await click("Submit");
+  const guests = [{ name: "Guest 0" }, { name: "Guest 1" }];
+  assert.deepEqual(ran, [
+    { topic: "Budget", agree: true, email: "me@example.com", copy: "", guests },
+  ]);
+});
+
+test("a JSON editor outlines what it takes", async (t) => {
+  const { page } = await fields(t, {
+    method: z.discriminatedUnion("by", [
+      z.object({ by: z.literal("bank"), iban: z.string() }),
+      z.object({ by: z.literal("cash") }),
+    ]),
+    pair: z.tuple([z.string(), z.int()]),
+    names: z.record(z.string(), z.string()),
+  });
+  await see(page, '{"by":"bank","iban":"…"} · {"by":"cash"}');
+  await see(page, '["…",0]');
+  await see(page, '{"…":"…"}');
+});
+
+test("an untyped list does not mix text with numbers", async (t) => {
+  const wanted = [{ field_name: "codes", field_type: "list" }];
+  const { page, click, run } = await pause(t, [["get_user_input", { fields: wanted }]]);
+  await click("Add: Codes");
+  await textbox(page, "Codes 1").fill("01234");
+  await textbox(page, "Codes 2").fill("10115");
+  await click("Submit");
+  assert.deepEqual(run().settled[0].input, { codes: ["01234", "10115"] });
+});
+
+test("an unknown outcome that was cancelled is still unknown", async (t) => {
+  const execute = () => {
+    throw new UnknownOutcome("The bank timed out.");
+  };
+  const { page, agent, run, refresh } = await pause(t, [["pay"]], {
+    tools: [tool({ name: "pay", execute })],
+  });
+  await agent.cancel(run());
+  await refresh();
+  assert.equal(await page.locator("[part~=status]").innerText(), "Outcome unknown");
+});

@@ -60,6 +60,8 @@ test("whole numbers", (t) =>
   assertReadings(t, { type: "integer" }, { locale: "en-US" }, [
     ["1,000", 1000],
     ["1.000", /two ways/],
+    ["2.000", /Type 2000 or 2$/],
+    ["2.500", /whole number, such as 2500$/],
     ["007", 7],
   ]));
 
@@ -85,4 +87,15 @@ test("a half-typed date is not taken for an empty one", async (t) => {
   await page.getByLabel("Day").pressSequentially("12");
   await click("Submit");
   assert.deepEqual(await errors(), ["Is not a complete date or time"]);
+});
+
+test("a language that is set while the card is open counts", async (t) => {
+  const { page, click, errors, sent } = await pause(t, [
+    ["ask_user", { question: "How much?", inputSchema: { type: "number" } }],
+  ]);
+  await page.evaluate(() => document.documentElement.setAttribute("lang", "de"));
+  await page.getByLabel("Your answer").fill("1.500");
+  await click("Submit");
+  assert.match((await errors())[0], /Type 1500 or 1,5000$/);
+  assert.deepEqual(sent, []);
 });

@@ -4,16 +4,16 @@ import { capitalize, reveal, showTime } from "./display.js";
 import { button, focusIn, h } from "./dom.js";
 import type { Reading } from "./field.js";
 import { frame, subjectOf } from "./frame.js";
+import { guard } from "./guard.js";
 import type { Action, Body } from "./kinds/body.js";
 import { confirmation } from "./kinds/confirmation.js";
 import { fromSchema, userInput } from "./kinds/input.js";
 import { externalTool, unknownOutcome } from "./kinds/outcome.js";
 import { question } from "./kinds/question.js";
 import type { Voice } from "./labels.js";
+import { MAX_CONTROLS } from "./limits.js";
 
 type Problem = Omit<Issue, "request">;
-
-const MAX_CONTROLS = 500;
 
 function bodyOf(request: InputRequest, scope: Scope, args?: HTMLElement): Body {
   switch (request.kind) {
@@ -35,6 +35,8 @@ function bodyOf(request: InputRequest, scope: Scope, args?: HTMLElement): Body {
 /** A pending request, and whatever has been typed in answer to it. */
 export class Card {
   readonly node: HTMLElement;
+  /** Notes where the card is. Call it once the card has been laid out. */
+  readonly placed: () => void;
   request: InputRequest;
   readonly #body: Body;
   readonly #voice: Voice;
@@ -53,20 +55,21 @@ export class Card {
 
     const buttons = actions.map((action, at) => {
       const part = at ? action.label : `${action.label} primary`;
-      const node = button(part, voice.say(action.label), () => {});
-      // Both a double click and a held key could carry over to the card that takes this one's place.
-      node.onclick = (event) => event.detail < 2 && this.#act(action);
+      const node = button(part, voice.say(action.label), () => this.#act(action));
+      // A held key could carry over to the card that takes this one's place.
       node.onkeydown = (event) => !(event.repeat && (event.key === "Enter" || event.key === " "));
       return node;
     });
+    const row = h("div", { part: "actions" }, buttons);
     const status = voice.say(request.kind === "confirmation" ? "needsApproval" : "needsAnswer");
     this.node = frame(request, voice, { parts: "card pending", status, time: this.#deadline }, [
       details,
       args,
       content,
       this.#alert,
-      h("div", { part: "actions" }, buttons),
+      row,
     ]);
+    this.placed = guard(this.node, row, voice.say("moved"));
     this.node.onkeydown = (event) => this.#onKey(event);
     this.update(request);
   }
@@ -84,7 +87,9 @@ export class Card {
   show(problems: readonly Problem[]): void {
     const { places } = this.#read(this.#body.actions[0]);
     this.#alert.replaceChildren();
-    for (const { path, message } of problems) {
+    for (let { path, message } of problems) {
+      // A regular expression tells a person nothing. The field's hint has any example.
+      if (/must match (the )?pattern /.test(message)) message = this.#voice.say("mismatch");
       let at = path;
       while (at && !places.has(at)) at = at.slice(0, Math.max(0, at.lastIndexOf("/")));
       const rest = path.slice(at.length + 1).replace(/^(values|freeText)\b.*/, "");

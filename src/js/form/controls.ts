@@ -2,8 +2,10 @@ import type { JsonSchema } from "../types/json.js";
 import { humanize } from "./display.js";
 import { button, focusIn, h } from "./dom.js";
 import { entry } from "./entry.js";
+import { exampleOf } from "./example.js";
 import { type Caption, type Control, field } from "./field.js";
 import type { Voice } from "./labels.js";
+import { MAX_CONTROL_DEPTH, MAX_FIRST_ROWS, MAX_RADIOS } from "./limits.js";
 import { labelOf, optionList, same } from "./options.js";
 import { isObject, member, type Option, pointer, type Shape, shapeOf } from "./shape.js";
 
@@ -22,28 +24,26 @@ export interface Slot extends Caption {
   readonly depth?: number;
 }
 
-const MAX_DEPTH = 6;
-const MAX_RADIOS = 5;
-
 /** The control that suits `shape`. */
 export function control(scope: Scope, shape: Shape, given: Slot): Control {
   const fallback = given.secret ? undefined : shape.default;
+  const empty = shape.blankable ? "" : shape.nullable ? null : undefined;
   const slot: Slot = {
     ...given,
     label: shape.title || given.label,
     hint: given.hint ?? shape.description,
-    required: given.required && !shape.nullable,
+    required: given.required && empty === undefined,
     initial: given.initial === undefined ? fallback : given.initial,
     depth: (given.depth ?? 0) + 1,
   };
   const { node, read } = choose(scope, shape, slot);
   // Leaving it out would be refused, or would bring back the default that was just cleared.
-  const emptyIsNull = shape.nullable && (given.required || slot.initial !== undefined);
+  const sendsEmpty = given.required || slot.initial !== undefined;
   return {
     node,
     read(path, reading) {
       const value = read(path, reading);
-      return value === undefined && emptyIsNull ? null : value;
+      return value === undefined && sendsEmpty ? empty : value;
     },
   };
 }
@@ -52,9 +52,10 @@ function choose(scope: Scope, shape: Shape, slot: Slot): Control {
   const { voice } = scope;
   const { initial, depth = 0 } = slot;
   const items = Array.isArray(initial) ? initial : [];
-  const roomy = --scope.room > items.length && depth <= MAX_DEPTH;
+  const roomy = --scope.room > items.length && depth <= MAX_CONTROL_DEPTH;
 
-  if (slot.secret) return typed(voice, shape, slot);
+  if (slot.secret) return typed(scope, shape, slot);
+  if (shape.options?.every(({ value }) => value === true)) return tick(voice, slot);
   if (shape.options) {
     // With a default, choosing nothing would only choose that.
     const required = slot.required || (shape.default !== undefined && !shape.nullable);
@@ -67,7 +68,7 @@ function choose(scope: Scope, shape: Shape, slot: Slot): Control {
     const item = shapeOf(shape.items, scope.root);
     const repeats = new Set(items).size < items.length;
     if (item.options && !repeats) return someOf(voice, item.options, slot);
-    return list(scope, item, slot, shape.maxItems);
+    return list(scope, item, slot, shape);
   }
   const named = shape.type === "object" && Object.keys(shape.properties ?? {}).length > 0;
   if (named && roomy && (fits || isObject(initial))) {
@@ -76,12 +77,15 @@ function choose(scope: Scope, shape: Shape, slot: Slot): Control {
     if (!slot.quiet) node.classList.add("nested");
     return field(voice, slot, [node], read);
   }
-  return typed(voice, shape, slot);
+  return typed(scope, shape, slot);
 }
 
-function typed(voice: Voice, shape: Shape, slot: Slot): Control {
+function typed({ voice, root }: Scope, shape: Shape, slot: Slot): Control {
   const { input, hint, read } = entry(voice, shape, slot.initial, slot.secret);
-  const hints = [slot.hint, hint].filter(Boolean).join(" · ");
+  const example = exampleOf(shape, root);
+  const hints = [slot.hint, hint, example && voice.say("example", { example })]
+    .filter(Boolean)
+    .join(" · ");
   const erasable = shape.type === "string" && !shape.format && !shape.minLength && slot.required;
   return field(voice, { ...slot, hint: hints }, input, () => {
     const value = read();
@@ -114,10 +118,15 @@ function yesOrNo(voice: Voice, slot: Slot): Control {
     }));
     return oneOf(voice, options, slot);
   }
-  const { label, hint: description, initial } = slot;
+  return tick(voice, { ...slot, required: true }, false);
+}
+
+/** One checkbox, which gives `true` or `unticked`. */
+function tick(voice: Voice, slot: Slot, unticked?: false): Control {
+  const { label, hint: description, initial, required } = slot;
   const box = optionList("checkbox", [{ value: true, label, description }], [initial]);
-  const caption = { label, required: true, quiet: true };
-  return field(voice, caption, [box.node], () => box.chosen().length > 0);
+  const caption = { label, required, quiet: true };
+  return field(voice, caption, [box.node], () => box.chosen()[0] ?? unticked);
 }
 
 /** An empty list is an answer, unless the field is optional and was empty from the start. */
@@ -165,10 +174,14 @@ function rows(scope: Scope, item: Shape, slot: Slot, initial: readonly unknown[]
   return { node, controls, add };
 }
 
-function list(scope: Scope, item: Shape, slot: Slot, max = Infinity): Control {
+function list(scope: Scope, item: Shape, slot: Slot, shape: Shape): Control {
+  const { minItems = 0, maxItems = Infinity } = shape;
   const initial = Array.isArray(slot.initial) ? slot.initial : undefined;
-  const { node, controls, add } = rows(scope, item, slot, initial ?? [], max);
-  if (!initial && !item.properties && item.default === undefined && !item.nullable) add();
+  const { node, controls, add } = rows(scope, item, slot, initial ?? [], maxItems);
+  const canBeBlank =
+    !item.properties && item.default === undefined && !item.nullable && !item.blankable;
+  const first = Math.min((slot.required && minItems) || +canBeBlank, MAX_FIRST_ROWS);
+  while (!initial && controls.size < first) add();
   const blank = scope.voice.say("required");
 
   return field(scope.voice, slot, [node], (path, reading) => {
@@ -181,7 +194,13 @@ function list(scope: Scope, item: Shape, slot: Slot, max = Infinity): Control {
       if (problem?.path === at && problem.message === blank) reading.problems.pop();
       else values.push(value);
     }
-    return listOrNothing(values, slot);
+    // Beside "01234", 10115 is text too. A list that came with values keeps their types.
+    const isText =
+      !item.type && !item.options && !initial && values.some((value) => typeof value === "string");
+    return listOrNothing(
+      values.map((value) => (isText && typeof value === "number" ? `${value}` : value)),
+      slot,
+    );
   });
 }
 

@@ -1,20 +1,19 @@
+import type { JsonSchema } from "../types/json.js";
 import { type Child, h } from "./dom.js";
 import type { Voice } from "./labels.js";
-import { isObject } from "./shape.js";
+import { MAX_ENTRIES, MAX_VALUE_DEPTH } from "./limits.js";
+import { isObject, member, shapeOf } from "./shape.js";
 
-// Emoji are matched first and left alone, since their joiners and selectors hide nothing.
-const EMOJI = String.raw`\p{ExtPict}[\p{EMod}\ufe0f]?(?:\u200d\p{ExtPict}[\p{EMod}\ufe0f]?)*`;
+// What hides nothing is matched first and left alone: emoji with their joiners and selectors, CRLF,
+// a non-joiner inside a Persian word, and one no-break space between two words.
+const ORDINARY = String.raw`\p{ExtPict}[\p{EMod}\ufe0f]?(?:\u200d\p{ExtPict}[\p{EMod}\ufe0f]?)*|(?!^)\r\n|(?<=\p{sc=Arab})\u200c(?=\p{sc=Arab})|(?<=[\p{L}\p{N}])\xa0(?=[\p{L}\p{N}\p{Sc}:;!?])`;
 const UNSEEN = String.raw`(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{DI}\u2800]`;
-const IN_PROSE = new RegExp(`${EMOJI}|((?:${UNSEEN}){1,99})`, "gu");
+const IN_PROSE = new RegExp(`${ORDINARY}|((?:${UNSEEN}){1,99})`, "gu");
 // In a value, an unusual space matters too, and so does any space at either end.
 const IN_VALUE = new RegExp(
-  String.raw`${EMOJI}|((?:${UNSEEN}|(?! )\p{Zs}){1,99}|^\s|[ \t]$)`,
+  String.raw`${ORDINARY}|((?:${UNSEEN}|(?! )\p{Zs}){1,99}|^\s|[ \t]$)`,
   "gu",
 );
-
-/** Past these, a value is shown as JSON text: it is still whole, and cheap to lay out. */
-const MAX_DEPTH = 4;
-const MAX_ENTRIES = 100;
 
 const codeOf = (character: string): string =>
   `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
@@ -43,14 +42,21 @@ export const pairs = (entries: readonly (readonly [string, Child])[]): HTMLEleme
     entries.map(([name, value]) => [h("dt", {}, reveal(name, IN_VALUE)), h("dd", {}, value)]),
   );
 
-/** The whole of a JSON value. Nothing is cut, folded or scrolled out of sight. */
-export function showValue(value: unknown, depth = 0): Child {
+/** The whole of a JSON value. Nothing is cut, folded or scrolled out of sight. `schema` has titles. */
+export function showValue(value: unknown, schema?: unknown, root?: JsonSchema, depth = 0): Child {
   if (typeof value === "string" && value) return h("bdi", {}, reveal(value, IN_VALUE));
   const entries = typeof value === "object" && value ? Object.entries(value) : [];
-  if (!entries.length || entries.length > MAX_ENTRIES || depth >= MAX_DEPTH) {
+  if (!entries.length || entries.length > MAX_ENTRIES || depth >= MAX_VALUE_DEPTH) {
     return h("code", {}, reveal(JSON.stringify(value) ?? "", IN_VALUE));
   }
-  const shown = entries.map(([name, item]) => [name, showValue(item, depth + 1)] as const);
+  const { properties, items } = shapeOf(schema, root);
+  const titleOf = (name: string) => shapeOf(member(properties, name), root).title || name;
+  // Two members must never look like one.
+  const distinct = new Set(entries.map(([name]) => titleOf(name))).size === entries.length;
+  const shown = entries.map(([name, item]): [string, Child] => [
+    distinct ? titleOf(name) : name,
+    showValue(item, member(properties, name) ?? items, root, depth + 1),
+  ]);
   if (isObject(value)) return pairs(shown);
   return h(
     "ul",
@@ -60,9 +66,14 @@ export function showValue(value: unknown, depth = 0): Child {
 }
 
 /** A value in a box of its own, or nothing if there is none to show. */
-export function panel(part: string, value: unknown): HTMLElement | undefined {
+export function panel(
+  part: string,
+  value: unknown,
+  schema?: unknown,
+  root?: JsonSchema,
+): HTMLElement | undefined {
   if (value === undefined || (isObject(value) && !Object.keys(value).length)) return undefined;
-  return h("div", { part: `panel ${part}` }, showValue(value));
+  return h("div", { part: `panel ${part}` }, showValue(value, schema, root));
 }
 
 export function showTime(at: number, { locale }: Voice): string {

@@ -10,6 +10,7 @@ import { styleSheet } from "./styles.js";
 /** An `AskanceError`, or anything else with a message. */
 export interface FormError {
   readonly message: string;
+  readonly code?: string | undefined;
   readonly issues?: readonly Issue[] | undefined;
 }
 
@@ -39,9 +40,12 @@ export class AskanceForm extends Base {
   #requests: readonly InputRequest[] = [];
   #error: FormError | undefined;
   #labels: Partial<Labels> = {};
+  readonly #voice: Voice = voiceOf(this);
   /** By status and id, which together fix all that is shown of a request. */
   #shown = new Map<string, Card | { readonly node: HTMLElement }>();
   #lastAnswered: Card | undefined;
+  /** The place in the list that the request last answered has, or had. */
+  #answeredAt = Infinity;
   readonly #root = this.attachShadow({ mode: "open" });
   readonly #list = h("fieldset", { part: "list", role: "none" });
   readonly #alert = h("p", { part: "error alert", role: "alert" });
@@ -56,8 +60,8 @@ export class AskanceForm extends Base {
     for (const name of ["labels", "requests", "error", "disabled"] as const) {
       if (!Object.hasOwn(this, name)) continue;
       const value = this[name];
-      Reflect.deleteProperty(this, name);
-      Reflect.set(this, name, value);
+      delete this[name];
+      this[name] = value as never;
     }
   }
 
@@ -110,6 +114,8 @@ export class AskanceForm extends Base {
     // A control that is disabled drops the focus, so its card holds it meanwhile.
     if (this.disabled) this.#focusedCard()?.focus({ preventScroll: true });
     this.#list.disabled = this.disabled;
+    // An invalid field could not take the focus while it was disabled.
+    if (!this.disabled && this.#error) this.#showError();
   }
 
   connectedCallback(): void {
@@ -125,14 +131,13 @@ export class AskanceForm extends Base {
   #render(): void {
     // The language is not known until there is a page around the element.
     if (!this.isConnected) return;
-    const voice = voiceOf(this.#labels, this.closest<HTMLElement>("[lang]")?.lang);
     const before = this.#shown;
     const focused = [...before.values()].findIndex(({ node }) => node === this.#focusedCard());
 
     this.#shown = new Map();
     for (const request of this.#requests) {
       const key = `${request.status} ${request.id}`;
-      const view = before.get(key) ?? this.#view(request, voice);
+      const view = before.get(key) ?? this.#view(request);
       if (view instanceof Card && !same(view.request.issues, request.issues)) view.update(request);
       this.#shown.set(key, view);
     }
@@ -146,12 +151,12 @@ export class AskanceForm extends Base {
       (nodes[focused] ?? nodes.at(-1))?.focus({ preventScroll: true });
     }
     const count = this.#cards().length;
-    const status = count ? voice.say("waiting", { count }) : "";
+    const status = count ? this.#voice.say("waiting", { count }) : "";
     if (this.#status.textContent !== status) this.#status.textContent = status;
   }
 
-  #view(request: InputRequest, voice: Voice): Card | { node: HTMLElement } {
-    if (request.status !== "pending") return { node: record(request, voice) };
+  #view(request: InputRequest): Card | { node: HTMLElement } {
+    if (request.status !== "pending") return { node: record(request, this.#voice) };
     const last = this.#lastAnswered;
     const stillOpen = this.#requests.some(
       (r) => r.id === last?.request.id && r.status === "pending",
@@ -160,9 +165,10 @@ export class AskanceForm extends Base {
       last.update(request);
       return last;
     }
-    const card: Card = new Card(request, voice, (answer) => {
+    const card: Card = new Card(request, this.#voice, (answer) => {
       this.#lastAnswered = card;
       this.error = undefined;
+      this.#arrange();
       const init = { detail: [answer], bubbles: true, composed: true };
       this.dispatchEvent(new CustomEvent("answer", init));
     });
@@ -173,11 +179,14 @@ export class AskanceForm extends Base {
     return [...this.#shown.values()].filter((view) => view instanceof Card);
   }
 
-  /** Lays out the cards, with the alert under the one that was last answered. */
+  /** Lays out the cards, with the alert under the request that was last answered, or where it was. */
   #arrange(): HTMLElement[] {
     const nodes = [...this.#shown.values()].map(({ node }) => node);
-    const after = nodes.indexOf(this.#lastAnswered?.node as HTMLElement) + 1 || nodes.length;
+    const at = this.#requests.findIndex(({ id }) => id === this.#lastAnswered?.request.id);
+    if (at >= 0) this.#answeredAt = at;
+    const after = this.#answeredAt + (at < 0 ? 0 : 1);
     arrange(this.#list, [...nodes.slice(0, after), this.#alert, ...nodes.slice(after)]);
+    for (const card of this.#cards()) card.placed();
     return nodes;
   }
 
@@ -193,7 +202,11 @@ export class AskanceForm extends Base {
     this.#arrange();
     this.#alert.replaceChildren();
     if (!error || (placed && placed === issues.length)) return;
-    this.#alert.append(h("span", {}, reveal(capitalize(String(error.message ?? error)))));
+    // The engine's words for these name the request by its id.
+    const { code, message = error } = error;
+    const label = code === "already_settled" ? "tooLate" : code === "forbidden" && code;
+    const text = label ? this.#voice.say(label) : message;
+    this.#alert.append(h("span", {}, reveal(capitalize(String(text)))));
   }
 }
 

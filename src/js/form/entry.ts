@@ -1,12 +1,15 @@
 import { h } from "./dom.js";
 import type { Voice } from "./labels.js";
+import { LINE_LENGTH } from "./limits.js";
 import type { Shape } from "./shape.js";
 import {
+  fitting,
   readAnything,
   readDateTime,
   readJson,
   readNumber,
   readTime,
+  readUrl,
   Unreadable,
   wallClock,
 } from "./typed.js";
@@ -23,43 +26,55 @@ interface Notation {
   readonly type?: string | undefined;
   readonly inputmode?: string | undefined;
   readonly code?: boolean;
-  readonly hint?: string;
+  readonly hint?: string | undefined;
   write?(value: unknown): string;
   read(text: string): unknown;
 }
-
-/** A string that may be longer than this gets a box that takes several lines. */
-const LINE_LENGTH = 200;
 
 const writeJson = (value: unknown): string => JSON.stringify(value, null, 2);
 
 const writeAny = (value: unknown): string => (typeof value === "string" ? value : writeJson(value));
 
 function localized(dateTime: string): string {
-  const time = /^\d{4}-/.test(dateTime) ? Date.parse(dateTime) : Number.NaN;
-  return Number.isNaN(time) ? "" : wallClock(time).replace(/:00$/, "");
+  const time = Date.parse(dateTime);
+  return !/^\d{4}-/.test(dateTime) || Number.isNaN(time) ? "" : wallClock(time).replace(/:00$/, "");
+}
+
+/** Zod gives a time that is not RFC 3339 no format, only a pattern that counts the hours to 23. */
+function impliedFormat(pattern = ""): string | undefined {
+  if (!pattern.includes("2[0-3]")) return undefined;
+  if (fitting("20:00:00", pattern)) return "time";
+  return (
+    (fitting("2000-10-20T20:00:00", pattern) || fitting("2000-10-20T20:00:00Z", pattern)) &&
+    "date-time"
+  );
 }
 
 function stringNotation({ format, pattern, maxLength = Infinity }: Shape, voice: Voice): Notation {
   const hint = voice.say("timeZone", { zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
-  switch (format) {
+  /** The first that the pattern takes: with no zone where no format demands one, else `zoned`. */
+  const spell = (local: string, zoned: () => string): string =>
+    (!format && fitting(local, pattern)) || fitting(zoned(), pattern) || zoned();
+  switch (format ?? impliedFormat(pattern)) {
     case "date":
       return { type: "date", read: String };
     case "time": {
       const today = wallClock(Date.now()).slice(0, 11);
       const write = (value: unknown) => localized(today + writeAny(value)).slice(11);
-      return { type: "time", hint, write, read: readTime };
+      const read = (text: string) => spell(text.padEnd(8, ":00"), () => readTime(text));
+      return { type: "time", hint: format && hint, write, read };
     }
     case "date-time": {
       // A pattern beside the format, such as Zod's, may allow no offset but "Z".
-      const read = (text: string) => readDateTime(text, Boolean(pattern));
+      const read = (text: string) =>
+        spell(text.padEnd(19, ":00"), () => readDateTime(text, Boolean(pattern)));
       return { type: "datetime-local", hint, write: (value) => localized(writeAny(value)), read };
     }
     case "email":
       // Not type="email", which rewrites international domains.
       return { type: "text", inputmode: "email", read: String };
     case "uri":
-      return { type: "url", read: String };
+      return { type: "url", read: readUrl };
     default:
       return { type: format || maxLength <= LINE_LENGTH ? "text" : undefined, read: String };
   }
@@ -104,8 +119,8 @@ export function entry(voice: Voice, shape: Shape, initial?: unknown, secret = fa
       try {
         return typed ? read(typed) : undefined;
       } catch (thrown) {
-        if (!(thrown instanceof Unreadable) || thrown.label !== "ambiguous") throw thrown;
-        // Naming both readings would show the secret.
+        if (!(thrown instanceof Unreadable && thrown.blanks)) throw thrown;
+        // Naming a reading would show the secret.
         if (secret) throw new Unreadable("notNumber");
         // A picker has no room for the offset that tells two local times apart.
         input.setAttribute("type", "text");

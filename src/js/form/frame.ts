@@ -2,6 +2,7 @@ import type { InputRequest } from "../types/request.js";
 import { panel, prose, reveal } from "./display.js";
 import { type Child, h, newId } from "./dom.js";
 import type { Voice } from "./labels.js";
+import { member } from "./shape.js";
 
 /** A title, and perhaps a line under it. A message that only lists what follows is left out. */
 function headingOf(request: InputRequest, { say }: Voice): [string, string?] {
@@ -54,5 +55,12 @@ const onlyAsks = (request: InputRequest): boolean =>
 /** What the request is about: the host's details and the call's arguments. */
 export const subjectOf = (request: InputRequest): (HTMLElement | undefined)[] => [
   panel("details", request.details),
-  onlyAsks(request) ? undefined : panel("args", request.args),
+  onlyAsks(request)
+    ? undefined
+    : panel(
+        "args",
+        request.args,
+        request.kind === "confirmation" && member(request.schema?.properties, "args"),
+        request.schema,
+      ),
 ];

@@ -6,10 +6,14 @@ const english = {
   decline: "Decline",
   edit: "Edit",
   discardEdits: "Discard edits",
+  editing: "Above is the original request.",
   note: "Note",
-  remember: "Always allow {tool} in this conversation",
+  remember: "Always allow {tool} for new requests in this conversation",
   deadline: "Answer by {time}",
   waiting: "Requests waiting: {count}",
+  moved: "This just moved. Check it and try again.",
+  tooLate: "Your answer came too late: it was already settled.",
+  forbidden: "You are not allowed to answer this.",
 
   questionsTitle: "A few questions",
   fieldsTitle: "Fill in the details",
@@ -26,6 +30,7 @@ const english = {
   add: "Add",
   remove: "Remove",
   timeZone: "Time zone: {zone}",
+  example: "For example: {example}",
   jsonHint: "Write this as JSON.",
 
   outcome: "What happened?",
@@ -48,11 +53,14 @@ const english = {
   expired: "Expired",
   superseded: "Replaced by a new message",
   cancelled: "Cancelled",
+  unresolved: "Outcome unknown",
   signed: "{status} by {name}",
   details: "Details",
 
   required: "Required",
   notNumber: "Must be a number",
+  notWhole: "Must be a whole number, such as {first}",
+  mismatch: "Is not in the right format",
   inexact: "Has too many digits to be sent exactly",
   ambiguous: "Can be read in two ways. Type {first} or {second}",
   incomplete: "Is not a complete date or time",
@@ -73,19 +81,21 @@ export interface Voice {
   say(label: keyof Labels, blanks?: Blanks): string;
 }
 
-export function voiceOf(labels: Partial<Labels>, language: string | undefined): Voice {
-  let locale = navigator.language;
-  try {
-    // A page in "en" leaves the region, and so the way to write a date, to the browser.
-    if (language && !locale.startsWith(language)) locale = new Intl.Locale(language).baseName;
-  } catch {
-    // The page's `lang` is malformed, so the browser's stands.
-  }
-  return {
-    locale,
-    say: (label, blanks = {}) =>
-      (labels[label] ?? english[label]).replace(/{(\w+)}/g, (all, name) =>
-        String(blanks[name] ?? all),
-      ),
-  };
-}
+/** It looks at the form each time, since a page may change its language while a card is open. */
+export const voiceOf = (form: HTMLElement & { labels: Partial<Labels> }): Voice => ({
+  get locale() {
+    const language = form.closest<HTMLElement>("[lang]")?.lang;
+    try {
+      // A page in "en" leaves the region, and so the way to write a date, to the browser.
+      if (language && !navigator.language.startsWith(language))
+        return new Intl.Locale(language).baseName;
+    } catch {
+      // The page's `lang` is malformed, so the browser's stands.
+    }
+    return navigator.language;
+  },
+  say: (label, blanks = {}) =>
+    (form.labels[label] ?? english[label]).replace(/{(\w+)}/g, (all, name) =>
+      String(blanks[name] ?? all),
+    ),
+});

@@ -9,6 +9,9 @@ import { isObject, member } from "./shape.js";
 const DATE_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:00(Z|[+-]\d\d:\d\d)$/;
 
 function verdictOf(request: InputRequest): keyof Labels {
+  // Only the question was closed, and "Cancelled" would be read as said of the call.
+  if (request.kind === "unknown_outcome" && !request.input && !request.answeredBy)
+    return "unresolved";
   if (request.status !== "answered") return request.status as keyof Labels;
   if (request.kind === "tool_input" && request.declinable && request.input === null) {
     return "declined";

@@ -13,17 +13,24 @@ export interface Shape {
   /** A JSON type; `"mixed"` if no one control fits; absent if anything goes. */
   readonly type?: string | undefined;
   readonly nullable?: boolean;
+  /** It takes "", whatever else it demands of a string. */
+  readonly blankable?: boolean;
+  /** Of a union that no one control fits. */
+  readonly branches?: readonly Shape[];
   readonly options?: readonly Option[] | undefined;
   readonly title?: string;
   readonly description?: string;
   readonly default?: unknown;
+  readonly examples?: unknown;
   readonly format?: string;
   readonly pattern?: string;
   readonly minLength?: number;
   readonly maxLength?: number;
   readonly minimum?: number;
+  readonly minItems?: number;
   readonly maxItems?: number;
   readonly items?: unknown;
+  readonly prefixItems?: unknown;
   readonly properties?: Readonly<Record<string, unknown>>;
   readonly required?: readonly string[];
 }
@@ -90,7 +97,13 @@ function either(branches: readonly Shape[]): Shape {
   const rest = branches.filter(({ type }) => type !== "null");
   const nullable = rest.length < branches.length || rest.some((branch) => branch.nullable);
   if (rest.length === 1) return { ...rest[0], nullable };
-  if (!rest.length || !rest.every(({ options }) => options)) return { ...MIXED, nullable };
+  if (!rest.length || !rest.every(({ options }) => options)) {
+    const text = rest.find(({ type, options }) => type === "string" && !options);
+    const blankable = rest.some(({ options }) => options?.every(({ value }) => value === ""));
+    return rest.length === 2 && text && blankable
+      ? { ...text, nullable, blankable }
+      : { ...MIXED, nullable, branches: rest };
+  }
   const options = rest.flatMap(({ options = [], description }) =>
     options.map((option) => ({ description, ...option })),
   );

@@ -1,3 +1,4 @@
+// Text is clipped to its own box, since stacked combining marks would paint over what is near.
 const CSS = `
 :host {
   display: block;
@@ -12,18 +13,17 @@ const CSS = `
   --danger: var(--askance-danger, light-dark(#b9261c, #ff9b91));
   --success: var(--askance-success, light-dark(#14713d, #6fd49a));
   --radius: var(--askance-radius, 8px);
-  --edge: color-mix(in srgb, var(--muted) 45%, var(--border));
-}
+  --edge: color-mix(in srgb, var(--muted) 45%, var(--border)) }
 :host([hidden]), [hidden], [part~=hint]:empty, .fields:empty { display: none !important }
 * { box-sizing: border-box; min-width: 0 }
 p, dl, dd, ul, fieldset, legend { margin: 0; padding: 0; border: 0 }
 p, bdi, code, legend, label span { white-space: pre-wrap }
+p, dt, dd, .top, [part~=label], [part~=panel], label span { overflow: clip; overflow-clip-margin: 4px }
 code, .code { font: .9em/1.5 var(--askance-mono, ui-monospace, Menlo, Consolas, monospace) }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }
 :disabled:not(fieldset) { opacity: .6; cursor: default }
 .quiet, [role=alert]:empty {
-  position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%);
-}
+  position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
 [part~=list], [part~=card], .fields, .stack { display: grid; gap: 14px; position: relative }
 .stack { gap: 8px }
 .row, .top, [part~=actions] { display: flex; flex-wrap: wrap; gap: 8px }
@@ -31,16 +31,14 @@ code, .code { font: .9em/1.5 var(--askance-mono, ui-monospace, Menlo, Consolas, 
 [part~=card] {
   padding: 16px; border: 1px solid var(--border); border-radius: calc(var(--radius) * 1.5);
   background: var(--surface); color: var(--text); line-height: 1.45; overflow-wrap: anywhere;
-  container-type: inline-size;
-}
-[part~=pending] { box-shadow: 0 1px 2px #0000000d, 0 6px 20px -8px #00000024 }
+  container-type: inline-size }
+[part~=pending] { box-shadow: 0 4px 16px -6px #0002 }
 [part~=settled] { gap: 8px; padding-block: 12px; font-size: .94em }
 .top { gap: 2px 10px; align-items: baseline; font-size: .84em; color: var(--muted) }
 [part~=status] { font-weight: 600 }
 [part~=status]::before {
   content: ""; display: inline-block; width: 8px; height: 8px; margin-inline-end: 7px;
-  border-radius: 50%; background: currentColor;
-}
+  border-radius: 50%; background: currentColor }
 [part~=pending] [part~=status] { color: var(--accent) }
 :is([part~=approved], [part~=edited], [part~=answered]) [part~=status] { color: var(--success) }
 [part~=rejected] [part~=status] { color: var(--danger) }
@@ -48,22 +46,20 @@ code, .code { font: .9em/1.5 var(--askance-mono, ui-monospace, Menlo, Consolas, 
 [part~=pending] [part~=title] { margin-top: -6px; font-size: 1.07em; font-weight: 600 }
 [part~=panel]:not([hidden]) + [part~=edit] { margin-top: -6px }
 [part~=note], .nested { padding-inline-start: 12px; border-inline-start: 2px solid var(--border) }
-[part~=header] { color: var(--muted); font-size: .75em; font-weight: 600; letter-spacing: .04em; text-transform: uppercase }
+[part~=header] { color: var(--muted); font-size: .75em; font-weight: 600; text-transform: uppercase }
 summary { width: fit-content; color: var(--muted); font-size: .9em; line-height: 24px; cursor: pointer }
 details > div, [part~=preview] { margin-block: 6px 4px }
 
 [part~=panel] {
   display: block; padding: 10px 12px; border-radius: var(--radius); background: var(--inset);
-  color: var(--text); overflow: clip;
-}
+  color: var(--text) }
 dl { display: grid; grid-template-columns: fit-content(35%) 1fr; gap: 6px 16px }
 dt, small, [part~=hint] { color: var(--muted); font-weight: 400 }
 ul { padding-inline-start: 1.1em }
 li + li > dl { margin-top: 8px }
 mark {
   margin: 0 1px; padding: 0 3px; border: 1px solid; border-radius: 4px;
-  background: none; color: var(--danger); font: .75em monospace;
-}
+  background: none; color: var(--danger); font: .75em monospace }
 @container (width < 340px) {
   dl { display: block }
   dt { font-size: .88em }
@@ -81,8 +77,7 @@ small, [part~=hint], [part~=error] { font-size: .9em }
 [part~=alert] span { padding: 10px 16px; border: 1px solid; border-radius: var(--radius); background: var(--surface); overflow-wrap: anywhere }
 [part~=input], button, [part~=option] {
   min-height: 38px; padding: 7px 12px; border: 1px solid var(--edge); border-radius: var(--radius);
-  background: var(--surface); color: inherit;
-}
+  background: var(--surface); color: inherit }
 [part~=input]:not(.code), button { font: inherit }
 [part~=input] { display: block; width: 100%; outline-offset: -1px }
 textarea { field-sizing: content; max-height: 60vh; resize: none }
@@ -92,8 +87,7 @@ textarea.code { min-height: 5em }
 [part~=input][aria-invalid] { border-color: var(--danger); outline-color: var(--danger) }
 [part~=option] {
   display: grid; grid-template-columns: auto 1fr; gap: 0 10px; align-content: center;
-  border-color: var(--border); cursor: pointer;
-}
+  border-color: var(--border); cursor: pointer }
 [part~=option]:hover { border-color: var(--edge) }
 [part~=option]:has(:checked) { border-color: var(--accent); background: color-mix(in srgb, var(--accent) 6%, var(--surface)) }
 label[part~=option]:only-child { min-height: 24px; padding: 0; border: 0; background: none }
@@ -106,13 +100,14 @@ label > input { width: 16px; height: 16px; margin: calc(.725em - 7px) 0 0; font:
 button { padding-inline: 16px; font-weight: 500; cursor: pointer }
 button:hover { background: var(--inset) }
 button[part~=primary] { border-color: var(--accent); background: var(--accent); color: var(--on-accent) }
-[part~=primary]:hover { filter: brightness(1.1) }
+.moved > * { pointer-events: none }
+[aria-live] { position: absolute; bottom: 0; font-size: .75em }
+[part~=primary]:hover { opacity: .9 }
 [part~=skip], [part~=remove] { border-color: transparent; color: var(--muted) }
 [part~=remove] { flex: none; padding: 0 12px; font-size: 1.3em }
 [part~=add], [part~=edit] {
   justify-self: start; min-height: 28px; padding: 2px 10px; border-color: var(--border);
-  color: var(--accent); font-size: .9em;
-}
+  color: var(--accent); font-size: .9em }
 `;
 
 let sheet: CSSStyleSheet | undefined;

@@ -47,7 +47,9 @@ export function readNumber(typed: string, locale: string, integer: boolean): num
     if (separator === "." && point === "." && !integer) grouped = "";
     else if (separator === point || !integer) {
       const first = sign + digits.replace(separator, "");
-      const second = sign + digits.replace(separator, point) + (point === "," || integer ? 0 : "");
+      const decimal = sign + digits.replace(separator, point);
+      if (integer && !digits.endsWith("000")) throw new Unreadable("notWhole", { first });
+      const second = integer ? decimal.slice(0, -4) : decimal + (point === "," ? 0 : "");
       throw new Unreadable("ambiguous", { first, second });
     }
   }
@@ -119,3 +121,20 @@ export function readDateTime(typed: string, utc: boolean): string {
 /** A local time of day as RFC 3339, which demands seconds and an offset: today's. */
 export const readTime = (typed: string): string =>
   typed.padEnd(8, ":00") + withOffset(Date.now()).slice(19);
+
+/** A time with seconds, alone or in a date, spelled to the precision that `pattern` takes. */
+export function fitting(time: string, pattern = ""): string | undefined {
+  const spellings = [time, time.replace(/(:\d\d):00/, "$1")];
+  for (let zeros = ".0"; zeros.length < 11; zeros += 0) {
+    spellings.push(time.replace(/:\d\d:\d\d/, `$&${zeros}`));
+  }
+  try {
+    return spellings.find((spelling) => spelling.match(pattern));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Escapes what an address bar shows but a URI may not hold, such as "é". */
+export const readUrl = (typed: string): string =>
+  /[^!-~]/.test(typed) && URL.canParse(typed) ? new URL(typed).href : typed;

@@ -23,6 +23,7 @@ export function confirmation(request: ConfirmationRequest, scope: Scope, args?: 
       ? undefined
       : control(scope, shapeOf(permitted.args, root), {
           label: say("details"),
+          hint: say("editing"),
           required: true,
           quiet: true,
           initial: request.args,
