@@ -100,13 +100,123 @@ test("two tabs approve at once: the tool runs once, and both update", async (t) 
 test("a rejection that comes second, from the inbox, is told so", async (t) => {
   const page = await open(t);
   await suggest(page, "Email the quarterly report");
-  await page.getByRole("link", { name: "Inbox 1" }).click();
-  await page.getByRole("heading", { name: "Inbox" }).waitFor();
-  await page.locator("askance-form").evaluate(({ shadowRoot }) => {
-    for (const part of ["approve", "reject"]) shadowRoot.querySelector(`[part~=${part}]`).click();
+  await button(page, "Approve").waitFor();
+  const late = await secondTab(t, page);
+  // This tab's inbox never refreshes by itself.
+  await late.addInitScript(() => Object.assign(window, { setInterval: () => 0 }));
+  await late.getByRole("link", { name: "Inbox 1" }).click();
+  await late.reload();
+  await button(late, "Reject").waitFor();
+  await button(page, "Approve").click();
+  await see(page, "Approved by you");
+
+  await button(late, "Reject").click();
+  await see(late, "Nothing is waiting for you");
+  await see(late.getByRole("alert"), /already/);
+  await see(late, "Approved by you");
+});
+
+test("Reject cannot follow an Approve that is on its way", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Email the quarterly report");
+  const fired = await page.locator("askance-form").evaluate((form) => {
+    let count = 0;
+    form.addEventListener("answer", () => count++);
+    for (const part of ["approve", "reject"])
+      form.shadowRoot.querySelector(`[part~=${part}]`).click();
+    return count;
   });
-  await see(page, "Nothing is waiting for you");
-  await see(page.getByRole("alert"), /already/);
+  assert.equal(fired, 1);
+  await see(page, "Approved by you");
+});
+
+test("nothing in the inbox moves when a request is answered elsewhere, or arrives", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Clear out the old files");
+  await button(page, "Approve").first().waitFor();
+  const other = await secondTab(t, page);
+  await page.getByRole("link", { name: "Inbox 2" }).click();
+  await page.getByRole("heading", { name: "Inbox" }).waitFor();
+  const second = page.getByRole("group", { name: "old-budget" });
+  const before = await second.boundingBox();
+
+  await button(other, "Approve").first().click();
+  await see(page, "Approved by you");
+  await other.getByRole("link", { name: "New conversation" }).click();
+  await suggest(other, "Email the quarterly report");
+  await see(page, "Send this email?");
+  assert.deepEqual(await second.boundingBox(), before);
+});
+
+test("an export from before an answer comes back as a copy with nothing to approve", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Email the quarterly report");
+  await button(page, "Approve").waitFor();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Export").click(),
+  ]);
+  await button(page, "Approve").click();
+  await see(page.getByRole("log"), "The email is in the");
+  await button(page, "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await see(page, "None yet");
+
+  await importFile(page, await readFile(await download.path(), "utf8"));
+  await button(page, "Import a copy").click();
+  await see(page.getByRole("log"), "I have drafted it");
+  await see(page.getByRole("log"), "Cancelled");
+  assert.equal(await button(page, "Approve").count(), 0);
+  await say(page, "Hello");
+  await see(page.getByRole("log"), "choose a real model");
+  assert.equal(await shelf(page, "Outbox").count(), 1);
+});
+
+test("a file that is no export gets plain words, which go with the view", async (t) => {
+  const page = await open(t);
+  await importFile(page, [0x89, 0x50, 0x4e, 0x47, 0, 1]);
+  await see(
+    page.getByRole("alert"),
+    /^Could not import run.json: It is not an exported [\w ,]+\.$/,
+  );
+  await page.getByRole("link", { name: "Inbox" }).click();
+  await page.getByRole("alert").waitFor({ state: "detached" });
+});
+
+test("what is typed outlasts a visit to the inbox, unless it is a secret", async (t) => {
+  const page = await open(t);
+  const awayAndBack = async () => {
+    await page.getByRole("link", { name: "Inbox" }).click();
+    await page.getByRole("heading", { name: "Inbox" }).waitFor();
+    await page.goBack();
+    await textbox(page, "Message").waitFor();
+  };
+  await suggest(page, "Pin a note for everyone");
+  await textbox(page, "Your answer").fill("Cake");
+  await textbox(page, "Message").fill("Publish the calendar");
+  await see(page, "closes the request above without answering it");
+  await awayAndBack();
+  assert.equal(await textbox(page, "Your answer").inputValue(), "Cake");
+
+  await button(page, "Send").click();
+  await page.getByLabel("Access token").fill("open-sesame");
+  await awayAndBack();
+  assert.equal(await page.getByLabel("Access token").inputValue(), "");
+});
+
+test("deleting in mid-stream is no error", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page);
+  await say(page, "Tell a story");
+  const call = await nextCall();
+  call.write("Once upon");
+  await see(page, "Once upon");
+  await button(page, "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await see(page, "None yet");
+  call.end("The end.");
+  await page.waitForFunction(async () => !(await navigator.locks.query()).held.length);
+  assert.equal(await page.getByRole("alert").count(), 0);
 });
 
 test("a paused run is exported, and finished in another browser", async (t) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { API_KEY, say, useChat, useEndpoint } from "../support/chat.js";
+import { API_KEY, say, secondTab, useChat, useEndpoint } from "../support/chat.js";
 import { button, hostile, see } from "../support/page.js";
 
 const open = useChat();
@@ -121,4 +121,36 @@ test("each record stays in its own turn, though the model repeats its call ids",
       [question],
     );
   }
+});
+
+test("a new tab says that it has no key", async (t) => {
+  const page = await open(t);
+  await useEndpoint(t, page);
+  const other = await secondTab(t, page);
+  await button(other, "Enter the key").click();
+  await other.getByLabel("API key").fill(API_KEY);
+  await button(other, "Save").click();
+  await other.getByRole("alert").waitFor({ state: "detached" });
+  assert.equal(await page.getByRole("alert").count(), 0);
+});
+
+test("a request that the browser blocks gets a hint about CORS", async (t) => {
+  const page = await open(t);
+  await useEndpoint(t, page);
+  await page.route("**/v1/**", (route) => route.abort());
+  await say(page, "Hello");
+  await see(page.getByRole("alert"), "CORS");
+});
+
+test("each paragraph of a reply has its own direction", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page);
+  await say(page, "Hello");
+  (await nextCall()).end("In Arabic:\n\nمرحبا بالعالم!");
+  await see(page.getByRole("log"), "مرحبا");
+  const paragraphs = page.getByRole("log").locator(".markdown p");
+  const directions = await paragraphs.evaluateAll((all) =>
+    all.map((p) => getComputedStyle(p).direction),
+  );
+  assert.deepEqual(directions, ["ltr", "rtl"]);
 });

@@ -115,6 +115,13 @@ test("a new message takes the place of a request, and is never read as consent",
   assert.equal(await textbox(page, "Message").inputValue(), "");
 });
 
+test("skipping the delivery orders nothing, and says so", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Order printer paper");
+  await button(page, "Skip").click();
+  await see(page.getByRole("log").locator(".markdown"), "nothing was ordered");
+});
+
 test("the inbox gathers what waits in every conversation", async (t) => {
   const page = await open(t);
   for (const prompt of ["Email the quarterly report", "Pin a note for everyone"]) {

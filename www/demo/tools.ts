@@ -79,9 +79,10 @@ const orderSupplies = tool({
       return needsInput({
         message: `The shop has to order in the ${item}. When do you need it?`,
         schema: { type: "object", properties: { delivery }, required: ["delivery"] },
+        declinable: true,
       });
     }
-    if (resumed.dismissed) return "No delivery was chosen, so nothing was ordered.";
+    if (!resumed.input) return "No delivery was chosen, so nothing was ordered.";
     const { delivery } = resumed.input as { delivery: string };
     put("spending", `${quantity} × ${item}`, delivery);
     return `Ordered ${quantity} × ${item}.`;

@@ -21,11 +21,15 @@ const preferences = storedCell<Omit<Settings, "apiKey">>("localStorage", "askanc
 // The key goes when the tab closes. It is tied to its endpoint, which another tab may change.
 const credential = storedCell("sessionStorage", "askance.key.1", { endpoint: "", apiKey: "" });
 
+// Tells a new tab that there is a key which it lacks. A local endpoint may need none.
+const keyed = storedCell("localStorage", "askance.keyed.1", { endpoint: "" });
+
 const endpointOf = ({ provider, baseUrl }: Omit<Settings, "apiKey">): string =>
   `${provider} ${baseUrl}`;
 
 export function saveSettings({ apiKey, ...rest }: Settings): void {
   credential.set({ endpoint: endpointOf(rest), apiKey });
+  keyed.set({ endpoint: apiKey && endpointOf(rest) });
   preferences.set(rest);
 }
 
@@ -35,3 +39,7 @@ export function useSettings(): Settings {
   const key = endpoint === endpointOf(rest) ? apiKey : "";
   return useMemo(() => ({ ...rest, apiKey: key }), [rest, key]);
 }
+
+/** Was this endpoint set up with a key that this tab does not have? */
+export const useKeyMissing = (settings: Settings): boolean =>
+  useCell(keyed).endpoint === endpointOf(settings) && !settings.apiKey;

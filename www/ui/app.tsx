@@ -5,12 +5,12 @@ import { useCell } from "../state/cell.js";
 import { notice } from "../state/notice.js";
 import { INBOX, route, runIdIn } from "../state/route.js";
 import { useRuns } from "../state/runs.js";
-import { useSettings } from "../state/settings.js";
+import { useKeyMissing, useSettings } from "../state/settings.js";
 import { Conversation } from "./conversation.js";
 import { Inbox } from "./inbox.js";
 import { OfficePanel } from "./office.js";
 import { IconButton } from "./parts.js";
-import { SessionContext } from "./session.js";
+import { SessionContext, useSession } from "./session.js";
 import { SettingsDialog } from "./settings.js";
 import { Sidebar } from "./sidebar.js";
 import { Welcome } from "./welcome.js";
@@ -37,11 +37,25 @@ export function App() {
       <main>
         {runId && <Conversation key={runId} id={runId} />}
         {!runId && (hash === INBOX ? <Inbox runs={runs} /> : <Welcome />)}
+        <KeyWarning />
         <Notice />
       </main>
       <OfficePanel />
       {settingsOpen && <SettingsDialog onClose={() => setSettingsOpen(false)} />}
     </SessionContext.Provider>
+  );
+}
+
+function KeyWarning() {
+  const { settings, openSettings } = useSession();
+  if (!useKeyMissing(settings)) return null;
+  return (
+    <div class="notice">
+      <p role="alert">This tab has no key. A key is kept only in the tab where it was entered.</p>
+      <button type="button" onClick={openSettings}>
+        Enter the key
+      </button>
+    </div>
   );
 }
 

@@ -1,9 +1,14 @@
 import { ArrowUp, Square } from "lucide-preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { type Cell, cell, useCell } from "../state/cell.js";
 import { report } from "../state/notice.js";
 import { useSession } from "./session.js";
 
 interface Props {
+  /** Absent for a conversation that has not begun. */
+  readonly runId?: string;
+  /** Does a request wait, which a message would close? */
+  readonly supersedes?: boolean;
   readonly placeholder?: string | undefined;
   /** Resolves once the message is saved. Until then, it stays in the box. */
   onSend(text: string): Promise<void>;
@@ -11,9 +16,20 @@ interface Props {
   readonly onStop?: (() => void) | undefined;
 }
 
-export function Composer({ placeholder = "Ask for something", onSend, onStop }: Props) {
+/** What is typed and not yet sent, by conversation. It outlasts the view. */
+const drafts = new Map<string, Cell<string>>();
+
+export function Composer({
+  runId = "",
+  supersedes,
+  placeholder = "Ask for something",
+  onSend,
+  onStop,
+}: Props) {
   const { settings, openSettings } = useSession();
-  const [text, setText] = useState("");
+  const draft = drafts.get(runId) ?? cell("");
+  drafts.set(runId, draft);
+  const text = useCell(draft);
   const sending = useRef(false);
   const box = useRef<HTMLTextAreaElement>(null);
 
@@ -27,7 +43,7 @@ export function Composer({ placeholder = "Ask for something", onSend, onStop }: 
     if (onStop || sending.current || !text.trim()) return;
     sending.current = true;
     const keepTheRest = (now: string) => (now.startsWith(text) ? now.slice(text.length) : now);
-    await onSend(text.trim()).then(() => setText(keepTheRest), report);
+    await onSend(text.trim()).then(() => draft.set(keepTheRest(draft.get())), report);
     sending.current = false;
   }
 
@@ -37,6 +53,13 @@ export function Composer({ placeholder = "Ask for something", onSend, onStop }: 
 
   return (
     <div class="column composer">
+      <div aria-live="polite">
+        {supersedes && text.trim() && (
+          <p class="warning">
+            Sending this closes the request above without answering it. To answer, use its form.
+          </p>
+        )}
+      </div>
       <form onSubmit={send}>
         <textarea
           ref={box}
@@ -45,7 +68,7 @@ export function Composer({ placeholder = "Ask for something", onSend, onStop }: 
           rows={1}
           placeholder={placeholder}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => draft.set(event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
         {onStop ? (

@@ -47,6 +47,8 @@ export function Conversation({ id }: { id: string }) {
       <Thread run={run} draft={draft} unreadable={error} />
       {run.status !== "cancelled" && (
         <Composer
+          runId={id}
+          supersedes={run.pending.length > 0}
           placeholder={run.pending.length ? "Or ask for something else instead" : "Reply"}
           onSend={send}
           onStop={run.status === "running" ? () => agent.stop(id).catch(report) : undefined}

@@ -31,6 +31,10 @@ function render(text: string): DocumentFragment | string {
   for (const link of fragment?.querySelectorAll("a") ?? []) {
     Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: link.href });
   }
+  // One reply may have paragraphs in both directions.
+  for (const block of fragment?.children ?? []) {
+    block.setAttribute("dir", block.matches("pre") ? "ltr" : "auto");
+  }
   return fragment ?? text;
 }
 

@@ -1,11 +1,10 @@
 import type { RunSummary } from "askance";
-import { Inbox, Settings, SquarePen, Upload } from "lucide-preact";
+import { Inbox, Settings, SquarePen } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import { useCell } from "../state/cell.js";
-import { importRun } from "../state/files.js";
-import { report } from "../state/notice.js";
-import { go, HOME, INBOX, linkTo, route } from "../state/route.js";
-import { refreshRuns, titleOf } from "../state/runs.js";
+import { HOME, INBOX, linkTo, route } from "../state/route.js";
+import { titleOf } from "../state/runs.js";
+import { Import } from "./import.js";
 import { useSession } from "./session.js";
 
 interface Props {
@@ -23,20 +22,10 @@ export function Sidebar({ runs, waiting }: Props) {
   const { agent, openSettings } = useSession();
   const hash = useCell(route) || HOME;
   const panel = useRef<HTMLElement>(null);
-  const picker = useRef<HTMLInputElement>(null);
 
   const close = () => panel.current?.togglePopover(false);
   const link = (href: string) =>
     ({ href, class: "row", "aria-current": href === hash && "page", onClick: close }) as const;
-
-  async function importPicked(input: HTMLInputElement) {
-    const [file] = input.files ?? [];
-    if (file && agent.restore)
-      await importRun(agent.restore, file).then((id) => go(linkTo(id)), report);
-    input.value = "";
-    refreshRuns();
-    close();
-  }
 
   return (
     <nav id="sidebar" ref={panel} popover="auto" aria-label="Conversations">
@@ -67,19 +56,7 @@ export function Sidebar({ runs, waiting }: Props) {
         ))}
       </ul>
 
-      {agent.restore && (
-        <button type="button" class="row" onClick={() => picker.current?.click()}>
-          <Upload />
-          <span>Import</span>
-        </button>
-      )}
-      <input
-        ref={picker}
-        type="file"
-        accept=".json,application/json"
-        hidden
-        onChange={(event) => importPicked(event.currentTarget)}
-      />
+      {agent.restore && <Import restore={agent.restore} onDone={close} />}
       <button type="button" class="row" onClick={openSettings}>
         <Settings />
         <span>Settings</span>

@@ -1,7 +1,7 @@
 import type { Draft, Run, ToolMessage } from "askance";
 import { Check, CircleSlash } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { report } from "../state/notice.js";
+import { explain, report } from "../state/notice.js";
 import { refreshRuns } from "../state/runs.js";
 import { type Turn, textOf, turnsOf } from "../state/turns.js";
 import { Markdown } from "./markdown.js";
@@ -40,7 +40,7 @@ function useFollow(run: Run, draft: Draft | undefined) {
 
 export function Thread({ run, draft, unreadable }: Props) {
   const turns = useMemo(
-    () => turnsOf(run).map((turn, at) => <TurnView key={at} turn={turn} runId={run.id} />),
+    () => turnsOf(run).map((turn, at) => <TurnView key={at} turn={turn} at={at} runId={run.id} />),
     [run],
   );
   return (
@@ -58,7 +58,7 @@ export function Thread({ run, draft, unreadable }: Props) {
   );
 }
 
-function TurnView({ turn, runId }: { turn: Turn; runId: string }) {
+function TurnView({ turn, at, runId }: { turn: Turn; at: number; runId: string }) {
   const { role, text, requests, results } = turn;
   if (role === "user") {
     return (
@@ -70,7 +70,7 @@ function TurnView({ turn, runId }: { turn: Turn; runId: string }) {
   return (
     <div class="turn">
       {text && <Markdown text={text} />}
-      {requests.length > 0 && <Requests runId={runId} requests={requests} />}
+      {requests.length > 0 && <Requests runId={runId} place={at} requests={requests} />}
       {results
         .filter(({ name, outcome }) => outcome === "error" || !ASKING_TOOLS.has(name))
         .map((result) => (
@@ -111,7 +111,7 @@ function Ending({ run }: { run: Run }) {
   if (run.status !== "failed") return null;
   return (
     <div class="failure">
-      <p role="alert">{run.error?.message}</p>
+      <p role="alert">{explain(run.error?.message ?? "")}</p>
       <button type="button" onClick={() => agent.resume(run.id).finally(refreshRuns).catch(report)}>
         Try again
       </button>
