@@ -36,6 +36,7 @@ const agent = createAgent({
 function Release({ id }: { id: string }) {
   const view = useRun(agent, id);
   const [error, setError] = useState<Error>();
+  const [sending, setSending] = useState(false);
   const run = view?.run;
   const running = run?.status === "running";
 
@@ -44,6 +45,14 @@ function Release({ id }: { id: string }) {
     if (running) agent.resume(id).catch(setError);
   }, [id, running]);
 
+  // Until one answer is saved, no other can be sent.
+  function onanswer({ detail }: AnswerEvent) {
+    const onSaved = () => setSending(false);
+    setSending(true);
+    setError(undefined);
+    agent.resume(id, detail, { onSaved }).catch(setError).finally(onSaved);
+  }
+
   if (!view) return null;
   return (
     <>
@@ -51,7 +60,8 @@ function Release({ id }: { id: string }) {
       <askance-form
         requests={run ? [...run.settled, ...run.pending] : []}
         error={error ?? view.error}
-        onanswer={(event) => agent.resume(id, event.detail).catch(setError)}
+        disabled={sending}
+        onanswer={onanswer}
       />
       <p>{view.draft?.text ?? run?.text}</p>
       {run ? (

@@ -41,7 +41,7 @@ async function pageWith(t, code) {
 
 async function assertShowsErrorThenAnswers(page) {
   await button(page, "Approve").click();
-  await see(page, "is not authorized");
+  await see(page, "You are not allowed to answer this");
   await page.evaluate("window.isAllowed = true");
   await button(page, "Approve").click();
   await see(page, "It is live.");
@@ -58,6 +58,13 @@ export default {
     async "form.labels"(code, t) {
       const page = await pageWith(t, WITH_FORM + code);
       for (const name of ["Genehmigen", "Ablehnen"]) await button(page, name).waitFor();
+    },
+    async "const german"(code, t) {
+      const refusal = `
+const issue = { request: run.pending[0].id, path: "", message: "must be at least 3" };
+const error = { code: "invalid_answer", message: "Refused.", issues: [issue] };
+`;
+      await see(await pageWith(t, WITH_FORM + refusal + code), "Muss mindestens 3 sein");
     },
     async "::part"(content, t) {
       const page = await pageWith(t, WITH_FORM);
@@ -76,6 +83,7 @@ import { useState } from "react";
 import { createRoot } from "react-dom/client";
 function App() {
   const [error, setError] = useState();
+  const [sending, setSending] = useState(false);
   return (${code});
 }
 createRoot(document.body.appendChild(document.createElement("main"))).render(<App />);`;
