@@ -292,7 +292,6 @@ test("a consent is a checkbox, a blankable string is text, and a list starts at 
   const { page, click, errors, ran } = await fields(t, {
     agree: z.literal(true),
     email: z.email().or(z.literal("")),
-    copy: z.email().or(z.literal("")),
     guests: z.array(z.object({ name: z.string() })).min(2),
   });
   await textbox(page, "Email").fill("me@example.com");
@@ -302,9 +301,7 @@ test("a consent is a checkbox, a blankable string is text, and a list starts at 
   await page.getByRole("checkbox", { name: "Agree" }).check();
   await click("Submit");
   const guests = [{ name: "Guest 0" }, { name: "Guest 1" }];
-  assert.deepEqual(ran, [
-    { topic: "Budget", agree: true, email: "me@example.com", copy: "", guests },
-  ]);
+  assert.deepEqual(ran, [{ topic: "Budget", agree: true, email: "me@example.com", guests }]);
 });
 
 test("a JSON editor outlines what it takes", async (t) => {
@@ -341,4 +338,11 @@ test("an unknown outcome that was cancelled is still unknown", async (t) => {
   await agent.cancel(run());
   await refresh();
   assert.equal(await page.locator("[part~=status]").innerText(), "Outcome unknown");
+});
+
+test('a string that may be "" is sent so when left empty', async (t) => {
+  const Contact = z.object({ email: z.email().or(z.literal("")) });
+  const { click, run } = await askFor(t, z.toJSONSchema(Contact));
+  await click("Submit");
+  assert.deepEqual(run().settled[0].input, { email: "" });
 });
