@@ -8,7 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use askance::config::Config;
-use askance::request::{Answer, Request};
+use askance::request::{Answer, Kind, Request};
 use askance::run::{Completion, Context, Driver, Environment, Input, Run, Task};
 use askance::schema::Patterns;
 use askance::snapshot::Snapshot;
@@ -127,17 +127,17 @@ fn any_completion(task: &Task, roll: &mut impl FnMut(usize) -> usize) -> Complet
 }
 
 fn any_answer(request: &Request, roll: &mut impl FnMut(usize) -> usize) -> Answer {
-    let fitting = match json!(request)["kind"].as_str() {
-        Some("confirmation") if roll(3) == 0 => {
+    let fitting = match request.kind {
+        Kind::Confirmation if roll(3) == 0 => {
             json!({ "approved": true, "args": { "amount": 1 } })
         }
-        Some("confirmation") => json!({ "approved": roll(3) > 0 }),
-        Some("user_input") => {
+        Kind::Confirmation => json!({ "approved": roll(3) > 0 }),
+        Kind::UserInput => {
             request.fields.iter().map(|field| (field.name.clone(), json!("text"))).collect()
         }
-        Some("question") => json!({ "Size?": { "values": ["Large"] } }),
-        Some("external_tool") => json!({ "result": 1 }),
-        Some("unknown_outcome") => {
+        Kind::Question => json!({ "Size?": { "values": ["Large"] } }),
+        Kind::ExternalTool => json!({ "result": 1 }),
+        Kind::UnknownOutcome => {
             json!({ "action": if roll(2) == 0 { "retry" } else { "failed" } })
         }
         _ => json!("text"),

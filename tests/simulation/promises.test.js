@@ -31,6 +31,10 @@ test(`${SCHEDULES} seeded schedules keep every promise`, async () => {
   );
 });
 
+test("so do rarer ones, in which a run restarts after a delete, or a result is in two hands", async () => {
+  for (const seed of [1530, 6866]) await assert.doesNotReject(simulate(seed, {}));
+});
+
 test("a seed replays the same schedule", async () => {
   const traceOf = async (seed) => {
     const lines = [];

@@ -137,6 +137,8 @@ impl Session {
             (self.host.new_id(), false, false);
         while !self.jobs.is_empty() {
             if let Wake::Done(job, completion) = self.next().await
+                // It may have been left with the process too, and saved by a later call.
+                && !self.host.has_entry(&job.ticket, None)
                 && self
                     .hand_in(job, completion)
                     .await
