@@ -64,6 +64,12 @@ impl Tool {
         let is_object = input.is_object() && input.get("type").is_none_or(|name| name == "object");
         require(is_object, "input must be the schema of an object")?;
         let properties = schema::properties(input);
+        let has_default =
+            |name: &String| properties.and_then(|known| known.get(name)?.get("default")).is_some();
+        require(
+            !self.secret_fields.iter().any(has_default),
+            "a secret field takes no default, which would be saved with its request",
+        )?;
         let mut fields = self.user_input_fields.iter().chain(&self.secret_fields);
         match fields.find(|name| !properties.is_some_and(|known| known.contains_key(name))) {
             Some(name) => Err(format!("the field \"{name}\" is not a property of its input")),

@@ -91,8 +91,7 @@ json::encodes!(Transcript<'_> { from, to; thread, summary });
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Invocation<'a> {
-    /// Exactly what was approved, with any secrets unless they are in `source`. For [`Task::Gate`]
-    /// they are only there for the sake of `reparse`, and must be taken out after it.
+    /// Exactly what was approved. For [`Task::Execute`], the secrets are in `source`, or else here.
     pub args: Value,
     /// Whether the tool's own validator must run first: on `source`, or else on `args`.
     pub reparse: bool,
@@ -161,8 +160,7 @@ impl Run {
         };
         let task = match call.stage {
             Stage::Validating(ref ticket) => return Some(call.validation(ticket, &driver.secrets)),
-            Stage::Gating(_) if call.reparse => Task::Gate(invoke(call.candidate(&driver.secrets))),
-            Stage::Gating(_) => Task::Gate(invoke(call.args.clone())),
+            Stage::Gating(_) => Task::Gate(invoke(call.input().clone())),
             Stage::Running(_) => Task::Execute(invoke(call.candidate(&driver.secrets))),
             _ => return None,
         };

@@ -92,22 +92,70 @@ for (const [kind, { more, secretFields }] of Object.entries(UNSAVABLE)) {
   });
 }
 
-for (const [where, input] of Object.entries({
-  field: z.object({ env: z.string().toLowerCase(), token: z.string() }),
-  object: z
-    .object({ env: z.string(), token: z.string() })
-    .transform((args) => ({ ...args, env: args.env.toLowerCase() })),
-})) {
-  scenario(`a secret hides no transform of the ${where} from the predicate`, async (w) => {
-    const seen = [];
-    const requiresConfirmation = (args) => seen.push(args) && args.env === "prod";
-    const options = { input, secretFields: ["token"], requiresConfirmation };
-    const run = await paying(w, options, { env: "PROD" }).run("Go.", {
-      onInputRequired: ({ kind }) => (kind === "user_input" ? { token: "hunter2" } : undefined),
-    });
-    assert.deepEqual([run.pauseReason, w.ran, seen.at(-1)], ["confirmation", [], { env: "prod" }]);
+scenario("a secret hides no transform from the predicate, and reaches none", async (w) => {
+  const seen = [];
+  const requiresConfirmation = (args) => seen.push(args) && args.env === "prod";
+  const input = z
+    .object({ env: z.string().toLowerCase(), ...UNSAVABLE["a date"].more, token: z.string() })
+    .readonly();
+  const options = { input, secretFields: ["token"], requiresConfirmation };
+  const run = await paying(w, options, { env: "PROD", due: "2030-01-01" }).run("Go.");
+  assert.deepEqual(
+    [run.pauseReason, seen],
+    ["confirmation", [{ env: "prod", due: new Date("2030-01-01") }]],
+  );
+});
+
+scenario(
+  "a schema that would hide arguments behind a secret, or save one, is refused",
+  async (w) => {
+    const refusing = (input, reason) =>
+      refused(paying(w, { input, secretFields: ["token"] }).list(), "invalid_config", reason);
+    const whole = z.object({ token: z.string() }).transform(({ token }) => ({ auth: token }));
+    await refusing(whole, /transforms are on its fields/);
+    await refusing(z.object({ token: z.string().default("hunter2") }), /no default/);
+  },
+);
+
+scenario("what is not JSON is shown as it came out, and runs as it was shown", async (w) => {
+  let [rate, today] = [100n, "2030-01-01"];
+  const line = z.object({ to: z.string(), cents: z.number().transform((n) => BigInt(n) * rate) });
+  const input = z.object({
+    lines: z.array(line).transform((lines) => lines.toReversed()),
+    on: z.string().transform(() => new Date(today)),
+    tags: z.array(z.string()).transform((tags) => new Set(tags)),
   });
-}
+  const lines = [
+    { to: "bob", cents: 5 },
+    { to: "ann", cents: 90 },
+  ];
+  const agent = paying(w, { input }, { lines, on: "today", tags: ["a", "a"] });
+  const run = await agent.run("Go.");
+  const reversed = (as) => [
+    { to: "ann", cents: as(9000) },
+    { to: "bob", cents: as(500) },
+  ];
+  const on = "2030-01-01T00:00:00.000Z";
+  assert.deepEqual(run.pending[0].args, { lines: reversed(String), on, tags: ["a"] });
+  [rate, today] = [7n, "2030-01-08"];
+  await agent.resume(run, approve(run.pending[0]));
+  assert.deepEqual(w.executions[0].args, {
+    lines: reversed(BigInt),
+    on: new Date(on),
+    tags: new Set(["a"]),
+  });
+});
+
+scenario("an object that cannot be made again as it was approved runs nothing", async (w) => {
+  let base = "https://old.example";
+  const input = z.object({ url: z.string().transform((path) => new URL(path, base)) });
+  const agent = paying(w, { input }, { url: "/pay" });
+  const run = await agent.run("Go.");
+  has(run.pending[0], { args: { url: "https://old.example/pay" } });
+  base = "https://new.example";
+  const done = await agent.resume(run, approve(run.pending[0]));
+  assert.deepEqual([outcomes(done), w.ran], [["error"], []]);
+});
 
 scenario("an async refinement runs once, and its failure is the call's alone", async (w) => {
   let checks = 0;

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, normalize } from "node:path/posix";
 import { test } from "node:test";
-import { inRoot, manifest, readJson, root } from "../../scripts/lib/project.js";
+import { filesIn, inRoot, manifest, readJson, root } from "../../scripts/lib/project.js";
 import { node, pack, projectWith, SPECIFIERS } from "./project.js";
 
 const { tarball, files } = await pack();
@@ -16,11 +16,11 @@ function tool(dependency, program, ...args) {
   return node(project, inRoot("node_modules", dependency, bin[program]), ...args);
 }
 
-test("it holds what is exported, its maps and types, the licences, and nothing else", () => {
+test("it holds what is exported, its maps and types, the docs, the licences, and nothing else", () => {
   const exported = Object.values(manifest.exports)
     .flatMap((target) => (typeof target === "string" ? target : Object.values(target)))
     .map(normalize);
-  const needed = [...exported, "LICENSE-APACHE", "LICENSE-MIT"];
+  const needed = [...filesIn("docs"), ...exported, "LICENSE-APACHE", "LICENSE-MIT"];
   assert.deepEqual(
     needed.filter((file) => !files.includes(file)),
     [],

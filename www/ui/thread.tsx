@@ -73,6 +73,10 @@ function TurnView({ turn, at, runId }: { turn: Turn; at: number; runId: string }
       {requests.length > 0 && <Requests runId={runId} place={at} requests={requests} />}
       {results
         .filter(({ name, outcome }) => outcome === "error" || !ASKING_TOOLS.has(name))
+        // Below a card that still waits, another call's "done" would read as this one's.
+        .filter(
+          ({ name }) => !requests.some((one) => one.status === "pending" && one.tool === name),
+        )
         .map((result) => (
           <Result key={result.toolCallId} result={result} />
         ))}

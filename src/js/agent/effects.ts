@@ -8,7 +8,7 @@ import type { Log } from "./log.js";
 import { freeze, isObject, toJson, whatIsNotJson } from "./plain.js";
 import { type Cast, castsAlong, type ToolCode, toolOf } from "./setup.js";
 import { revived } from "./transformed.js";
-import { validate } from "./validator.js";
+import { outputWithout, type Result, validate } from "./validator.js";
 
 interface Transcript {
   readonly thread?: string;
@@ -25,7 +25,7 @@ type Facts = {
 };
 
 type Invocation = Omit<Facts, "callId"> & {
-  readonly args: Record<string, unknown>;
+  readonly args: object;
   readonly reparse?: true;
   readonly source?: object;
 };
@@ -108,8 +108,7 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
     : invocation.args;
   if (task.gate) {
     const gate = tool?.requiresConfirmation;
-    const seen = tool?.secretFields?.reduce(without, args) ?? args;
-    return { gate: (typeof gate === "function" ? await gate(seen, ctx) : null) ?? null };
+    return { gate: (typeof gate === "function" ? await gate(args, ctx) : null) ?? null };
   }
   const result = await tool?.execute?.(args, ctx);
   const asked = (marked(result) as { needsInput?: InputNeeded } | undefined)?.needsInput;
@@ -117,11 +116,6 @@ async function attempt({ job, task }: Effect, scene: Scene): Promise<unknown> {
     throw new Error("The tool's needsInput takes a plain JSON Schema, as z.toJSONSchema gives.");
   }
   return marked(result) || { value: result === undefined ? "" : result };
-}
-
-function without(args: unknown, field: string): unknown {
-  const { [field]: _, ...rest } = args as Invocation["args"];
-  return rest;
 }
 
 const marked = (value: unknown): unknown =>
@@ -182,12 +176,14 @@ function argumentText(args: object): string {
   }
 }
 
-/** A predicate first runs without the secrets, and may then have to make do with `args` as given. */
+/** Runs the validator again, for what could not be saved. A predicate gets no secrets. */
 async function parsed(tool: ToolCode, { args, source }: Invocation, executes = false) {
   const [input, secrets] = [source ?? args, tool.secretFields ?? []];
-  const result = await validate(tool.input, input);
+  const result: Result =
+    executes || secrets.length === 0
+      ? await validate(tool.input, input)
+      : { value: await outputWithout(secrets, tool.input, input) };
   if (!result.issues) return source ? revived(args, result.value, secrets) : result.value;
-  if (!executes && secrets.some((name) => !(name in input))) return args;
   const reason = result.issues[0]?.message;
   throw new Error(`The arguments are no longer valid, so the tool was not called now. ${reason}`);
 }

@@ -10,7 +10,7 @@ import type { ToolOptions } from "../types/tool.js";
 import type { Wasm } from "../wasm/index.js";
 import { matches } from "./patterns.js";
 import { encode, isCount, isObject, parseFrozen, whatIsNotJson } from "./plain.js";
-import { validatorOf } from "./validator.js";
+import { fieldsOf, validatorOf } from "./validator.js";
 
 export type Config = AgentConfig<unknown>;
 export type ToolCode = ToolOptions<unknown> & {
@@ -150,6 +150,11 @@ function toolSpec(tool: ToolCode): object {
   expect(
     ["boolean", "function"].includes(typeof gate),
     `${where}: requiresConfirmation must be a boolean or a function`,
+  );
+  // Nothing could say, before the secret is there, what the person is to approve.
+  expect(
+    !(gate && tool.secretFields?.length && validatorOf(input)) || fieldsOf(input),
+    `${where}: with secretFields and requiresConfirmation, input must be a JSON Schema or a z.object whose transforms are on its fields`,
   );
   const agent = tool[AGENT];
   return {

@@ -7,6 +7,7 @@ export type Result = Awaited<ReturnType<Standard["validate"]>>;
 
 interface ZodLike extends Partial<StandardSchema> {
   readonly shape?: Readonly<Record<string, unknown>>;
+  unwrap?(): unknown;
   safeParseAsync?(value: unknown): Promise<{ data?: unknown; error?: { issues: StandardIssue[] } }>;
 }
 
@@ -39,9 +40,15 @@ function hasHostCode(node: unknown, seen: Set<unknown>): boolean {
   );
 }
 
+/** The schema of each field of a Zod object, even a read-only one. */
+export function fieldsOf(schema: unknown): ZodLike["shape"] {
+  const { shape, unwrap } = schema as ZodLike;
+  return shape ?? (unwrap && fieldsOf(unwrap.call(schema)));
+}
+
 /** An object's validator gives nothing while a secret is missing, but those of its fields do. */
 export async function outputWithout(secrets: readonly string[], schema: unknown, input: object) {
-  const { shape } = schema as ZodLike;
+  const shape = fieldsOf(schema);
   if (!shape) return undefined;
   const output: Record<string, unknown> = { ...input };
   for (const [name, field] of Object.entries(shape)) {

@@ -101,7 +101,7 @@ button { padding-inline: 16px; font-weight: 500; cursor: pointer }
 button:hover { background: var(--inset) }
 button[part~=primary] { border-color: var(--accent); background: var(--accent); color: var(--on-accent) }
 .moved > * { pointer-events: none }
-[aria-live] { position: absolute; bottom: 0; font-size: .75em }
+[aria-live] { position: absolute; bottom: 0; color: var(--danger); font-size: .75em; font-weight: 600 }
 [part~=primary]:hover { opacity: .9 }
 [part~=skip], [part~=remove] { border-color: transparent; color: var(--muted) }
 [part~=remove] { flex: none; padding: 0 12px; font-size: 1.3em }

@@ -56,9 +56,7 @@ impl Call {
             (Stage::Validating(_), Some(tool), _) => {
                 self.take_verdict(completion.to_verdict(), tool, step)
             }
-            (_, Some(tool), Completion::Gate(verdict)) => {
-                self.take_gate(&step.driver.secrets.redact(verdict), tool, step);
-            }
+            (_, Some(tool), Completion::Gate(verdict)) => self.take_gate(verdict, tool, step),
             (_, Some(tool), _) => self.take_gate(&Value::Null, tool, step),
         }
         true

@@ -194,7 +194,7 @@ impl Call {
     }
 
     /// The arguments as the tool's validator takes them.
-    fn input(&self) -> &Value {
+    pub(super) fn input(&self) -> &Value {
         self.source.as_ref().unwrap_or(&self.args)
     }
 
