@@ -19,4 +19,6 @@ const bundler = await context({
   outdir: site,
 });
 const { port } = await bundler.serve({ host: "127.0.0.1", servedir: site });
+// Or esbuild's own process may outlive this one.
+process.once("SIGTERM", () => bundler.dispose());
 console.log(`http://127.0.0.1:${port}/`);

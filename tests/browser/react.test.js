@@ -12,8 +12,9 @@ after(() => browser.close());
 test("the React example pauses, survives a reload, and follows another tab", async (t) => {
   const stdio = ["ignore", "pipe", "inherit"];
   const server = spawn(process.execPath, [inRoot("examples/react/serve.js")], { stdio });
-  t.after(() => server.kill());
-  const [printed] = await Promise.race([once(server.stdout, "data"), once(server, "exit")]);
+  const exited = once(server, "exit");
+  t.after(() => server.kill() && exited);
+  const [printed] = await Promise.race([once(server.stdout, "data"), exited]);
   const url = `${printed}`.trim();
 
   const context = await browser.newContext();
