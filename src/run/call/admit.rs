@@ -1,8 +1,9 @@
-//! From the model's words to a call that may start: repair, check, collect fields, gate.
+//! From the model's words to valid arguments: repair, check, collect the person's fields.
 
 use std::mem;
 
-use super::{Approval, Call, Stage};
+use super::gate::REFUSED;
+use super::{Call, Stage};
 use crate::config::{Action, Config, Gate, Tool};
 use crate::error::{self, Error};
 use crate::json::{self, Value};
@@ -16,8 +17,6 @@ use crate::schema::{self, Issue};
 
 const CUT_OFF: &str = "Not run: your reply reached the token limit before this call was complete. \
     Make it again, shorter or in parts.";
-const REFUSED: &str =
-    "Not run: the user has already rejected this very call. Do not make it again.";
 
 impl Call {
     /// Takes in a call of the model's. One that cannot be read has its error as its result at once.
@@ -233,41 +232,6 @@ impl Call {
         let mut request = confirmation::request(tool, &Value::Null);
         request.issues = issues;
         self.ask(request, step);
-    }
-
-    pub(super) fn pass_gate(&mut self, tool: &Tool, step: &mut Step) {
-        let gate = self.gate.max(tool.requires_confirmation);
-        if gate == Gate::Never {
-            self.stage = Stage::Ready;
-        } else if step.run.refused.contains(&self.digest(self.args.clone())) {
-            self.finish(Outcome::Rejected, REFUSED, step);
-        } else if let Some(approval) = self.standing_approval(tool, step) {
-            (self.approval, self.stage) = (Some(approval), Stage::Ready);
-        } else if gate == Gate::Predicate && tool.requires_confirmation == Gate::Predicate {
-            self.stage = Stage::Gating(step.env.new_id());
-        } else {
-            self.ask(confirmation::request(tool, &Value::Null), step);
-        }
-    }
-
-    fn standing_approval(&self, tool: &Tool, step: &Step) -> Option<Approval> {
-        let name = self.grant_name();
-        let grant =
-            step.run.remembered.iter().find(|grant| tool.allow_remember && grant.tool == name)?;
-        Some(Approval { remembered: true, edited: false, ..grant.approval.clone() })
-    }
-
-    pub(super) fn grant_name(&self) -> String {
-        self.digest(self.schema.as_deref().unwrap_or_default().into())
-    }
-
-    /// Takes what the predicate said. Anything but `false` asks.
-    pub(super) fn take_gate(&mut self, verdict: &Value, tool: &Tool, step: &mut Step) {
-        if *verdict == Value::Bool(false) {
-            self.stage = Stage::Ready;
-        } else {
-            self.ask(confirmation::request(tool, verdict), step);
-        }
     }
 }
 

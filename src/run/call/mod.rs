@@ -11,10 +11,12 @@
 //!                                  └──────▶ Delegated ────────────▶ Done
 //! ```
 //!
-//! `admit` leads up to `Ready`, `execute` from there on, and `pause` into and out of `Waiting`.
+//! `admit` checks the arguments, `gate` leads from there to `Ready`, `execute` from there on, and
+//! `pause` into and out of `Waiting`.
 
 mod admit;
 mod execute;
+mod gate;
 mod pause;
 
 pub(super) use pause::Closing;
