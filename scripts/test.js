@@ -1,6 +1,7 @@
 // npm test [-- <word>...]: sets up and runs every check, or those that a word picks.
 // A word is the name of a check below, or else part of a test file's path.
 import { build } from "./build/index.js";
+import { checkCrateApi } from "./checks/crate-api.js";
 import { checkSizes } from "./checks/size.js";
 import { testInBrowser } from "./checks/wasm-pack.js";
 import { filesIn, WASM_TARGET } from "./lib/project.js";
@@ -42,6 +43,7 @@ const CHECKS = {
   biome: () => runPackage("@biomejs/biome", "biome", ["check", "--error-on-warnings"]),
   tsc: () => built().then(() => runPackage("typescript", "tsc", [])),
   cargo: () => run("cargo", ["test"]),
+  "crate-api": checkCrateApi,
   "wasm-pack": () => built().then(testInBrowser),
   package: () => testPackage(testFiles),
   size: () => built().then(checkSizes),
