@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use crate::json;
+use serde::{Deserialize, Serialize};
+
 use crate::schema::Issue;
 
 /// A refusal.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Error {
     /// The stable name of the cause.
@@ -17,10 +18,9 @@ pub struct Error {
     pub issues: Vec<AnswerIssue>,
 }
 
-json::encodes!(Error { code, message, issues });
-
 /// The stable name of an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Code {
     /// An option, tool or schema cannot be used.
@@ -57,16 +57,8 @@ pub enum Code {
     StoreFailed,
 }
 
-json::names!(Code {
-    InvalidConfig "invalid_config", InvalidInput "invalid_input", InvalidAnswer "invalid_answer",
-    UnknownRun "unknown_run", UnknownRequest "unknown_request", AlreadySettled "already_settled",
-    RunExists "run_exists", RunEnded "run_ended", RunBusy "run_busy", Forbidden "forbidden",
-    ToolChanged "tool_changed", InvalidSnapshot "invalid_snapshot", NewerFormat "newer_format",
-    Conflict "conflict", LimitExceeded "limit_exceeded", StoreFailed "store_failed"
-});
-
 /// One thing that is wrong with an answer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct AnswerIssue {
     /// The id of the request.
@@ -76,8 +68,6 @@ pub struct AnswerIssue {
     /// What is wrong there.
     pub message: String,
 }
-
-json::encodes!(AnswerIssue { request, path, message });
 
 impl Code {
     pub(crate) fn because(self, message: impl Into<String>) -> Error {

@@ -1,35 +1,38 @@
 //! The transcript's messages, and what a model replies.
 
+use serde::{Deserialize, Serialize};
+
 use crate::json::{self, Value};
 
 /// One message of a transcript.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Message {
     /// Who wrote it.
     pub role: Role,
-    /// Of a tool message: the call that it answers.
-    pub tool_call_id: Option<String>,
-    /// Of a tool message: the tool.
-    pub name: Option<String>,
     /// A string, or a list of text and image parts. [`Message::parts`] reads both.
     pub content: Value,
+    /// Of a tool message: the call that it answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool_call_id: Option<String>,
+    /// Of a tool message: the tool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// Of an assistant message: the calls that it makes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tool_calls: Vec<ToolCall>,
     /// Of an assistant message: `{ origin, value }`, kept untouched for the provider that wrote it.
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub provider_data: Option<Value>,
     /// Of a tool message: what became of the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
 }
 
-json::stored!(Message {
-    role, content;
-    tool_call_id as "toolCallId", name, tool_calls as "toolCalls",
-    provider_data as "providerData", outcome
-} ..);
-
 /// The author of a message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Role {
     /// The person.
     User,
@@ -39,10 +42,9 @@ pub enum Role {
     Tool,
 }
 
-json::names!(Role { User "user", Assistant "assistant", Tool "tool" });
-
 /// What became of a tool call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome {
     /// It ran and returned.
@@ -63,56 +65,45 @@ pub enum Outcome {
     Unknown,
 }
 
-json::names!(Outcome {
-    Ok "ok", Error "error", Rejected "rejected", Dismissed "dismissed", Expired "expired",
-    Superseded "superseded", Cancelled "cancelled", Unknown "unknown"
-});
-
 /// A call, as the model wrote it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// The provider's id. In a reply it may be empty, and the machine then makes one.
+    #[serde(default)]
     pub id: String,
     /// The tool.
     pub name: String,
     /// JSON text, possibly broken. It stays text so that no number is rounded on the way.
+    #[serde(default)]
     pub arguments: String,
 }
 
-json::encodes!(ToolCall { id, name, arguments });
-json::decodes!(ToolCall { name; id, arguments } ..);
-
 /// One model turn.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct Reply {
     /// What the model said.
     pub text: String,
     /// The calls that it made.
     pub tool_calls: Vec<ToolCall>,
-    /// Calls that the token limit cut short. They never run; the model is told so.
-    pub cut_calls: Vec<ToolCall>,
     /// What the turn cost.
     pub usage: Usage,
     /// Why the turn ended.
     pub finish: Finish,
+    /// Calls that the token limit cut short. They never run; the model is told so.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cut_calls: Vec<ToolCall>,
     /// Of a refusal: its words, where the provider gives them apart from the text.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub refusal: Option<String>,
     /// `{ origin, value }`, stored with the message.
+    #[serde(deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub provider_data: Option<Value>,
 }
 
-json::encodes!(Reply {
-    text, tool_calls as "toolCalls", usage, finish;
-    cut_calls as "cutCalls", refusal, provider_data as "providerData"
-});
-json::decodes!(Reply {
-    ;
-    text, tool_calls as "toolCalls", cut_calls as "cutCalls", usage, finish, refusal,
-    provider_data as "providerData"
-});
-
 /// Why a model turn ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Finish {
     /// The model was done, or wants its calls answered.
@@ -126,19 +117,15 @@ pub enum Finish {
     Continue,
 }
 
-json::names!(Finish { Stop "stop", Length "length", Refusal "refusal", Continue "continue" });
-
 /// Token counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Usage {
     /// Tokens read.
     pub input: u64,
     /// Tokens written.
     pub output: u64,
 }
-
-json::encodes!(Usage { input, output });
-json::decodes!(Usage { ; input, output } ..);
 
 /// A piece of a message's content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,11 +2,9 @@
 import { copyFileSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { filesIn, inRoot, root, WASM_FILE, WASM_TARGET } from "../lib/project.js";
-import { run } from "../lib/shell.js";
+import { filesIn, inRoot, pkg, root, WASM_FILE, WASM_TARGET } from "../lib/project.js";
+import { run, runPackage } from "../lib/shell.js";
 import { setUpWasmTools, sysroot } from "../setup/rust.js";
-import { shortenImports } from "./shrink/imports.js";
-import { shrink } from "./shrink/index.js";
 import { step } from "./step.js";
 
 export const GLUE = "build/askance.js";
@@ -32,7 +30,6 @@ function compile() {
   // Each host's loader finds the wasm in its own way.
   const flags = ["--target", "web", "--omit-default-module-path", "--out-dir", "build"];
   run("wasm-bindgen", [...flags, compiled]);
-  shortenImports(UNOPTIMISED, GLUE);
 }
 
 /** @param {{ quick: boolean }} options */
@@ -51,10 +48,10 @@ export async function buildWasm({ quick }) {
   await step(
     {
       name: "wasm-opt",
-      doing: "Shrinking the wasm",
-      inputs: [UNOPTIMISED, "pkg.json", "package-lock.json", ...filesIn("scripts/build/shrink")],
+      doing: "Optimising the wasm",
+      inputs: [UNOPTIMISED, "pkg.json", "package-lock.json"],
       outputs: [WASM_FILE],
     },
-    () => shrink(UNOPTIMISED, WASM_FILE),
+    () => runPackage("binaryen", "wasm-opt", [...pkg.wasmOpt, UNOPTIMISED, "-o", WASM_FILE]),
   );
 }

@@ -43,7 +43,7 @@ export const manifest = readJson("package.json");
 /**
  * @type {{
  *   hosts: Record<string, string>,
- *   wasmFeatures: string[], wasmOpt: string[],
+ *   wasmOpt: string[],
  *   gzipBudgets: Record<string, number>,
  * }}
  */

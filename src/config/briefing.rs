@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
+use serde::Serialize;
+
 use super::{Action, Config, Tool};
 use crate::json::{self, Value};
 use crate::request::{provide_input, question, user_input};
 use crate::schema;
 
 /// What to give the model with every call.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Briefing<'a> {
     /// To be added to the host's own instructions.
@@ -17,10 +19,9 @@ pub struct Briefing<'a> {
     pub tools: Vec<ModelTool<'a>>,
 }
 
-json::encodes!(Briefing<'_> { instructions, tools });
-
 /// A tool, as the model sees it.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ModelTool<'a> {
     /// Its name.
@@ -30,10 +31,9 @@ pub struct ModelTool<'a> {
     /// Its arguments, without those that a person supplies.
     pub input_schema: Cow<'a, Value>,
     /// Of a sub-agent: what its own model is told.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<Briefing<'a>>,
 }
-
-json::encodes!(ModelTool<'_> { name, description, input_schema as "inputSchema"; agent });
 
 impl Config {
     pub(super) fn briefing(&self) -> Briefing<'_> {

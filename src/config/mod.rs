@@ -3,6 +3,8 @@
 mod briefing;
 mod check;
 
+use serde::{Deserialize, Deserializer, Serialize};
+
 pub use briefing::{Briefing, ModelTool};
 pub(crate) use check::check_schema;
 
@@ -10,7 +12,8 @@ use crate::json::{self, Value};
 use crate::schema;
 
 /// An agent's settings. [`Config::prepare`] checks them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(remote = "Self", rename_all = "camelCase", default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
     /// Whether the host has a model. Without one, runs can be answered but not driven.
@@ -35,21 +38,14 @@ pub struct Config {
     pub lease_ms: Option<u64>,
 }
 
-json::decodes!(Config {
-    ;
-    model, tools, owner, limits, expiry, order, output, compact_at_tokens as "compactAtTokens",
-    notify, lease_ms as "leaseMs"
-});
-
 /// Bounds on a run.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {
     /// Model calls since the last user message, across pauses.
     pub steps: u64,
 }
-
-json::decodes!(Limits { ; steps = Self::default().steps });
 
 impl Default for Limits {
     fn default() -> Self {
@@ -58,7 +54,8 @@ impl Default for Limits {
 }
 
 /// A deadline for answers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Expiry {
     /// From when the request opens.
     pub after_ms: u64,
@@ -66,10 +63,9 @@ pub struct Expiry {
     pub then: OnExpiry,
 }
 
-json::decodes!(Expiry { after_ms as "afterMs", then });
-
 /// What a missed deadline does to the run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum OnExpiry {
     /// The model is told that nobody answered.
@@ -79,10 +75,9 @@ pub enum OnExpiry {
     Cancel,
 }
 
-json::names!(OnExpiry { Continue "continue", Cancel "cancel" });
-
 /// When the calls of one turn may go ahead.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Order {
     /// Each as soon as it may.
@@ -92,19 +87,17 @@ pub enum Order {
     Strict,
 }
 
-json::names!(Order { Eager "eager", Strict "strict" });
-
 /// What a value must look like.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Shape {
     /// Its JSON Schema.
     pub schema: Value,
     /// Whether the host has a validator of its own, such as a Zod schema. That one then decides.
+    #[serde(default)]
     pub refined: bool,
 }
-
-json::decodes!(Shape { schema; refined });
 
 impl From<Value> for Shape {
     fn from(schema: Value) -> Self {
@@ -119,7 +112,8 @@ impl Default for Shape {
 }
 
 /// Something that the model may call.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(remote = "Self", rename_all = "camelCase", default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Tool {
     /// Up to 64 letters, digits, `_` and `-`.
@@ -145,19 +139,13 @@ pub struct Tool {
     /// The deadline of its requests.
     pub expiry: Option<Expiry>,
     /// Its fingerprint, once nothing can change it any more.
+    #[serde(skip)]
     pinned: Option<String>,
 }
 
-json::decodes!(Tool [pinned] {
-    ;
-    name, description, input = Shape::default(), execute,
-    requires_confirmation as "requiresConfirmation",
-    user_input_fields as "userInputFields", secret_fields as "secretFields",
-    allow_edit as "allowEdit", allow_remember as "allowRemember", idempotent, expiry
-});
-
 /// What a call does.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "snake_case", rename_all_fields = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Action {
     /// The host runs it.
@@ -178,17 +166,9 @@ pub enum Action {
     AskUser,
 }
 
-json::variants!(decodes Action = Self::External, {
-    Function "function",
-    External "external",
-    Agent(agent) "agent",
-    AskUserQuestion { allow_free_text as "allowFreeText" } "ask_user_question",
-    GetUserInput "get_user_input",
-    AskUser "ask_user"
-});
-
 /// Whether a call needs approval. Later variants are stricter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Gate {
     /// No.
@@ -200,7 +180,18 @@ pub enum Gate {
     Always,
 }
 
-json::names!(Gate { Never "never", Predicate "predicate", Always "always" });
+// A misspelt `requiresConfirmation` must be refused, whichever deserializer a program uses.
+impl<'de> Deserialize<'de> for Config {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        json::strictly(reader, Self::deserialize)
+    }
+}
+
+impl<'de> Deserialize<'de> for Tool {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        json::strictly(reader, Self::deserialize)
+    }
+}
 
 impl Config {
     pub(crate) fn lease_ms(&self) -> u64 {

@@ -1,17 +1,10 @@
-//! For Rust programs: JSON as text, and serde. The wasm uses none of this.
+//! For Rust programs: a [`Value`] as text, by index, and from `serde_json`.
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::{Number, Object, Value};
-use crate::config::{Briefing, Config, Tool};
-use crate::error::Error;
-use crate::message::{Message, Reply, Usage};
-use crate::request::{Answer, NeedsInput, Request};
-use crate::run::{Completion, Entry, View};
 
 impl FromStr for Value {
     type Err = String;
@@ -75,50 +68,4 @@ impl From<serde_json::Value> for Value {
             }
         }
     }
-}
-
-impl<'de> Deserialize<'de> for Value {
-    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        serde_json::Value::deserialize(reader).map(Self::from)
-    }
-}
-
-/// A number that is no 64-bit integer becomes the nearest float.
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Null => out.serialize_unit(),
-            Self::Bool(flag) => out.serialize_bool(*flag),
-            Self::Number(number) => {
-                let number = number.as_str().parse::<serde_json::Number>();
-                number.map_err(serde::ser::Error::custom)?.serialize(out)
-            }
-            Self::String(text) => out.serialize_str(text),
-            Self::Array(items) => out.collect_seq(items),
-            Self::Object(members) => {
-                out.collect_map(members.iter().map(|(key, value)| (key, value)))
-            }
-        }
-    }
-}
-
-/// Gives a public type serde's traits, with the same JSON as the wasm reads and writes.
-macro_rules! with_serde {
-    (read: $($read:ty),*; written: $($written:ty),*;) => {
-        $(impl<'de> Deserialize<'de> for $read {
-            fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-                super::decode(Value::deserialize(reader)?).map_err(serde::de::Error::custom)
-            }
-        })*
-        $(impl Serialize for $written {
-            fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-                super::parse(&super::text(self)).map_err(serde::ser::Error::custom)?.serialize(out)
-            }
-        })*
-    };
-}
-
-with_serde! {
-    read: Answer, Completion, Config, Entry, Message, NeedsInput, Reply, Request, Tool;
-    written: Answer, Briefing<'_>, Entry, Error, Message, Reply, Request, Usage, View<'_>;
 }

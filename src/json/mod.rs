@@ -1,30 +1,28 @@
 //! JSON: the one door through which data enters and leaves the crate.
 //!
-//! It is the crate's own, because `serde_json` and derived code made up a quarter of the wasm (see
-//! `docs/performance.md`), and because a number can then keep its text, and is never rounded.
-//! [`Value`] converts to and from `serde_json`'s, and implements serde's traits.
+//! [`Value`] is the crate's own so that a number keeps its digits, and is never rounded on its way
+//! to a tool. It converts from `serde_json`'s, and implements serde's traits.
 
-mod decode;
+mod de;
 mod digest;
 mod edit;
-mod encode;
+mod error;
 mod interop;
-mod layout;
 mod number;
 mod object;
 mod parse;
+mod ser;
+mod serde_impls;
 mod value;
 
-#[cfg(target_arch = "wasm32")]
-pub(crate) use decode::read;
-pub(crate) use decode::{Decode, Mismatch, decode, read_fields, read_name, read_variant};
+pub(crate) use de::{decode, read};
 pub(crate) use digest::digest;
 pub(crate) use edit::{merge, retain, set, take};
-pub(crate) use encode::{Encode, Fields, Writer, text};
-pub(crate) use layout::{Layout, decodes, encodes, key, names, stored, variants};
 pub use number::Number;
 pub use object::Object;
 pub(crate) use parse::parse;
+pub(crate) use ser::text;
+pub(crate) use serde_impls::{is_default, present, strictly};
 #[doc(hidden)]
 pub use serde_json::json as serde_literal;
 pub use value::Value;
@@ -39,14 +37,7 @@ macro_rules! json {
 
 /// Builds an object.
 pub(crate) fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
-    fn build(members: &mut [(&str, Value)]) -> Value {
-        let mut object = Object::new();
-        for (key, value) in members {
-            object.insert((*key).to_owned(), value.take());
-        }
-        Value::Object(object)
-    }
-    build(&mut { members })
+    members.into_iter().collect()
 }
 
 /// How many levels of arrays and objects a value has.

@@ -9,7 +9,7 @@ use super::Value;
 const FEW: usize = 32;
 
 /// A JSON object. Its keys keep their order, and are unique.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Object {
     members: Vec<(String, Value)>,
     /// Where each key is, once there are many. A tree, since chosen keys cannot slow it down.
@@ -21,6 +21,10 @@ impl Object {
     /// An object with no members.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    pub(super) fn with_capacity(members: usize) -> Self {
+        Self { members: Vec::with_capacity(members), places: None }
     }
 
     /// How many members it has.
@@ -109,16 +113,6 @@ impl Object {
     /// Its values, in order.
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.iter().map(|(_, value)| value)
-    }
-}
-
-impl Clone for Object {
-    fn clone(&self) -> Self {
-        let mut copy = Self { members: Vec::with_capacity(self.len()), places: None };
-        for (key, value) in self {
-            copy.insert(key.clone(), value.clone());
-        }
-        copy
     }
 }
 

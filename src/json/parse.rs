@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
 
     fn plain_text(&mut self) -> Option<&'a str> {
         let start = self.at;
-        self.at += super::encode::unescaped_len(self.rest());
+        self.at += super::ser::unescaped_len(self.rest());
         self.text.get(start..self.at)
     }
 

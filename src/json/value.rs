@@ -130,11 +130,7 @@ impl From<usize> for Value {
 
 impl<T: Into<Value>> FromIterator<T> for Value {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut array = Vec::new();
-        for item in items {
-            array.push(item.into());
-        }
-        Self::Array(array)
+        Self::Array(items.into_iter().map(Into::into).collect())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Answers, and how any kind of request reads one.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     Kind, Request, RequestStatus, Resolution, confirmation, external_tool, provide_input, question,
     unknown_outcome, user_input,
@@ -10,22 +12,26 @@ use crate::limits;
 use crate::schema::{self, Patterns};
 
 /// What a person, or the host, says to one request.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Answer {
     /// The request. Without it, the answer is for the one pending [`Kind::ProvideInput`].
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     /// What the request's schema asks for.
+    #[serde(deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub input: Option<Value>,
     /// In place of an input: the person chose not to answer.
+    #[serde(skip_serializing_if = "json::is_default")]
     pub dismiss: bool,
     /// Passed on to the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Who answered. The host vouches for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
 }
-
-json::stored!(Answer { ; id, input, dismiss, note, answered_by as "answeredBy" });
 
 impl Answer {
     /// Answers with an input.

@@ -10,6 +10,8 @@ pub(crate) mod tool_input;
 pub(crate) mod unknown_outcome;
 pub(crate) mod user_input;
 
+use serde::{Deserialize, Serialize};
+
 pub use answer::Answer;
 pub use question::{Question, QuestionOption};
 pub use tool_input::NeedsInput;
@@ -20,7 +22,8 @@ use crate::message::Outcome;
 use crate::schema::Issue;
 
 /// Something that a run needs from outside before a call can go on.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Request {
     /// Random, and never reused.
@@ -31,48 +34,55 @@ pub struct Request {
     pub status: RequestStatus,
     /// Makes sense alone, as in a notification.
     pub message: String,
-    /// While pending: the JSON Schema of a valid input.
-    pub schema: Option<Value>,
     /// The tool that was called.
     pub tool: String,
     /// The model's id of the call.
     pub call_id: String,
     /// The call's arguments, checked and with their defaults.
     pub args: Value,
-    /// Of a sub-agent's request: the sub-agent tools, from the root down.
-    pub path: Vec<String>,
-    /// Of a [`Kind::Question`].
-    pub questions: Vec<Question>,
-    /// Of a [`Kind::UserInput`].
-    pub fields: Vec<Field>,
-    /// Whatever else the host wants shown.
-    pub details: Option<Value>,
-    /// Of a [`Kind::ToolInput`]: whether `null` declines.
-    pub declinable: bool,
-    /// When asking again: what the tool's own validator refused in the last answer.
-    pub issues: Vec<Issue>,
     /// When it opened.
     pub requested_at: u64,
+    /// While pending: the JSON Schema of a valid input.
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Value>,
+    /// Of a sub-agent's request: the sub-agent tools, from the root down.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<String>,
+    /// Of a [`Kind::Question`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
+    /// Of a [`Kind::UserInput`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<Field>,
+    /// Whatever else the host wants shown.
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
+    pub details: Option<Value>,
+    /// Of a [`Kind::ToolInput`]: whether `null` declines.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub declinable: bool,
+    /// When asking again: what the tool's own validator refused in the last answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub issues: Vec<Issue>,
     /// Its deadline.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<u64>,
     /// The answer.
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub input: Option<Value>,
     /// What the person added.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// When it was settled.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_at: Option<u64>,
     /// Who answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
 }
 
-json::stored!(Request {
-    id, kind, status, message, tool, call_id as "callId", args, requested_at as "requestedAt";
-    schema, path, questions, fields, details, declinable, issues, expires_at as "expiresAt",
-    input, note, answered_at as "answeredAt", answered_by as "answeredBy"
-} ..);
-
 /// What a request asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
     /// `{ approved, args?, remember?, stop? }`
@@ -91,14 +101,9 @@ pub enum Kind {
     UnknownOutcome,
 }
 
-json::names!(Kind {
-    Confirmation "confirmation", UserInput "user_input", Question "question",
-    ProvideInput "provide_input", ToolInput "tool_input", ExternalTool "external_tool",
-    UnknownOutcome "unknown_outcome"
-});
-
 /// Where a request stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum RequestStatus {
     /// It waits.
@@ -114,11 +119,6 @@ pub enum RequestStatus {
     /// The run was cancelled or stopped.
     Cancelled,
 }
-
-json::names!(RequestStatus {
-    Pending "pending", Answered "answered", Dismissed "dismissed", Expired "expired",
-    Superseded "superseded", Cancelled "cancelled"
-});
 
 /// What a valid answer means for its call.
 pub(crate) enum Resolution {

@@ -1,5 +1,7 @@
 //! `question`: the model's multiple-choice questions, through `ask_user_question`.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Kind, Request, Resolution, is_blank, items, literal, mend_list, object_schema, words};
 use crate::error::issue;
 use crate::json::{self, Value};
@@ -8,35 +10,32 @@ use crate::message::Outcome;
 use crate::schema::Issue;
 
 /// One question of a request.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Question {
     /// The key of its answer: its text, made unique.
     pub key: String,
     /// Its text.
     pub question: String,
-    /// A short label, made unique. It is accepted as a key too.
-    pub header: Option<String>,
     /// Whether several options may be picked.
     pub multi_select: bool,
     /// Whether it must be answered.
     pub required: bool,
     /// Whether the person may use their own words.
     pub allow_free_text: bool,
-    /// A hint for the free text.
-    pub placeholder: Option<String>,
     /// What may be picked.
     pub options: Vec<QuestionOption>,
+    /// A short label, made unique. It is accepted as a key too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub header: Option<String>,
+    /// A hint for the free text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub placeholder: Option<String>,
 }
 
-json::stored!(Question {
-    key, question, multi_select as "multiSelect", required, allow_free_text as "allowFreeText",
-    options;
-    header, placeholder
-} ..);
-
 /// Something that may be picked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct QuestionOption {
     /// What the person reads.
@@ -44,12 +43,12 @@ pub struct QuestionOption {
     /// What the answer holds. Unique within the question.
     pub value: String,
     /// What picking it means.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// A sample of what it leads to.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<String>,
 }
-
-json::stored!(QuestionOption { label, value; description, preview } ..);
 
 pub(crate) fn description(allow_free_text: bool) -> &'static str {
     if allow_free_text {

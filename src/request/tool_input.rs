@@ -1,5 +1,7 @@
 //! `tool_input`: a running tool needs something before it can go on.
 
+use serde::Deserialize;
+
 use super::{Kind, Request, provide_input};
 use crate::config::check_schema;
 use crate::json::{self, Value};
@@ -7,20 +9,21 @@ use crate::limits;
 use crate::schema::Patterns;
 
 /// What a tool returns to pause the run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NeedsInput {
     /// What to ask.
     pub message: String,
     /// What the answer must fit. Default: prose.
+    #[serde(deserialize_with = "json::present")]
     pub schema: Option<Value>,
     /// Saved, and handed back with the answer.
+    #[serde(deserialize_with = "json::present")]
     pub state: Option<Value>,
     /// Whether the tool also wants to hear a refusal: an input of `null`, or a dismissal.
     pub declinable: bool,
 }
-
-json::decodes!(NeedsInput { ; message, schema, state, declinable });
 
 pub(crate) fn request(needs: &NeedsInput, patterns: &dyn Patterns) -> Result<Request, String> {
     if needs.message.trim().is_empty() {

@@ -1,5 +1,7 @@
 //! `user_input`: named fields, fixed by a tool or chosen by the model through `get_user_input`.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Kind, Request, is_blank, items, literal, mend_list, object_schema, words};
 use crate::config::Tool;
 use crate::error::issue;
@@ -24,22 +26,24 @@ const TYPES: [(&str, &str); 6] = [
 ];
 
 /// A value that a person is asked for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Field {
     /// Its key in the answer.
     pub name: String,
-    /// The type that the model asked for. A tool's own fields have theirs in the schema.
-    pub type_name: Option<String>,
-    /// What it is for.
-    pub description: Option<String>,
     /// Whether it must be given.
     pub required: bool,
+    /// The type that the model asked for. A tool's own fields have theirs in the schema.
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub type_name: Option<String>,
+    /// What it is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     /// Whether it must be masked.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub secret: bool,
 }
-
-json::stored!(Field { name, required; type_name as "type", description, secret } ..);
 
 pub(crate) fn tool_schema() -> Value {
     literal(

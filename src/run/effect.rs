@@ -1,6 +1,8 @@
 //! What a saved run asks of its driver. Effects follow from the head alone, so a driver that
 //! reloads a run knows at once what to begin and what to give up.
 
+use serde::{Deserialize, Serialize};
+
 use super::call::{Approval, Call, Stage};
 use super::head::Run;
 use super::input::Driver;
@@ -9,7 +11,7 @@ use super::thread::{Phase, Thread};
 use crate::json::{self, Value};
 
 /// Work for the host. Give its job back with [`Input::Done`](super::Input::Done).
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Effect<'a> {
     /// Which piece of work this is.
@@ -18,30 +20,33 @@ pub struct Effect<'a> {
     pub task: Task<'a>,
 }
 
-json::encodes!(Effect<'_> { job, task });
-
 /// The identity of an effect.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Job {
     /// Unique. Begin each ticket once.
     pub ticket: String,
     /// The sub-agent tools that lead to the agent whose model or tool is meant.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<String>,
-    /// The tool, if the work is for a call.
-    pub tool: Option<String>,
-    /// The model's id of that call.
-    pub call_id: Option<String>,
     /// Whether it runs the tool. Such a job's end must be handed in, whatever has become of the run.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub executes: bool,
     /// Whether it delivers a notice.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub notifies: bool,
+    /// The tool, if the work is for a call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    /// The model's id of that call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call_id: Option<String>,
 }
 
-json::stored!(Job { ticket; path, executes, notifies, tool, call_id as "callId" });
-
 /// What an effect does.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Task<'a> {
     /// Call the model. Ends in [`Completion::Reply`](super::Completion::Reply).
@@ -62,55 +67,47 @@ pub enum Task<'a> {
     Notify(&'a str),
 }
 
-json::variants!(encodes Task<'_>, {
-    Model(body) "model",
-    Summarize(body) "summarize",
-    Validate { value } "validate",
-    Gate(body) "gate",
-    Execute(body) "execute",
-    Notify(body) "notify"
-});
-
 /// Which messages to send: `summary` as a user message, if any, then a part of the transcript.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Transcript<'a> {
-    /// A sub-agent's thread, or `None` for the root.
-    pub thread: Option<&'a str>,
-    /// What stands in for the messages before `from`.
-    pub summary: Option<&'a str>,
     /// The index of the first message.
     pub from: u32,
     /// The index after the last.
     pub to: u32,
+    /// A sub-agent's thread, or `None` for the root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<&'a str>,
+    /// What stands in for the messages before `from`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<&'a str>,
 }
 
-json::encodes!(Transcript<'_> { from, to; thread, summary });
-
 /// A call, as its tool's code gets it.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Invocation<'a> {
     /// Exactly what was approved. For [`Task::Execute`], the secrets are in `source`, or else here.
     pub args: Value,
-    /// Whether the tool's own validator must run first: on `source`, or else on `args`.
-    pub reparse: bool,
-    /// After a [lossy](super::Verdict::lossy) verdict: the input from which to make the rest of `args`.
-    pub source: Option<Value>,
     /// The same across retries and restores.
     pub idempotency_key: &'a str,
+    /// Whether the tool's own validator must run first: on `source`, or else on `args`.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub reparse: bool,
+    /// After a [lossy](super::Verdict::lossy) verdict: the input from which to make the rest of `args`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Value>,
     /// Who let it run.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub approval: Option<&'a Approval>,
     /// After a [`NeedsInput`](crate::request::NeedsInput): `{ input, state }`, or `{ dismissed, state }`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub resumed: Option<&'a Value>,
     /// The run's.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub metadata: Option<&'a Value>,
 }
-
-json::encodes!(Invocation<'_> {
-    args, idempotency_key as "idempotencyKey";
-    reparse, source, approval, resumed, metadata
-});
 
 impl Run {
     /// All that this driver should have in flight. Call it on a saved run only.

@@ -1,12 +1,15 @@
 //! The log: what happened, one entry per save that changed more than bookkeeping.
 
+use serde::{Deserialize, Serialize};
+
 use super::head::Status;
 use crate::json::{self, Value};
 use crate::message::{Message, Outcome};
 use crate::request::Request;
 
 /// What one save added to the log. It is never changed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Entry {
     /// The stored format.
@@ -15,16 +18,16 @@ pub struct Entry {
     pub id: String,
     /// When it was made.
     pub at: u64,
-    /// The caller's idempotency key.
-    pub key: Option<String>,
     /// What happened, in order. Each is an event.
     pub records: Vec<Record>,
+    /// The caller's idempotency key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
 }
 
-json::stored!(Entry { v, id, at, records; key });
-
 /// One thing that happened.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Record {
     /// The transcript grew.
@@ -50,29 +53,19 @@ pub enum Record {
     Late(CallRecord),
     /// From here on, the model reads a summary in place of what came before.
     Compacted {
-        /// The sub-agent tools, from the root down.
-        path: Vec<String>,
         /// The summary.
         summary: String,
+        /// The sub-agent tools, from the root down.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        path: Vec<String>,
     },
     /// The run's status changed.
     Status(Status),
 }
 
-json::variants!(stored Record = Self::Status(Status::Running), {
-    Message(body) "message",
-    Child { thread, path, message } "child",
-    Opened(body) "opened",
-    Settled(body) "settled",
-    Started(body) "started",
-    Finished(body) "finished",
-    Late(body) "late",
-    Compacted { summary; path } "compacted",
-    Status(body) "status"
-});
-
 /// A call, as a record describes it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CallRecord {
     /// The model's id of the call.
@@ -80,11 +73,12 @@ pub struct CallRecord {
     /// The tool.
     pub tool: String,
     /// The sub-agent tools, from the root down.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<String>,
     /// How it ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
     /// A late result. Any other is in the transcript.
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub content: Option<Value>,
 }
-
-json::stored!(CallRecord { call_id as "callId", tool; path, outcome, content });

@@ -1,5 +1,7 @@
 //! The head: all that the machine needs in order to go on. Its size does not grow with history.
 
+use serde::{Deserialize, Serialize};
+
 use super::call::{Approval, Call};
 use super::lease::Lease;
 use super::outbox::Notice;
@@ -10,7 +12,8 @@ use crate::request::Request;
 
 /// The head of a run. [`Run::to_json`] stores it, and [`Stored::read`](crate::snapshot::Stored::read)
 /// brings it back.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Run {
     pub(crate) v: u32,
     pub(crate) id: String,
@@ -20,38 +23,44 @@ pub struct Run {
     pub(crate) entries: u32,
     pub(crate) revision: u64,
     pub(crate) status: Status,
-    pub(crate) owner: Option<String>,
-    pub(super) metadata: Option<Value>,
     pub(super) created_at: u64,
     pub(super) updated_at: u64,
     pub(super) usage: Usage,
     pub(super) thread: Thread,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) owner: Option<String>,
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
+    pub(super) metadata: Option<Value>,
     /// User messages that wait for the open turn to close.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) queued: Vec<Value>,
     /// Approvals that stand for the rest of the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) remembered: Vec<Grant>,
     /// Digests of the calls rejected since the last user message.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) refused: Vec<String>,
     /// Whether an agent with `notify` has touched the run. Agents without it then leave notices too.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) notifies: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) outbox: Vec<Notice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) lease: Option<Lease>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) error: Option<Failure>,
     /// Set when a stop is asked for. The run completes once nothing is in flight.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) stopped: bool,
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) cancelled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) cancel_reason: Option<String>,
 }
 
-json::stored!(Run {
-    v, id, first_entry as "firstEntry", last_entry as "lastEntry", entries, revision, status,
-    created_at as "createdAt", updated_at as "updatedAt", usage, thread;
-    owner, metadata, queued, remembered, refused, notifies, outbox, lease, error, stopped,
-    cancelled, cancel_reason as "cancelReason"
-});
-
 /// Where a run stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {
     /// It has work to do, whether or not a driver is at it.
@@ -67,13 +76,9 @@ pub enum Status {
     Cancelled,
 }
 
-json::names!(Status {
-    Running "running", AwaitingInput "awaiting_input", Completed "completed", Failed "failed",
-    Cancelled "cancelled"
-});
-
 /// Why a run, or an effect, failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Failure {
     /// Such as `model_failed`, `rate_limit` or `step_limit`.
@@ -81,8 +86,6 @@ pub struct Failure {
     /// The cause, for a person.
     pub message: String,
 }
-
-json::stored!(Failure { code, message });
 
 impl Failure {
     /// A failure with this code and message.
@@ -92,14 +95,13 @@ impl Failure {
 }
 
 /// An approval of every later call to one tool.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Grant {
     /// A digest of the tool's path, name and schema.
     pub(super) tool: String,
     pub(super) approval: Approval,
 }
-
-json::stored!(Grant { tool, approval });
 
 impl Run {
     /// The run's id.

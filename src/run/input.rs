@@ -1,5 +1,7 @@
 //! All that can happen to a run, and what the machine may ask of its surroundings meanwhile.
 
+use serde::Deserialize;
+
 use super::effect::{Effect, Job};
 use super::head::Failure;
 use super::secrets::Secrets;
@@ -125,7 +127,8 @@ pub enum Input {
 }
 
 /// How an effect ended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Completion {
     /// The model replied.
@@ -154,35 +157,21 @@ pub enum Completion {
     Failed(Failure),
 }
 
-json::variants!(decodes Completion = Self::Notified, {
-    Reply(body) "reply",
-    Summary(body) "summary",
-    Verdict(body) "verdict",
-    Gate(body) "gate",
-    Result(body) "result",
-    Value(body) "value",
-    Unusable(body) "unusable",
-    NeedsInput(body) "needsInput",
-    Unknown(body) "unknown",
-    Notified "notified",
-    Interrupted(body) "interrupted",
-    Failed(body) "failed"
-});
-
 /// What the host's validator made of a value.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Verdict {
     /// Empty if the value is valid.
     pub issues: Vec<Issue>,
     /// The value, normalised.
+    #[serde(deserialize_with = "json::present")]
     pub value: Option<Value>,
     /// Whether `value` lacks secrets that are yet to come, or has stand-ins for what is not JSON.
     pub lossy: bool,
     /// The schema as of now, if the host computes defaults. They go into input that is parsed again.
+    #[serde(deserialize_with = "json::present")]
     pub schema: Option<Value>,
 }
-
-json::decodes!(Verdict { ; issues, value, lossy, schema });
 
 impl Completion {
     /// A validator that fails has not accepted the value.

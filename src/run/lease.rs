@@ -1,20 +1,20 @@
 //! The lease: at most one driver starts things. Safety rests on its token and on the store's
 //! compare-and-swap, never on clocks; its time only says when another may take over.
 
+use serde::{Deserialize, Serialize};
+
 use super::head::Run;
 use super::step::Step;
 use super::thread::Thread;
-use crate::json;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Lease {
     token: String,
     pub(super) until: u64,
     /// Its length, so that agents with different settings judge it alike.
     ms: u64,
 }
-
-json::stored!(Lease { token, until, ms });
 
 impl Lease {
     /// One that ends more than two lengths ahead was written by a clock that is wrong.

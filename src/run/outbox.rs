@@ -1,6 +1,8 @@
 //! Notices: a request that opens or settles is told at least once, because the duty to tell is
 //! saved with it and struck out only afterwards.
 
+use serde::{Deserialize, Serialize};
+
 use super::effect::{Effect, Job, Task};
 use super::entry::Record;
 use super::head::Run;
@@ -10,18 +12,19 @@ use crate::json;
 
 const LONGEST_BACKOFF_MS: u64 = 3_600_000;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Notice {
     ticket: String,
     request: String,
-    /// The driver that is delivering it.
-    by: Option<String>,
     /// When anyone may take it on.
     pub(super) due: u64,
+    /// The driver that is delivering it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<String>,
+    #[serde(default, skip_serializing_if = "json::is_default")]
     failures: u32,
 }
-
-json::stored!(Notice { ticket, request, due; by, failures });
 
 impl Run {
     pub(super) fn notices_of<'a>(

@@ -1,5 +1,7 @@
 //! A run as its users see it, but for what is in the log.
 
+use serde::Serialize;
+
 use super::head::{Failure, Run, Status};
 use super::thread::Phase;
 use crate::json::{self, Value};
@@ -7,7 +9,8 @@ use crate::message::Usage;
 use crate::request::{Kind, Request};
 
 /// What a head tells. [`Run::summary`] fills it up to `pending`, and [`Run::view`] wholly.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct View<'a> {
     /// The run's id.
@@ -16,43 +19,49 @@ pub struct View<'a> {
     pub revision: u64,
     /// Where the run stands.
     pub status: Status,
-    /// Whose it is.
-    pub owner: Option<&'a str>,
     /// When it began.
     pub created_at: u64,
     /// When it was last saved.
     pub updated_at: u64,
-    /// The earliest deadline, lease end or undone work.
-    pub wake_at: Option<u64>,
-    /// What it was started with.
-    pub metadata: Option<&'a Value>,
-    /// The kind of the first pending request.
-    pub pause_reason: Option<Kind>,
     /// The open requests.
     pub pending: Vec<&'a Request>,
+    /// Whose it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<&'a str>,
+    /// The earliest deadline, lease end or undone work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wake_at: Option<u64>,
+    /// What it was started with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<&'a Value>,
+    /// The kind of the first pending request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pause_reason: Option<Kind>,
     /// Tokens, sub-agents' included.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
     /// When completed: the model's last words.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<&'a str>,
     /// When completed: the validated output.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<&'a Value>,
     /// Whether a token limit cut the text short.
+    #[serde(skip_serializing_if = "json::is_default")]
     pub truncated: bool,
     /// Whether it was completed by a stop.
+    #[serde(skip_serializing_if = "json::is_default")]
     pub stopped: bool,
     /// Why it was cancelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub cancel_reason: Option<&'a str>,
     /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<&'a Failure>,
     /// The contents of user messages that wait for the open calls.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub queued: &'a [Value],
 }
-
-json::encodes!(View<'_> {
-    id, revision, status, created_at as "createdAt", updated_at as "updatedAt", pending;
-    owner, wake_at as "wakeAt", metadata, pause_reason as "pauseReason", usage, text, output,
-    truncated, stopped, cancel_reason as "cancelReason", error, queued
-});
 
 impl Run {
     /// What a store keeps for listing.

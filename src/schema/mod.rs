@@ -14,12 +14,13 @@ mod scalar;
 mod structure;
 mod union;
 
+use serde::{Deserialize, Serialize};
+
 pub use amend::{fill_defaults, repair};
 pub use check::check;
 pub use judge::validate;
 pub use reshape::{embed, fingerprint, project, properties, without_patterns};
 
-use crate::json;
 /// Matches the regular expressions of `pattern` and `patternProperties`. The host supplies it.
 pub trait Patterns {
     /// Whether `pattern` matches anywhere in `text`, or `None` if it is not a valid pattern.
@@ -27,12 +28,11 @@ pub trait Patterns {
 }
 
 /// One way in which a value fails its schema.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Issue {
     /// A JSON Pointer into the value. A missing or unexpected property is itself pointed at.
     pub path: String,
     /// For a person, such as "must be at least 3". It never repeats the value, which may be secret.
     pub message: String,
 }
-
-json::stored!(Issue { path, message });

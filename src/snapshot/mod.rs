@@ -5,6 +5,8 @@
 mod document;
 mod restore;
 
+use serde::{Deserialize, Serialize};
+
 pub use document::Snapshot;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use document::{open, opening};
@@ -27,15 +29,14 @@ pub enum Stored {
 }
 
 /// Keeps an old snapshot from bringing back work that was done since. It holds no user data.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Tombstone {
     v: u32,
     revision: u64,
     /// The id of the deleted run's last entry.
     deleted: String,
 }
-
-json::stored!(Tombstone { v, revision, deleted });
 
 impl Stored {
     /// Reads a stored head.

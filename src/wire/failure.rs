@@ -72,7 +72,7 @@ impl Failure {
         let text = if status == 404 && text.is_empty() { "Is baseUrl right?" } else { text };
         let body = json::parse(text.strip_prefix("data:").unwrap_or(text));
         let mut failure = Self::reported(status.into(), &body.unwrap_or_else(|_| text.into()));
-        failure.0.message.extend([" (HTTP ", &json::text(&u32::from(status)), ")"]);
+        failure.0.message.extend([" (HTTP ", &status.to_string(), ")"]);
         failure
     }
 

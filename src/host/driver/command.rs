@@ -1,5 +1,7 @@
 //! The agent's methods, as sequences of loads, commits and driving.
 
+use serde::{Deserialize, Serialize};
+
 use super::Session;
 use super::commit::{Intent, Stamp};
 use crate::error::{Code, Error};
@@ -10,7 +12,8 @@ use crate::request::{Answer, Request};
 use crate::run::{Environment, History, Input, Start, check_id};
 use crate::{limits, snapshot, transcript};
 
-#[derive(Default)]
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub(super) struct Command {
     verb: Verb,
     pub(super) id: String,
@@ -26,18 +29,15 @@ pub(super) struct Command {
     messages: u32,
     /// The history, the answers or the snapshot.
     body: Value,
+    #[serde(deserialize_with = "json::present")]
     metadata: Option<Value>,
+    #[serde(deserialize_with = "json::present")]
     message: Option<Value>,
     reason: Option<String>,
 }
 
-json::decodes!(Command {
-    ;
-    verb, id, token, drives, authorizes, acknowledges, idempotency_key as "idempotencyKey",
-    messages, body, metadata, message, reason
-});
-
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 enum Verb {
     #[default]
     Get,
@@ -53,11 +53,6 @@ enum Verb {
     Delete,
     Restore,
 }
-
-json::names!(Verb {
-    Get "get", Snapshot "snapshot", Start "start", Answer "answer", Resume "resume", Send "send",
-    Queue "queue", Stop "stop", Cancel "cancel", Sweep "sweep", Delete "delete", Restore "restore"
-});
 
 impl Command {
     pub(super) fn read(text: &str) -> Result<Self, Error> {

@@ -3,6 +3,8 @@
 
 use std::mem;
 
+use serde::{Deserialize, Serialize};
+
 use super::Session;
 use super::jobs::read_completion;
 use crate::error::Error;
@@ -10,10 +12,9 @@ use crate::host::task::settled;
 use crate::json;
 use crate::run::{Input, Job};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Leftover {
-    /// The run's first entry, since another run may have taken its id since.
-    run: Option<String>,
     token: String,
     /// The tools that the drive began, and saved no result for.
     begun: Vec<String>,
@@ -24,10 +25,12 @@ pub(super) struct Leftover {
     secrets: Vec<String>,
     /// A digest of the command and the id of its entry, so that repeating it adds nothing.
     pub(super) command: String,
+    /// The run's first entry, since another run may have taken its id since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) entry: Option<String>,
 }
-
-json::stored!(Leftover { token, begun, jobs, completions, secrets, command; run, entry });
 
 impl Leftover {
     pub(super) fn keep(&mut self, job: Job, completion: String) {

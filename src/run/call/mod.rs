@@ -21,6 +21,8 @@ mod pause;
 
 pub(super) use pause::Closing;
 
+use serde::{Deserialize, Serialize};
+
 use super::entry::{CallRecord, Record};
 use super::secrets::Secrets;
 use super::step::Step;
@@ -31,48 +33,56 @@ use crate::message::{self, Message, Outcome};
 use crate::request::{Kind, Request, RequestStatus};
 use crate::transcript;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Call {
     /// Ours, and random: the tool's idempotency key.
     pub(super) key: String,
     /// The model's.
     pub(super) id: String,
     pub(super) tool: String,
-    pub(super) path: Vec<String>,
-    /// The tool's fingerprint when it was called.
-    schema: Option<String>,
-    /// The tool's gate when it was called. A later configuration can only tighten it.
-    gate: Gate,
     /// A digest of the call as the model made it.
     proposal: String,
     /// Never with secrets.
     pub(super) args: Value,
     pub(super) stage: Stage,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) path: Vec<String>,
+    /// The tool's fingerprint when it was called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schema: Option<String>,
+    /// The tool's gate when it was called. A later configuration can only tighten it.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    gate: Gate,
     /// Whether the person's fields are in `args`.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     filled: bool,
     /// Whether `args` are a person's edit.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     edited: bool,
     /// Whether the tool's validator runs again at each use, since its output cannot be saved whole.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) reparse: bool,
     /// The validator's input, if `args` are as much of its output as can be saved.
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub(super) source: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     amendment: Option<Amendment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) approval: Option<Approval>,
     /// How often it has started.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     starts: u32,
     /// The ticket of the last start, while its result is unheard of.
+    #[serde(skip_serializing_if = "Option::is_none")]
     attempt: Option<String>,
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub(super) resumed: Option<Value>,
 }
 
-json::stored!(Call {
-    key, id, tool, proposal, args, stage;
-    path, schema, gate, filled, edited, reparse, source, amendment, approval, starts, attempt,
-    resumed
-});
-
 /// A stage with a ticket has an effect in flight.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) enum Stage {
     /// Its arguments are to be checked.
     #[default]
@@ -95,30 +105,18 @@ pub(super) enum Stage {
     },
 }
 
-json::variants!(stored Stage = Self::Proposed, {
-    Proposed "proposed",
-    Validating(ticket) "validating",
-    Valid "valid",
-    Gating(ticket) "gating",
-    Waiting { request, then } "waiting",
-    Ready "ready",
-    Running(ticket) "running",
-    Delegated(child) "delegated",
-    Done { outcome, content } "done"
-});
-
 /// Arguments from a person. They replace the call's own only once they are found valid.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Amendment {
     request: String,
     kind: Kind,
     args: Value,
 }
 
-json::stored!(Amendment { request, kind, args });
-
 /// Who let a call run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Approval {
     /// The confirmation that was answered.
@@ -126,19 +124,18 @@ pub struct Approval {
     /// When.
     pub answered_at: u64,
     /// By whom.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
     /// What they added.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Whether they changed the arguments.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub edited: bool,
     /// Whether it was given for an earlier call.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub remembered: bool,
 }
-
-json::stored!(Approval {
-    request_id as "requestId", answered_at as "answeredAt";
-    answered_by as "answeredBy", note, edited, remembered
-});
 
 impl Stage {
     pub(super) fn ticket(&self) -> Option<&str> {

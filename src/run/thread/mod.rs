@@ -11,6 +11,8 @@
 
 mod reply;
 
+use serde::{Deserialize, Serialize};
+
 use super::call::{Call, Closing, Stage};
 use super::entry::Record;
 use super::head::Failure;
@@ -19,16 +21,10 @@ use crate::config::{Config, Order};
 use crate::json::{self, Value};
 use crate::message::{Message, Part, Role};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Thread {
-    /// Of a sub-agent: the key of its call.
-    pub(super) id: Option<String>,
-    pub(super) path: Vec<String>,
     pub(super) phase: Phase,
-    /// The open turn's calls, from the first whose result is not in the log.
-    pub(super) calls: Vec<Call>,
-    /// The open turn's, so that no change of configuration lets a call overtake.
-    order: Order,
     /// Model replies since the last user message.
     steps: u64,
     /// What the next model call will read, roughly.
@@ -37,18 +33,27 @@ pub(super) struct Thread {
     pub(super) messages: u32,
     /// Its length without the user messages at its end, which a summary leaves as they are.
     pub(super) answered: u32,
+    /// Of a sub-agent: the key of its call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) id: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) path: Vec<String>,
+    /// The open turn's calls, from the first whose result is not in the log.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) calls: Vec<Call>,
+    /// The open turn's, so that no change of configuration lets a call overtake.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    order: Order,
     /// How many messages `summary` stands in for.
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) summarized: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) summary: Option<String>,
 }
 
-json::stored!(Thread {
-    phase, steps, tokens, messages, answered;
-    id, path, calls, order, summarized, summary
-});
-
 /// A phase with a ticket has an effect in flight.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) enum Phase {
     /// The model is to be called.
     #[default]
@@ -64,23 +69,15 @@ pub(super) enum Phase {
     Finished(Ending),
 }
 
-json::variants!(stored Phase = Self::Due, {
-    Due "due",
-    Summarizing(ticket) "summarizing",
-    Thinking(ticket) "thinking",
-    Calling "calling",
-    Validating { ticket, ending } "validating",
-    Finished(ending) "finished"
-});
-
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Ending {
     pub(super) text: String,
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub(super) output: Option<Value>,
+    #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) truncated: bool,
 }
-
-json::stored!(Ending { text; output, truncated });
 
 impl Phase {
     pub(super) fn ticket(&self) -> Option<&String> {
