@@ -14,13 +14,13 @@
 )]
 
 pub mod config;
-mod echo;
 pub mod error;
 #[cfg(target_arch = "wasm32")]
 mod host;
 pub mod json;
 mod limits;
 pub mod message;
+mod redact;
 pub mod request;
 pub mod run;
 pub mod schema;

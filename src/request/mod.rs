@@ -190,8 +190,8 @@ fn is_blank(value: &Value) -> bool {
     value.as_str().is_some_and(|text| text.trim().is_empty())
 }
 
-/// Mends a list that the model wrote as one item, or with strings in place of `{ [key]: string }`.
-fn mend_list(list: &mut Value, key: &str) {
+/// Repairs a list that the model wrote as one item, or with strings in place of `{ [key]: string }`.
+fn repair_list(list: &mut Value, key: &str) {
     if list.is_object() {
         *list = vec![list.take()].into();
     }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Request, Resolution, is_blank, items, literal, mend_list, object_schema, words};
+use super::{
+    Kind, Request, Resolution, is_blank, items, literal, object_schema, repair_list, words,
+};
 use crate::error::issue;
 use crate::json::{self, Value};
 use crate::limits;
@@ -76,16 +78,16 @@ pub(crate) fn tool_schema(allow_free_text: bool) -> Value {
     literal(&[UP_TO_REQUIRED, rest].concat())
 }
 
-/// Mends a lone question in place of a list, and bare strings in place of questions or options.
-pub(crate) fn mend(args: &mut Value) {
+/// Repairs a lone question in place of a list, and bare strings in place of questions or options.
+pub(crate) fn repair(args: &mut Value) {
     if args.get("questions").is_none() && args.get("question").is_some() {
         *args = json::object([("questions", args.take())]);
     }
     let Some(questions) = args.get_mut("questions") else { return };
-    mend_list(questions, "question");
+    repair_list(questions, "question");
     for question in questions.as_array_mut().into_iter().flatten() {
         if let Some(options) = question.get_mut("options") {
-            mend_list(options, "label");
+            repair_list(options, "label");
         }
     }
 }

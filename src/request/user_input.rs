@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Request, is_blank, items, literal, mend_list, object_schema, words};
+use super::{Kind, Request, is_blank, items, literal, object_schema, repair_list, words};
 use crate::config::Tool;
 use crate::error::issue;
 use crate::json::{self, Value};
@@ -54,10 +54,10 @@ pub(crate) fn tool_schema() -> Value {
     )
 }
 
-/// Mends bare names in place of fields, and types spelled as in JSON Schema or as `List[str]`.
-pub(crate) fn mend(args: &mut Value) {
+/// Repairs bare names in place of fields, and types spelled as in JSON Schema or as `List[str]`.
+pub(crate) fn repair(args: &mut Value) {
     let Some(fields) = args.get_mut("fields") else { return };
-    mend_list(fields, "field_name");
+    repair_list(fields, "field_name");
     for field in fields.as_array_mut().into_iter().flatten() {
         let written =
             words(field, "field_type").unwrap_or_else(|| "str".into()).to_ascii_lowercase();

@@ -1,7 +1,7 @@
 //! Secrets live with the driver that was given them, and never in the run.
 
-use crate::echo;
 use crate::json::{self, Value};
+use crate::redact;
 use crate::request::user_input::MASK;
 
 #[derive(Default)]
@@ -27,14 +27,14 @@ impl Secrets {
             Value::Object(members) => members.values().for_each(|member| self.learn(member)),
             Value::Array(items) => items.iter().for_each(|item| self.learn(item)),
             Value::String(_) | Value::Number(_) => {
-                echo::learn(json::as_prose(secret).trim(), &mut self.spellings);
+                redact::learn(json::as_prose(secret).trim(), &mut self.spellings);
             }
             _ => {}
         }
     }
 
     pub(super) fn redact_text(&self, text: &str) -> String {
-        echo::mask(text, &self.spellings, MASK)
+        redact::mask(text, &self.spellings, MASK)
     }
 
     pub(super) fn redact(&self, value: &Value) -> Value {

@@ -3,23 +3,26 @@
 //! Schemas are stored inside requests and parsed anew for each operation, so they are interpreted
 //! as they stand, with no compile step. Every function ends, on any schema and any value.
 
-mod amend;
 mod check;
+mod coerce;
+mod defaults;
 mod format;
-mod judge;
 mod keyword;
 mod reference;
 mod reshape;
+mod rewrite;
 mod scalar;
 mod structure;
 mod union;
+mod validate;
 
 use serde::{Deserialize, Serialize};
 
-pub use amend::{fill_defaults, repair};
 pub use check::check;
-pub use judge::validate;
+pub use coerce::repair;
+pub use defaults::fill_defaults;
 pub use reshape::{embed, fingerprint, project, properties, without_patterns};
+pub use validate::validate;
 
 /// Matches the regular expressions of `pattern` and `patternProperties`. The host supplies it.
 pub trait Patterns {

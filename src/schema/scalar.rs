@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 
 use super::format;
-use super::judge::{At, Flow, Judge, Stop};
 use super::keyword::{Keyword, Node, TYPES, text_weight, weight};
+use super::validate::{At, Flow, Stop, Validator};
 use crate::json::{self, Number, Value};
 
 /// How many allowed values a message lists.
 const MAX_LISTED: usize = 20;
 
-impl<'a> Judge<'a> {
+impl<'a> Validator<'a> {
     /// Whether the value passes `type`, `const` and `enum`.
     pub(super) fn admits(&mut self, node: &Node<'a>, value: &Value) -> Flow<bool> {
         if value.is_null() && node.is_set(Keyword::Nullable) {

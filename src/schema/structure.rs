@@ -1,10 +1,10 @@
 //! The keywords of arrays and objects.
 
-use super::judge::{At, Covered, Flow, Judge};
 use super::keyword::{Keyword, Node, each, text_weight, weight};
+use super::validate::{At, Covered, Flow, Validator};
 use crate::json::{self, Object, Value};
 
-impl<'a> Judge<'a> {
+impl<'a> Validator<'a> {
     pub(super) fn array(
         &mut self,
         node: &Node<'a>,

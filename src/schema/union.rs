@@ -1,8 +1,8 @@
 //! `anyOf` and `oneOf`, and which branch a value that fits none was meant for.
 
-use super::judge::{At, Covered, Flow, Judge, Stop};
 use super::keyword::{Keyword, Node, text_weight};
 use super::reference::MAX_ALIASES;
+use super::validate::{At, Covered, Flow, Stop, Validator};
 use crate::json::Value;
 
 /// A branch that admits the value's type, and how well its top level matches.
@@ -14,7 +14,7 @@ pub(super) struct Candidate<'a> {
     likeness: isize,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Validator<'a> {
     pub(super) fn union(
         &mut self,
         branches: &'a [Value],

@@ -28,7 +28,7 @@ pub enum Delta {
 #[derive(Default)]
 pub(super) struct Draft {
     pub reply: Reply,
-    pub calls: Vec<Call>,
+    pub calls: Vec<CallDraft>,
     /// The turn's content in order, for the APIs that want it back so. Each has a key in the stream.
     pub blocks: Vec<(Value, Value)>,
     /// What goes back to this model with the message. It becomes the value of the provider data:
@@ -50,7 +50,7 @@ pub(super) struct Draft {
 }
 
 #[derive(Default)]
-pub(super) struct Call {
+pub(super) struct CallDraft {
     pub call: ToolCall,
     /// What the stream calls it.
     pub key: Value,
@@ -62,7 +62,7 @@ pub(super) struct Call {
     pub kept: Value,
 }
 
-impl Call {
+impl CallDraft {
     pub fn write(&mut self, fragment: &str) {
         self.nesting.read(fragment);
         self.call.arguments.push_str(fragment);
@@ -115,7 +115,7 @@ impl Draft {
             return Err(Failure::limit("1,024 calls in one turn"));
         }
         let call = ToolCall { id: id.into(), name: name.into(), arguments: String::new() };
-        self.calls.push(Call { call, key: key.clone(), ..Call::default() });
+        self.calls.push(CallDraft { call, key: key.clone(), ..CallDraft::default() });
         Ok(())
     }
 
@@ -133,7 +133,7 @@ impl Draft {
         self.open_call(key, id, name)
     }
 
-    pub fn call(&mut self, key: &Value) -> Option<&mut Call> {
+    pub fn call(&mut self, key: &Value) -> Option<&mut CallDraft> {
         self.calls.iter_mut().rfind(|call| call.key == *key)
     }
 

@@ -102,7 +102,7 @@ impl Exchange {
         random: f64,
     ) -> Result<f64, Failure> {
         let advice = failure.0.advice;
-        if advice.mendable && self.mend(failure.message()) {
+        if advice.repairable && self.repair(failure.message()) {
             return Ok(0.0);
         }
         if advice.retry && self.retries < self.options.max_retries {
@@ -116,7 +116,7 @@ impl Exchange {
     }
 
     /// Takes on a quirk that explains the complaint. Each is tried once, and only if it matters.
-    fn mend(&mut self, complaint: &str) -> bool {
+    fn repair(&mut self, complaint: &str) -> bool {
         for quirk in Quirks::by_complaint(complaint) {
             let quirks = self.quirks.with(quirk);
             let (body, prefix) = self.encode(quirks);

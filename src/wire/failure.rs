@@ -109,7 +109,7 @@ impl Failure {
             || matches!(code, "context_overflow" | "refusal" | "authentication");
         let retry = !permanent && matches!(status, 408 | 409 | 429 | 500..);
         let mut failure = Self::new(code, words_of(error_in(body)), retry);
-        failure.0.advice.mendable = !retry && code == "model_failed";
+        failure.0.advice.repairable = !retry && code == "model_failed";
         failure
     }
 }

@@ -24,12 +24,12 @@ pub(super) enum Turn<'a> {
 /// An assistant message, with the results of its calls.
 pub(super) struct Said<'a> {
     pub text: &'a str,
-    pub calls: Vec<Call<'a>>,
+    pub calls: Vec<PastCall<'a>>,
     /// What this very model asked to have kept, or `null`: see [`super::draft::Draft::kept`].
     pub kept: &'a Value,
 }
 
-pub(super) struct Call<'a> {
+pub(super) struct PastCall<'a> {
     pub id: String,
     pub name: String,
     /// The text of `input`.
@@ -150,7 +150,12 @@ impl<'a> History<'a, '_> {
         }
     }
 
-    fn call(&mut self, call: &'a ToolCall, is_own: bool, result: Option<&'a Message>) -> Call<'a> {
+    fn call(
+        &mut self,
+        call: &'a ToolCall,
+        is_own: bool,
+        result: Option<&'a Message>,
+    ) -> PastCall<'a> {
         let in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
         let name = call.name.bytes().take(64).map(|b| if in_name(b) { char::from(b) } else { '_' });
         // The result has told the model what was wrong with arguments that are no object.
@@ -158,7 +163,7 @@ impl<'a> History<'a, '_> {
             Some(input) => (call.arguments.as_str(), input),
             None => ("{}", json::object([])),
         };
-        Call {
+        PastCall {
             id: self.id(&call.id, is_own),
             name: if call.name.is_empty() { "unnamed".into() } else { name.collect() },
             arguments,

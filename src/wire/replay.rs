@@ -6,7 +6,7 @@
 
 use super::exchange::Prompt;
 use super::fields::{Fields, message, text_part};
-use super::history::{self, Call, Said};
+use super::history::{self, PastCall, Said};
 use super::quirks::Quirks;
 use crate::json::{self, Value};
 
@@ -50,7 +50,7 @@ impl Replay {
     pub fn assistant(
         &mut self,
         said: &Said,
-        encode: &dyn Fn(&Call) -> Value,
+        encode: &dyn Fn(&PastCall) -> Value,
     ) -> Option<&mut Value> {
         let kept = said.kept.items("blocks");
         let is_bound = self.prefix() == said.kept.text("prefix");

@@ -12,7 +12,7 @@ pub(super) struct Advice {
     /// The same request may succeed later.
     pub retry: bool,
     /// The server objects to the request itself, so another form of it may succeed.
-    pub mendable: bool,
+    pub repairable: bool,
     pub wait: Option<Wait>,
 }
 

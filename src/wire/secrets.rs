@@ -1,8 +1,8 @@
 //! Keeps credentials out of error messages, which are saved with the run and shown to people.
 
 use super::fields::{members, mentions};
-use crate::echo;
 use crate::json::Value;
+use crate::redact;
 
 /// A shorter key, such as `x` or `none`, is hidden only where it stands as a word.
 const DISTINCTIVE_LENGTH: usize = 8;
@@ -21,12 +21,12 @@ pub(crate) fn redact(message: &str, headers: &Value) -> String {
                 if secret.len() < DISTINCTIVE_LENGTH {
                     message = hide_word(&message, secret);
                 } else {
-                    echo::learn(secret, &mut spellings);
+                    redact::learn(secret, &mut spellings);
                 }
             }
         }
     }
-    echo::mask(&message, &spellings, MASK).chars().take(MAX_MESSAGE_CHARS).collect()
+    redact::mask(&message, &spellings, MASK).chars().take(MAX_MESSAGE_CHARS).collect()
 }
 
 fn hide_word(message: &str, secret: &str) -> String {

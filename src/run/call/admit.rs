@@ -235,7 +235,7 @@ impl Call {
     }
 }
 
-/// Reads the model's arguments, mending harmless slips and dropping what only a person may give.
+/// Reads the model's arguments, repairing harmless slips and dropping what only a person may give.
 fn read_arguments(text: &str, tool: &Tool, env: &dyn Environment) -> Result<Value, String> {
     let text = text.trim();
     let mut args = written::parse(if matches!(text, "" | "null") { "{}" } else { text })?;
@@ -248,13 +248,13 @@ fn read_arguments(text: &str, tool: &Tool, env: &dyn Environment) -> Result<Valu
     json::retain(&mut args, &mut |field, _| !tool.is_for_person(field));
     let schema = tool.model_schema();
     schema::repair(&schema, &mut args, env);
-    let mend: Option<fn(&mut Value)> = match tool.execute {
-        Action::AskUserQuestion { .. } => Some(question::mend),
-        Action::GetUserInput => Some(user_input::mend),
+    let repair: Option<fn(&mut Value)> = match tool.execute {
+        Action::AskUserQuestion { .. } => Some(question::repair),
+        Action::GetUserInput => Some(user_input::repair),
         _ => None,
     };
-    if let Some(mend) = mend {
-        mend(&mut args);
+    if let Some(repair) = repair {
+        repair(&mut args);
         schema::repair(&schema, &mut args, env);
     }
     written::check_numbers(&args, env).map(|()| args)

@@ -66,7 +66,7 @@ impl Call {
         let (outcome, content) = result_of(completion, &step.driver.secrets);
         if outcome == Outcome::Unknown && !matches!(completion, Completion::NeedsInput(_)) {
             if matches!(self.stage, Stage::Running(_)) {
-                self.lose_track(content.as_str(), step);
+                self.mark_unknown(content.as_str(), step);
             }
             return;
         }
@@ -113,7 +113,7 @@ impl Call {
     }
 
     /// The attempt stays open, so that its result still counts if it comes before a retry starts.
-    fn lose_track(&mut self, reason: Option<&str>, step: &mut Step) {
+    fn mark_unknown(&mut self, reason: Option<&str>, step: &mut Step) {
         let is_harmless = self.tool_in(step.config).is_some_and(|tool| tool.idempotent);
         if is_harmless && self.starts < UNASKED_STARTS {
             self.stage = Stage::Ready;
@@ -127,7 +127,7 @@ impl Call {
         match self.stage {
             Stage::Validating(_) => self.stage = Stage::Proposed,
             Stage::Gating(_) => self.stage = Stage::Valid,
-            Stage::Running(_) => self.lose_track(None, step),
+            Stage::Running(_) => self.mark_unknown(None, step),
             _ => {}
         }
     }

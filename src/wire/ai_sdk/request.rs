@@ -2,7 +2,7 @@ use crate::json::Value;
 use crate::message::Part;
 use crate::wire::exchange::Prompt;
 use crate::wire::fields::{Fields, strings, text_part, wrap};
-use crate::wire::history::{Call, Turn, plain_text};
+use crate::wire::history::{PastCall, Turn, plain_text};
 use crate::wire::quirks::Quirks;
 use crate::wire::replay::Replay;
 
@@ -55,11 +55,11 @@ fn user_part(part: Part) -> Value {
     }
 }
 
-fn about(kind: &str, call: &Call) -> Value {
+fn about(kind: &str, call: &PastCall) -> Value {
     strings(&[("type", kind), ("toolCallId", &call.id), ("toolName", &call.name)])
 }
 
-fn tool_call(call: &Call, stand_in_signature: bool) -> Value {
+fn tool_call(call: &PastCall, stand_in_signature: bool) -> Value {
     let mut part = about("tool-call", call);
     part.set("input", call.input.clone());
     if stand_in_signature {
@@ -70,7 +70,7 @@ fn tool_call(call: &Call, stand_in_signature: bool) -> Value {
     part
 }
 
-fn tool_result(call: &Call) -> Value {
+fn tool_result(call: &PastCall) -> Value {
     let kind = if call.failed { "error-text" } else { "text" };
     let text = plain_text(&call.result).unwrap_or_default();
     let mut part = about("tool-result", call);

@@ -2,7 +2,7 @@ use crate::json::Value;
 use crate::message::Part;
 use crate::wire::exchange::Prompt;
 use crate::wire::fields::{Fields, list, strings, text_part};
-use crate::wire::history::{Call, Turn, plain_text};
+use crate::wire::history::{PastCall, Turn, plain_text};
 use crate::wire::replay::Replay;
 
 /// The API has no default of its own. A thinking budget comes on top.
@@ -40,14 +40,14 @@ pub fn encode(prompt: &Prompt) -> (Value, String) {
     (body, prefix)
 }
 
-fn tool_use(call: &Call) -> Value {
+fn tool_use(call: &PastCall) -> Value {
     let mut block = strings(&[("type", "tool_use"), ("id", &call.id), ("name", &call.name)]);
     block.set("input", call.input.clone());
     block.merge(call.kept);
     block
 }
 
-fn tool_result(call: &Call) -> Value {
+fn tool_result(call: &PastCall) -> Value {
     let mut result = strings(&[("type", "tool_result"), ("tool_use_id", &call.id)]);
     let text = plain_text(&call.result);
     result.set("content", text.map_or_else(|| list(&call.result, block), Value::String));

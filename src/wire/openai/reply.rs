@@ -2,7 +2,7 @@ use crate::json::Value;
 use crate::message::Finish;
 use crate::wire::Failure;
 use crate::wire::arguments;
-use crate::wire::draft::{Call, Draft};
+use crate::wire::draft::{CallDraft, Draft};
 use crate::wire::fields::{Fields, members, mentions};
 
 /// Reads a chunk of a stream, or a whole completion.
@@ -132,11 +132,11 @@ impl Fragment<'_> {
     ///
     /// No one field can be trusted. Ids may be empty or shared, indexes absent or all zero, and
     /// names repeated on every fragment.
-    fn owner(&self, calls: &[Call]) -> Option<usize> {
-        let fits_index = |call: &Call| {
+    fn owner(&self, calls: &[CallDraft]) -> Option<usize> {
+        let fits_index = |call: &CallDraft| {
             self.index.is_none() || call.key.is_null() || call.key.as_u64() == self.index
         };
-        let by_id = |call: &Call| !self.id.is_empty() && call.call.id == self.id;
+        let by_id = |call: &CallDraft| !self.id.is_empty() && call.call.id == self.id;
         let at = calls.iter().rposition(|call| by_id(call) && fits_index(call));
         let at = at.or_else(|| calls.iter().rposition(|call| by_id(call) && self.name.is_empty()));
         let at = at.or_else(|| calls.iter().rposition(fits_index))?;
@@ -144,7 +144,7 @@ impl Fragment<'_> {
     }
 
     /// Whether this is the start of another call, although it points at `call`.
-    fn starts_after(&self, call: &Call) -> bool {
+    fn starts_after(&self, call: &CallDraft) -> bool {
         let known = &call.call;
         if self.name.is_empty() || known.name.is_empty() || self.repeats(call) {
             return false;
@@ -157,7 +157,7 @@ impl Fragment<'_> {
     }
 
     /// Whether this is a finished call over again, which must not run twice.
-    fn repeats(&self, call: &Call) -> bool {
+    fn repeats(&self, call: &CallDraft) -> bool {
         call.nesting.closed
             && !self.id.is_empty()
             && self.id == call.call.id

@@ -2,7 +2,7 @@ use crate::json::Value;
 use crate::message::Part;
 use crate::wire::exchange::Prompt;
 use crate::wire::fields::{Fields, list, members, message, strings, text_part, wrap};
-use crate::wire::history::{Call, Said, Turn, plain_text};
+use crate::wire::history::{PastCall, Said, Turn, plain_text};
 use crate::wire::quirks::Quirks;
 
 pub fn encode(prompt: &Prompt) -> Value {
@@ -84,7 +84,7 @@ fn assistant(said: &Said, quirks: Quirks) -> Value {
     message
 }
 
-fn tool_call(call: &Call) -> Value {
+fn tool_call(call: &PastCall) -> Value {
     let function = strings(&[("name", &call.name), ("arguments", call.arguments)]);
     let mut encoded = typed("function", function);
     encoded.put("id", &call.id);

@@ -23,12 +23,12 @@ const BAD_SCHEMA: &str = "cannot be checked, because its schema is not valid";
 /// Where the work cannot be finished, or meets a part of the schema that [`check`](super::check)
 /// would refuse, the value is not valid.
 pub fn validate(schema: &Value, value: &Value, patterns: &dyn Patterns) -> Vec<Issue> {
-    let mut judge = Judge::new(schema, value, patterns);
-    let _ = judge.apply(schema, value, At::Root, &mut []);
-    if let Some(reason) = judge.halted {
-        judge.issues.push(Issue { path: String::new(), message: reason.into() });
+    let mut validator = Validator::new(schema, value, patterns);
+    let _ = validator.apply(schema, value, At::Root, &mut []);
+    if let Some(reason) = validator.halted {
+        validator.issues.push(Issue { path: String::new(), message: reason.into() });
     }
-    judge.issues
+    validator.issues
 }
 
 /// The place in the value at which issues are reported.
@@ -71,7 +71,7 @@ pub(super) type Flow<T = ()> = Result<T, Stop>;
 /// nobody asks.
 pub(super) type Covered = [bool];
 
-pub(super) struct Judge<'a> {
+pub(super) struct Validator<'a> {
     root: &'a Value,
     patterns: &'a dyn Patterns,
     /// Nodes by address, so that the schema of a long array's items is read once.
@@ -83,7 +83,7 @@ pub(super) struct Judge<'a> {
     issues: Vec<Issue>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Validator<'a> {
     pub(super) fn new(root: &'a Value, value: &Value, patterns: &'a dyn Patterns) -> Self {
         let steps_left = BASE_STEPS + weight(value).min(MAX_WEIGHT) * STEPS_PER_WEIGHT;
         let recent = [const { None }; RECENT_NODES];
