@@ -1,13 +1,14 @@
-import { AskanceError, messageOf } from "./error.js";
+import { AskanceError } from "./error.js";
 import { sqlStore } from "./stores/sql/index.js";
+import { LockQueue } from "./stores/sql/lock-queue.js";
 import {
+  type Access,
   type Batch,
   type SqlValue,
   type Statement,
   sql,
   verbatim,
 } from "./stores/sql/statement.js";
-import { sleep } from "./stores/turns.js";
 import type { Store } from "./types/store.js";
 
 /** What node:sqlite, better-sqlite3 and bun:sqlite have in common. */
@@ -23,9 +24,10 @@ export interface SqliteStatement {
   readonly reader?: boolean;
 }
 
-/** SQLite blocks the thread while it waits, so it waits briefly and is then asked again. */
-const BUSY_TIMEOUT_MS = 250;
-const GIVE_UP_MS = 30_000;
+/** Left on a connection that had none, for its owner's queries. */
+const DEFAULT_BUSY_TIMEOUT_MS = 250;
+/** Without WAL a commit needs the readers gone, and new ones stay out only while it blocks. */
+const COMMIT_WAIT_MS = 10;
 
 /**
  * Keeps runs in tables named `askance_*` of an open database, which any number of processes may
@@ -48,17 +50,26 @@ export function sqliteStore(db: SqliteDatabase): Store {
     return [];
   }
 
-  function ensureBusyTimeout(): void {
+  const setBusyTimeout = (ms: number | bigint) => db.exec(`PRAGMA busy_timeout = ${ms}`);
+
+  /** Makes a lock an error at once, and then puts the owner's `busy_timeout` back. */
+  function withoutBlocking<T>(work: () => T): T {
+    const fallback = prepared.size === 0 ? DEFAULT_BUSY_TIMEOUT_MS : 0;
     const [setting] = rowsOf(sql`PRAGMA busy_timeout`) as { timeout: number | bigint }[];
-    if (!setting?.timeout) db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    setBusyTimeout(0);
+    try {
+      return work();
+    } finally {
+      setBusyTimeout(setting?.timeout || fallback);
+    }
   }
 
-  function transact(statements: readonly Statement[], access: "read" | "write"): unknown[][] {
-    if (prepared.size === 0) ensureBusyTimeout();
+  function transact(statements: readonly Statement[], access: Access, isRetry: boolean) {
     // A writer takes its lock at once: two that began as readers would deadlock.
     rowsOf(verbatim(access === "write" ? "BEGIN IMMEDIATE" : "BEGIN"));
     try {
       const results = statements.map(rowsOf);
+      if (isRetry) setBusyTimeout(COMMIT_WAIT_MS);
       rowsOf(sql`COMMIT`);
       return results;
     } catch (error) {
@@ -71,17 +82,9 @@ export function sqliteStore(db: SqliteDatabase): Store {
     }
   }
 
-  const batch: Batch = async (statements, access) => {
-    const deadline = Date.now() + GIVE_UP_MS;
-    for (;;) {
-      try {
-        return transact(statements, access);
-      } catch (error) {
-        if (!messageOf(error).includes("database is locked") || Date.now() > deadline) throw error;
-        await sleep(Math.random() * 10);
-      }
-    }
-  };
+  const queue = new LockQueue();
+  const batch: Batch = (statements, access) =>
+    queue.run(access, (isRetry) => withoutBlocking(() => transact(statements, access, isRetry)));
 
   return sqlStore("SQLite", db, batch);
 }

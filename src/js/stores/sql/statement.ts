@@ -7,10 +7,12 @@ export interface Statement {
   readonly values: readonly SqlValue[];
 }
 
+export type Access = "read" | "write";
+
 /** All that a database must do: run statements as one transaction, and give each one's rows. */
 export type Batch = (
   statements: readonly Statement[],
-  access: "read" | "write",
+  access: Access,
 ) => Awaitable<readonly (readonly unknown[])[]>;
 
 /** Binds each value as a parameter, and splices each statement in. */
