@@ -5,6 +5,12 @@ import type { Run, RunEvent } from "../../types/run.js";
 
 export type Send = (event: object) => void;
 
+/** A call, under the id that the client knows it by. */
+export interface ClientCall extends ToolCall {
+  /** The place in `run.messages` of the reply that made it. */
+  readonly replyIndex: number;
+}
+
 /** One protocol's words for a run. `index` is a message's place in `run.messages`. */
 export interface Dialect {
   /** Returns the index of the first message to tell. */
@@ -13,11 +19,11 @@ export interface Dialect {
   /** Takes back what was written since the last reply. */
   retract(): void;
   /** Its text has been written. */
-  reply(text: string, calls: readonly ToolCall[], index: number): void;
-  started?(call: ToolCall): void;
-  result(call: ToolCall, result: ToolMessage, index: number): void;
+  reply(text: string, calls: readonly ClientCall[], index: number): void;
+  started?(call: ClientCall): void;
+  result(call: ClientCall, result: ToolMessage, index: number): void;
   /** `callOf` gives nothing for a sub-agent's request. */
-  close(run: Run<unknown>, callOf: (request: InputRequest) => ToolCall | undefined): void;
+  close(run: Run<unknown>, callOf: (request: InputRequest) => ClientCall | undefined): void;
   fail(error: { readonly code: string; readonly message: string }): void;
 }
 
@@ -25,7 +31,7 @@ export class Teller {
   readonly #dialect: Dialect;
   readonly #from: number;
   /** Each reply's calls by the model's ids, with the ids that the client knows. */
-  readonly #replies: Map<string, ToolCall>[] = [];
+  readonly #replies: Map<string, ClientCall>[] = [];
   readonly #usedIds = new Set<string>();
   readonly #heard = new Set<Message>();
   #count = 0;
@@ -95,12 +101,12 @@ export class Teller {
   }
 
   /** Some models begin each reply with the same id, which a client would take for the same call. */
-  #nameCalls({ toolCalls = [] }: AssistantMessage, index: number): Map<string, ToolCall> {
-    const calls = new Map<string, ToolCall>();
+  #nameCalls({ toolCalls = [] }: AssistantMessage, index: number): Map<string, ClientCall> {
+    const calls = new Map<string, ClientCall>();
     for (const call of toolCalls) {
       const id = this.#usedIds.has(call.id) ? `${call.id}-${index}` : call.id;
       this.#usedIds.add(id);
-      calls.set(call.id, { ...call, id });
+      calls.set(call.id, { ...call, id, replyIndex: index });
     }
     return calls;
   }

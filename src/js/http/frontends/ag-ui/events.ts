@@ -1,18 +1,23 @@
 // A run as AG-UI events. The client refuses a `null` field, and anything left open at the end.
+//
+// A page runs its own tools on `TOOL_CALL_*` events. So such a call is held back until its result is
+// asked for, and one that ends without that reaches the client in a snapshot, beside its result.
 import { newId } from "../../../agent/ids.js";
-import type { Part, ToolCall, ToolMessage } from "../../../types/model.js";
+import type { Part, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
-import type { Dialect, Send } from "../teller.js";
+import type { ClientCall, Dialect, Send } from "../teller.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
+import { ClientHistory } from "./history.js";
 
 interface Input {
   readonly ids: { readonly threadId: string; readonly runId: string };
   readonly turn: Turn;
-  /** The client's own messages. They are only ever sent back, to take a draft away. */
+  /** The client's own messages. They are only ever sent back, in a snapshot. */
   readonly history: readonly Posted[];
   /** The client holds a draft from an earlier stream. */
   readonly isTorn: boolean;
+  readonly isPageTool: (name: string) => boolean;
 }
 
 /** Our messages' ids hold their place in the run, so a client's history shows what it has seen. */
@@ -24,7 +29,9 @@ export function indexIn({ id }: Posted, runId: string): number | undefined {
 export class AgUiEvents implements Dialect {
   readonly #send: Send;
   readonly #input: Input;
-  readonly #shown: Posted[];
+  readonly #history: ClientHistory;
+  /** The history has calls that no event has told. */
+  #needsSnapshot = false;
   #runId = "";
   #text: string | undefined;
   #reasoning: string | undefined;
@@ -32,14 +39,14 @@ export class AgUiEvents implements Dialect {
   constructor(send: Send, input: Input) {
     this.#send = send;
     this.#input = input;
-    this.#shown = [...input.history];
+    this.#history = new ClientHistory(input.history);
   }
 
   open(run: Run<unknown>): number {
     const { ids, turn, isTorn } = this.#input;
     this.#runId = run.id;
     this.#send({ type: "RUN_STARTED", ...ids, metadata: { askance: { runId: run.id } } });
-    if (isTorn) this.#send({ type: "MESSAGES_SNAPSHOT", messages: this.#shown });
+    if (isTorn) this.#sendSnapshot();
     const asked = turn.message ? placeOf(run, turn.message.content) : 0;
     return Math.min(turn.seen ?? asked, run.messages.length);
   }
@@ -57,44 +64,53 @@ export class AgUiEvents implements Dialect {
     }
     this.#endReasoning();
     const messageId = this.#text ?? this.#idAt(index);
-    if (!this.#text) this.#send({ type: "TEXT_MESSAGE_START", messageId, role: "assistant" });
-    this.#text = messageId;
+    this.#startText(messageId);
     this.#send({ type: "TEXT_MESSAGE_CONTENT", messageId, delta });
   }
 
   retract(): void {
     const hasText = this.#text !== undefined;
     this.#endDraft();
-    if (hasText) this.#send({ type: "MESSAGES_SNAPSHOT", messages: this.#shown });
+    if (hasText || this.#needsSnapshot) this.#sendSnapshot();
   }
 
-  reply(content: string, calls: readonly ToolCall[], index: number): void {
+  reply(content: string, calls: readonly ClientCall[], index: number): void {
     const id = this.#text ?? this.#idAt(index);
+    const sendable = calls.filter(({ name }) => !this.#input.isPageTool(name));
+    // The client needs the message even so: its history is how we know what it has seen.
+    if (calls.length > 0 && sendable.length === 0) this.#startText(id);
     this.#endDraft();
-    for (const { id: toolCallId, name, arguments: delta } of calls) {
-      this.#send({ type: "TOOL_CALL_START", toolCallId, toolCallName: name, parentMessageId: id });
-      this.#send({ type: "TOOL_CALL_ARGS", toolCallId, delta: delta || "{}" });
-      this.#send({ type: "TOOL_CALL_END", toolCallId });
-    }
-    const toolCalls = calls.map(({ id, ...called }) => ({
-      id,
-      type: "function",
-      function: called,
-    }));
-    if (calls.length > 0) this.#shown.push({ id, role: "assistant", content, toolCalls });
-    else if (content) this.#shown.push({ id, role: "assistant", content });
+    if (content || calls.length > 0) this.#history.add({ id, role: "assistant", content });
+    for (const call of sendable) this.#sendCall(call, id);
   }
 
-  result({ id: toolCallId }: ToolCall, { content: said, outcome }: ToolMessage, index: number) {
+  result(call: ClientCall, { content: said, outcome }: ToolMessage, index: number): void {
+    if (this.#isHeld(call)) {
+      this.#history.addCall(this.#idAt(call.replyIndex), call);
+      this.#needsSnapshot = true;
+    }
     const id = this.#idAt(index);
     const content = typeof said === "string" ? said : said.map(partOf);
-    const result = { role: "tool", toolCallId, content, metadata: { askance: { outcome } } };
+    const result = {
+      role: "tool",
+      toolCallId: call.id,
+      content,
+      metadata: { askance: { outcome } },
+    };
     this.#send({ type: "TOOL_CALL_RESULT", messageId: id, ...result });
-    this.#shown.push({ id, ...result });
+    this.#history.add({ id, ...result });
   }
 
-  close(run: Run<unknown>, callOf: (request: InputRequest) => ToolCall | undefined): void {
+  close(run: Run<unknown>, callOf: (request: InputRequest) => ClientCall | undefined): void {
     this.#endDraft();
+    if (this.#needsSnapshot) this.#sendSnapshot();
+    for (const request of run.pending) {
+      const call = callOf(request);
+      if (request.kind !== "external_tool" || !call || !this.#isHeld(call)) continue;
+      // These arguments are the checked, completed and approved ones, unlike the model's.
+      const approved = { ...call, arguments: JSON.stringify(request.args) };
+      this.#sendCall(approved, this.#idAt(call.replyIndex));
+    }
     const interrupts = run.pending.map((request) => interruptOf(request, callOf(request)));
     const outcome =
       interrupts.length > 0
@@ -113,6 +129,28 @@ export class AgUiEvents implements Dialect {
     return `${this.#runId}-${index}`;
   }
 
+  #isHeld({ id, name, replyIndex }: ClientCall): boolean {
+    return this.#input.isPageTool(name) && !this.#history.hasCall(this.#idAt(replyIndex), id);
+  }
+
+  #sendCall(call: ClientCall, parentMessageId: string): void {
+    const { id: toolCallId, name: toolCallName } = call;
+    this.#send({ type: "TOOL_CALL_START", toolCallId, toolCallName, parentMessageId });
+    this.#send({ type: "TOOL_CALL_ARGS", toolCallId, delta: call.arguments || "{}" });
+    this.#send({ type: "TOOL_CALL_END", toolCallId });
+    this.#history.addCall(parentMessageId, call);
+  }
+
+  #sendSnapshot(): void {
+    this.#send({ type: "MESSAGES_SNAPSHOT", messages: this.#history.messages });
+    this.#needsSnapshot = false;
+  }
+
+  #startText(messageId: string): void {
+    if (!this.#text) this.#send({ type: "TEXT_MESSAGE_START", messageId, role: "assistant" });
+    this.#text = messageId;
+  }
+
   #endDraft(): void {
     this.#endReasoning();
     if (this.#text) this.#send({ type: "TEXT_MESSAGE_END", messageId: this.#text });
@@ -128,7 +166,7 @@ export class AgUiEvents implements Dialect {
   }
 }
 
-function interruptOf(request: InputRequest, call: ToolCall | undefined): object {
+function interruptOf(request: InputRequest, call: ClientCall | undefined): object {
   const approval = call ? "tool_call" : "confirmation";
   // A deadline past the last date that there is gives no JSON, and so no field.
   const expiresAt = new Date(request.expiresAt ?? Number.NaN).toJSON() ?? undefined;

@@ -15,6 +15,7 @@ import {
   unsupported,
 } from "../turn.js";
 import { AgUiEvents, indexIn } from "./events.js";
+import { pageToolTest } from "./page-tools.js";
 
 const SPOKEN: unknown[] = ["user", "assistant", "tool"];
 
@@ -39,8 +40,9 @@ export const agUi: Frontend = {
     const seen = indices.length > 0 ? indices.reduce((a, b) => Math.max(a, b)) + 1 : undefined;
 
     const turn = { message, answers, seen };
+    const isPageTool = pageToolTest(call.agent, (body as Posted).tools);
     const speak = (send: (event: object) => void) =>
-      new AgUiEvents(send, { ids, turn, history, isTorn });
+      new AgUiEvents(send, { ids, turn, history, isTorn, isPageTool });
     return relay(call, { stored, turn, speak });
   },
 };

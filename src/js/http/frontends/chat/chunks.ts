@@ -86,7 +86,8 @@ export class ChatChunks implements Dialect {
   started(call: ToolCall): void {
     if (this.#shown.has(call.id)) return;
     if (this.#step === "client's") this.#startStep("tools");
-    this.#show(call.id, call.name, parsed(call.arguments || "{}"), { providerExecuted: true });
+    const input = parsed(call.arguments || "{}");
+    this.#addPart("available", call.id, call.name, { input, providerExecuted: true });
   }
 
   result(call: ToolCall, { outcome, content }: ToolMessage, index: number): void {
@@ -100,7 +101,11 @@ export class ChatChunks implements Dialect {
 
   close(run: Run<unknown>, callOf: (request: InputRequest) => ToolCall | undefined): void {
     const { latest, continued } = this.#input;
-    const known = new Set([latest, continued].flatMap(toolPartsOf).map(requestIdOf));
+    // A stream that broke can leave a confirmation's part unfinished, with no way to answer it.
+    const whole = [latest, continued]
+      .flatMap(toolPartsOf)
+      .filter(({ state }) => state !== "input-streaming");
+    const known = new Set(whole.map(requestIdOf));
     const fresh = run.pending.filter(({ id }) => !known.has(id));
     const isStillAsking =
       this.#step === "client's" &&
@@ -127,11 +132,16 @@ export class ChatChunks implements Dialect {
       !this.#shown.has(id) && !this.#input.parts.some((part) => part.toolCallId === id);
     const toolCallId = call && !isAside && isFree(call.id) ? call.id : request.id;
     // These arguments are checked and defaulted, unlike the model's: they are what would run.
-    this.#show(toolCallId, isAside ? request.kind : request.tool, request.args, {
-      toolMetadata: { request },
-    });
-    if (request.kind !== "confirmation") return;
-    const { id: approvalId, message: reason } = request;
+    const { kind, tool, args: input, id: approvalId, message: reason } = request;
+    const toolMetadata = { request };
+    if (kind !== "confirmation") {
+      this.#addPart("available", toolCallId, isAside ? kind : tool, { input, toolMetadata });
+      return;
+    }
+    // `tool-input-available` would call `onToolCall`, where the page runs its tools. Marking the
+    // part `providerExecuted` would prevent that, but an edit would then not be posted by itself.
+    this.#addPart("start", toolCallId, tool, { toolMetadata });
+    this.#send({ type: "tool-input-delta", toolCallId, inputTextDelta: JSON.stringify(input) });
     this.#send({ type: "tool-approval-request", toolCallId, approvalId, reason });
   }
 
@@ -145,10 +155,10 @@ export class ChatChunks implements Dialect {
     } else this.#end(toolCallId, "available", { output: input });
   }
 
-  #show(toolCallId: string, toolName: string, input: unknown, more: object): void {
+  #addPart(how: "start" | "available", toolCallId: string, toolName: string, more: object): void {
     this.#shown.add(toolCallId);
     if (this.#step === "reply") this.#step = "tools";
-    this.#send({ type: "tool-input-available", toolCallId, toolName, input, ...more });
+    this.#send({ type: `tool-input-${how}`, toolCallId, toolName, ...more });
   }
 
   /** `providerExecuted` tells the client that nothing more is wanted of it. */

@@ -1,0 +1,36 @@
+// The client's messages as our events leave them, for when only a snapshot can change them.
+import { isObject } from "../../../agent/plain.js";
+import type { ToolCall } from "../../../types/model.js";
+import type { Posted } from "../turn.js";
+
+const callsOf = (message: Posted | undefined): Posted[] =>
+  Array.isArray(message?.toolCalls) ? message.toolCalls.filter(isObject) : [];
+
+export class ClientHistory {
+  readonly #messages: Map<unknown, Posted>;
+
+  constructor(posted: readonly Posted[]) {
+    this.#messages = new Map(posted.map((message) => [message.id, message]));
+  }
+
+  get messages(): Posted[] {
+    return [...this.#messages.values()];
+  }
+
+  add(message: Posted): void {
+    this.#messages.set(message.id, message);
+  }
+
+  /** A call without arguments does not count: a stream broke in the middle of it. */
+  hasCall(messageId: string, callId: string): boolean {
+    const call = callsOf(this.#messages.get(messageId)).find(({ id }) => id === callId);
+    return isObject(call?.function) && Boolean(call.function.arguments);
+  }
+
+  addCall(messageId: string, { id, name, arguments: args }: ToolCall): void {
+    const message = this.#messages.get(messageId) ?? { id: messageId, role: "assistant" };
+    const others = callsOf(message).filter((call) => call.id !== id);
+    const call = { id, type: "function", function: { name, arguments: args || "{}" } };
+    this.add({ ...message, toolCalls: [...others, call] });
+  }
+}

@@ -1,0 +1,22 @@
+// Which tools a page might run. AG-UI has no mark for a call that is the server's or must wait:
+// a page runs any call that it is sent, if it has a tool of that name.
+import { isObject } from "../../../agent/plain.js";
+import { ACTION, AGENT } from "../../../tool.js";
+import type { Agent, AgentConfig } from "../../../types/agent.js";
+
+/** `declared` is the unchecked `tools` of the client's post. */
+export function pageToolTest(agent: Agent<unknown>, declared: unknown): (name: string) => boolean {
+  const ofPage = Array.isArray(declared) ? declared.filter(isObject).map(({ name }) => name) : [];
+  const { tools = [] } = configOf(agent);
+  return (name) => {
+    const tool = tools.find((each) => each.name === name);
+    if (!tool) return true;
+    if (Reflect.get(tool, AGENT) || Reflect.get(tool, "execute")) return ofPage.includes(name);
+    // The built-in tools only ask a person.
+    return !Reflect.get(tool, ACTION);
+  };
+}
+
+/** An agent shows its configuration only on the tool that it makes of itself. */
+const configOf = (agent: Agent<unknown>): AgentConfig<unknown> =>
+  Reflect.get(agent.asTool({ name: "self" }), AGENT);
