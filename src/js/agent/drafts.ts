@@ -1,4 +1,5 @@
 // What the models of one drive are writing. Listeners learn what became of each draft.
+import { extendDraft } from "../draft-deltas.js";
 import type { Delta } from "../types/model.js";
 import type { Draft, RunEvent } from "../types/run.js";
 import type { LogEntry } from "./log.js";
@@ -55,12 +56,12 @@ export class Drafts {
   }
 
   #add(writing: Writing, delta: Delta): void {
-    const { text = "", reasoning = "" } = writing.draft ?? {};
     if (delta?.type === "draft_dropped" && writing.draft) writing.draft = undefined;
     else if (!delta || !("text" in delta) || typeof delta.text !== "string" || !delta.text) return;
-    else if (delta.type === "text_delta") writing.draft = { text: text + delta.text, reasoning };
+    else if (delta.type === "text_delta")
+      writing.draft = extendDraft(writing.draft, { text: delta.text, reasoning: "" });
     else if (delta.type === "reasoning_delta")
-      writing.draft = { text, reasoning: reasoning + delta.text };
+      writing.draft = extendDraft(writing.draft, { text: "", reasoning: delta.text });
     else return;
     const where = writing.path.length > 0 ? { path: writing.path } : {};
     this.#publish(Object.freeze({ ...delta, ...where, runId: this.#runId }), writing.draft);

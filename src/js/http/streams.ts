@@ -1,11 +1,12 @@
 // The routes that follow a run: event by event, or as its latest value.
 import { positionOf } from "../agent/events.js";
 import { Mailbox } from "../agent/mailbox.js";
-import type { Draft, Run, RunView } from "../types/run.js";
+import type { RunView } from "../types/run.js";
 import type { Call } from "./call.js";
 import { refuse } from "./problem.js";
 import { found } from "./runs.js";
 import { type Frame, sseResponse } from "./sse.js";
+import { changeBetween } from "./view-change.js";
 
 /** Tells a stream that is over from one that broke. */
 const END: Frame = { event: "end", data: "{}" };
@@ -34,17 +35,9 @@ export async function events(call: Call): Promise<Response> {
   return sseResponse(frames, { report });
 }
 
-/** How a view differs from the one before. Without `draft` or `more`, it has no draft. */
-export interface ViewChange {
-  /** Only if it changed. */
-  readonly run?: Run<unknown> | undefined;
-  readonly draft?: Draft | undefined;
-  /** To append to the draft. */
-  readonly more?: Draft | undefined;
-}
-
 export async function watch(call: Call): Promise<Response> {
-  const { agent, runId, report } = call;
+  const { agent, request, runId, report } = call;
+  const isIncremental = new URL(request.url).searchParams.get("incremental") === "true";
   await found(call);
 
   // A slow client skips views, so nothing piles up for it.
@@ -61,7 +54,7 @@ export async function watch(call: Call): Promise<Response> {
       while ((await news.take()) && !signal.aborted) {
         if (latest.error) throw latest.error;
         if (!latest.run) return yield END;
-        const change = changeBetween(shown, latest);
+        const change = changeBetween(shown, latest, isIncremental);
         shown = latest;
         yield { data: JSON.stringify(change) };
       }
@@ -70,14 +63,4 @@ export async function watch(call: Call): Promise<Response> {
     }
   }
   return sseResponse(frames, { report });
-}
-
-function changeBetween(before: RunView<unknown>, now: RunView<unknown>): ViewChange {
-  const run = now.run === before.run ? undefined : now.run;
-  const [old, draft] = [before.draft, now.draft];
-  if (!old || !draft?.text.startsWith(old.text) || !draft.reasoning.startsWith(old.reasoning)) {
-    return { run, draft };
-  }
-  const text = draft.text.slice(old.text.length);
-  return { run, more: { text, reasoning: draft.reasoning.slice(old.reasoning.length) } };
 }

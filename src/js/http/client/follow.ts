@@ -3,7 +3,7 @@ import { parseFrozen } from "../../agent/plain.js";
 import { AskanceError } from "../../error.js";
 import type { EventOptions } from "../../types/agent.js";
 import type { RunEvent, RunView } from "../../types/run.js";
-import type { ViewChange } from "../streams.js";
+import { applyChange, type ViewChange } from "../view-change.js";
 import {
   backOff,
   type Exchange,
@@ -82,14 +82,15 @@ export async function* views(
   runId: string,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<RunView<unknown>> {
-  const path = pathOf(runId, "/watch");
+  // A server that does not know the parameter sends whole runs, which are changes too.
+  const path = pathOf(runId, "/watch?incremental=true");
   let shown: RunView<unknown> | undefined;
   for (let failures = 0; !signal?.aborted; await backOff(failures++, signal)) {
     let error: Error | undefined;
     try {
       for await (const change of stream<ViewChange>(request, { path, signal, runId })) {
         failures = 0;
-        shown = changed(shown, change);
+        shown = applyChange(shown, change);
         yield shown;
       }
     } catch (thrown) {
@@ -101,12 +102,4 @@ export async function* views(
     shown = Object.freeze({ run, draft: undefined, ...(error && { error }) });
     yield shown;
   }
-}
-
-function changed(view: RunView<unknown> | undefined, change: ViewChange): RunView<unknown> {
-  const { run = view?.run, draft, more } = change;
-  if (!more || !view?.draft) return Object.freeze({ run, draft });
-  const { text, reasoning } = view.draft;
-  const longer = Object.freeze({ text: text + more.text, reasoning: reasoning + more.reasoning });
-  return Object.freeze({ run, draft: longer });
 }
