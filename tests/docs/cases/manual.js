@@ -1,6 +1,14 @@
 // The pages about the agent itself.
 import assert from "node:assert/strict";
-import { approve, askUser, createAgent, memoryStore, respond, tool } from "askance";
+import {
+  askUser,
+  createAgent,
+  memoryStore,
+  needsInput,
+  respond,
+  tool,
+  UnknownOutcome,
+} from "askance";
 import { scriptedModel } from "askance/testing";
 import { calls, deferred, GATED, has, refused, results } from "../../support/engine.js";
 import { runFragment, runProgram } from "../run.js";
@@ -113,11 +121,44 @@ export default {
       has(results(await agent.get(run))[0], { outcome: "expired" });
     },
     async authorize(code, t) {
-      const { agent } = await runFragment(code, t, deploying({ managers: new Set(["ann"]) }));
-      const run = await agent.run("Deploy.");
-      const as = (answeredBy) => agent.resume(run, approve(run.pending[0], { answeredBy }));
-      await refused(as("bob"), "forbidden");
-      has(await as("ann"), { text: "Deployed." });
+      let payments = 0;
+      function execute() {
+        if (++payments === 1) throw new UnknownOutcome("The bank did not reply.");
+        return "Paid.";
+      }
+      const input = { type: "object", properties: { to: { type: "string" } } };
+      const asks = (_, { resumed }) => (resumed ? "Sent." : needsInput({ message: "Code?" }));
+
+      /** Pauses on this tool, and gives a way to answer as someone. */
+      async function pausedOn(paused, kind, args) {
+        const model = calling(paused.name, args);
+        const given = { model, tools: [paused], managers: new Set(["ann"]) };
+        const { agent } = await runFragment(code, t, given);
+        const run = await agent.run("Go.");
+        has(run, { pauseReason: kind });
+        return (answeredBy, answer) =>
+          agent.resume(run, { id: run.pending[0].id, answeredBy, ...answer });
+      }
+
+      for (const [kind, options, answer] of [
+        ["confirmation", { ...GATED, execute: () => "Paid." }, { approved: true }],
+        ["unknown_outcome", { execute }, { action: "retry" }],
+        ["external_tool", {}, { result: "Paid." }],
+        ["user_input", { input, userInputFields: ["to"], execute: () => "Paid." }, { to: "bob" }],
+        ["tool_input", { execute: asks }, "1234"],
+      ]) {
+        const as = await pausedOn(tool({ name: "pay", ...options }), kind);
+        const paidBefore = payments;
+        await refused(as("bob", { input: answer }), "forbidden");
+        await refused(as(undefined, { input: answer }), "forbidden");
+        await refused(as("bob", { dismiss: true }), "forbidden");
+        assert.equal(payments, paidBefore);
+        has(await as("ann", { input: answer }), { status: "completed" });
+      }
+      assert.equal(payments, 2);
+
+      const as = await pausedOn(askUser(), "provide_input", { question: "Which order?" });
+      has(await as("bob", { input: "1042" }), { status: "completed" });
     },
     async notify(code, t) {
       const cards = new Map();
