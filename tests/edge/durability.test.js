@@ -107,10 +107,10 @@ test("a waiting run has no alarm, and an unknown one no storage", "durable", {},
   assert.deepEqual(await shop.ask("inspect", { id: "none" }), { alarm: null, tables: 0 });
 });
 
-test("a client cannot name its own errand", "durable", {}, async (shop) => {
+test("a client cannot name its own RPC", "durable", {}, async (shop) => {
   const run = await shop.client.run("refund");
-  const errand = JSON.stringify({ task: "snapshot", owner: "ann", runId: run.id });
-  const headers = { authorization: "Bearer bob", "askance-errand": encodeURIComponent(errand) };
+  const rpc = JSON.stringify({ task: "snapshot", owner: "ann", runId: run.id });
+  const headers = { authorization: "Bearer bob", "askance-errand": encodeURIComponent(rpc) };
   assert.equal((await fetch(`${shop.url}/v1/runs/${run.id}`, { headers })).status, 404);
   assert.deepEqual(await shop.ask("snapshot", { owner: "bob", id: run.id }), {
     code: "unknown_run",

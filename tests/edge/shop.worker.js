@@ -38,14 +38,14 @@ export class RunObject extends durable.RunObject {
   }
 
   async fetch(request) {
-    const errand = request.headers.get("askance-errand");
-    if (!errand) {
+    const rpc = request.headers.get("askance-errand");
+    if (!rpc) {
       return Response.json({
         alarm: await this.storage.getAlarm(),
         tables: this.storage.sql.exec("SELECT name FROM sqlite_master").toArray().length,
       });
     }
-    if (this.env.INBOX_IS_DOWN && decodeURIComponent(errand).includes('"task":"file"')) {
+    if (this.env.INBOX_IS_DOWN && decodeURIComponent(rpc).includes('"task":"file"')) {
       throw new Error("The inbox is down.");
     }
     return super.fetch(request);

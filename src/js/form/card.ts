@@ -10,7 +10,7 @@ import { confirmation } from "./kinds/confirmation.js";
 import { fromSchema, userInput } from "./kinds/input.js";
 import { externalTool, unknownOutcome } from "./kinds/outcome.js";
 import { question } from "./kinds/question.js";
-import type { Voice } from "./labels.js";
+import type { Translator } from "./labels.js";
 import { MAX_CONTROLS } from "./limits.js";
 
 type Problem = Omit<Issue, "request">;
@@ -39,37 +39,36 @@ export class Card {
   readonly placed: () => void;
   request: InputRequest;
   readonly #body: Body;
-  readonly #voice: Voice;
+  readonly #translator: Translator;
   readonly #onAnswer: (answer: Answer) => void;
   readonly #deadline = h("span", { part: "time deadline" });
   /** For problems that belong to no one field. */
   readonly #alert = h("p", { part: "error", role: "alert" });
 
-  constructor(request: InputRequest, voice: Voice, onAnswer: (answer: Answer) => void) {
+  constructor(request: InputRequest, translator: Translator, onAnswer: (answer: Answer) => void) {
     this.request = request;
-    this.#voice = voice;
+    this.#translator = translator;
     this.#onAnswer = onAnswer;
     const [details, args] = subjectOf(request);
-    this.#body = bodyOf(request, { voice, root: request.schema, room: MAX_CONTROLS }, args);
+    this.#body = bodyOf(request, { translator, root: request.schema, room: MAX_CONTROLS }, args);
     const { content, actions } = this.#body;
 
     const buttons = actions.map((action, at) => {
       const part = at ? action.label : `${action.label} primary`;
-      const node = button(part, voice.say(action.label), () => this.#act(action));
+      const node = button(part, translator.t(action.label), () => this.#act(action));
       // A held key could carry over to the card that takes this one's place.
       node.onkeydown = (event) => !(event.repeat && (event.key === "Enter" || event.key === " "));
       return node;
     });
     const row = h("div", { part: "actions" }, buttons);
-    const status = voice.say(request.kind === "confirmation" ? "needsApproval" : "needsAnswer");
-    this.node = frame(request, voice, { parts: "card pending", status, time: this.#deadline }, [
-      details,
-      args,
-      content,
-      this.#alert,
-      row,
-    ]);
-    this.placed = guard(this.node, row, voice.say("moved"));
+    const status = translator.t(request.kind === "confirmation" ? "needsApproval" : "needsAnswer");
+    this.node = frame(
+      request,
+      translator,
+      { parts: "card pending", status, time: this.#deadline },
+      [details, args, content, this.#alert, row],
+    );
+    this.placed = guard(this.node, row, translator.t("moved"));
     this.node.onkeydown = (event) => this.#onKey(event);
     this.update(request);
   }
@@ -78,7 +77,7 @@ export class Card {
     this.request = request;
     const { expiresAt, issues } = request;
     this.#deadline.textContent = expiresAt
-      ? this.#voice.say("deadline", { time: showTime(expiresAt, this.#voice) })
+      ? this.#translator.t("deadline", { time: showTime(expiresAt, this.#translator) })
       : "";
     if (issues) this.show(issues);
   }
@@ -89,7 +88,7 @@ export class Card {
     this.#alert.replaceChildren();
     for (let { path, message } of problems) {
       // A regular expression tells a person nothing. The field's hint has any example.
-      if (/must match (the )?pattern /.test(message)) message = this.#voice.say("mismatch");
+      if (/must match (the )?pattern /.test(message)) message = this.#translator.t("mismatch");
       let at = path;
       while (at && !places.has(at)) at = at.slice(0, Math.max(0, at.lastIndexOf("/")));
       const rest = path.slice(at.length + 1).replace(/^(values|freeText)\b.*/, "");

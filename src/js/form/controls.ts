@@ -4,14 +4,14 @@ import { button, focusIn, h } from "./dom.js";
 import { entry } from "./entry.js";
 import { exampleOf } from "./example.js";
 import { type Caption, type Control, field } from "./field.js";
-import type { Voice } from "./labels.js";
+import type { Translator } from "./labels.js";
 import { MAX_CONTROL_DEPTH, MAX_FIRST_ROWS, MAX_RADIOS } from "./limits.js";
 import { labelOf, optionList, same } from "./options.js";
 import { isObject, member, type Option, pointer, type Shape, shapeOf } from "./shape.js";
 
 /** What all the controls of one request share. */
 export interface Scope {
-  readonly voice: Voice;
+  readonly translator: Translator;
   readonly root: JsonSchema | undefined;
   /** How many more controls may be made before the rest falls back to JSON editors. */
   room: number;
@@ -49,25 +49,25 @@ export function control(scope: Scope, shape: Shape, given: Slot): Control {
 }
 
 function choose(scope: Scope, shape: Shape, slot: Slot): Control {
-  const { voice } = scope;
+  const { translator } = scope;
   const { initial, depth = 0 } = slot;
   const items = Array.isArray(initial) ? initial : [];
   const roomy = --scope.room > items.length && depth <= MAX_CONTROL_DEPTH;
 
   if (slot.secret) return typed(scope, shape, slot);
-  if (shape.options?.every(({ value }) => value === true)) return tick(voice, slot);
+  if (shape.options?.every(({ value }) => value === true)) return tick(translator, slot);
   if (shape.options) {
     // With a default, choosing nothing would only choose that.
     const required = slot.required || (shape.default !== undefined && !shape.nullable);
-    return oneOf(voice, shape.options, { ...slot, required });
+    return oneOf(translator, shape.options, { ...slot, required });
   }
-  if (shape.type === "boolean") return yesOrNo(voice, slot);
+  if (shape.type === "boolean") return yesOrNo(translator, slot);
   // A value of another type than the schema suggests would be lost in rows or fields.
   const fits = initial === undefined || (initial === null && shape.nullable);
   if (shape.type === "array" && roomy && (fits || Array.isArray(initial))) {
     const item = shapeOf(shape.items, scope.root);
     const repeats = new Set(items).size < items.length;
-    if (item.options && !repeats) return someOf(voice, item.options, slot);
+    if (item.options && !repeats) return someOf(translator, item.options, slot);
     return list(scope, item, slot, shape);
   }
   const named = shape.type === "object" && Object.keys(shape.properties ?? {}).length > 0;
@@ -75,30 +75,30 @@ function choose(scope: Scope, shape: Shape, slot: Slot): Control {
     if (!slot.required) return optionalGroup(scope, shape, slot);
     const { node, read } = members(scope, shape, slot);
     if (!slot.quiet) node.classList.add("nested");
-    return field(voice, slot, [node], read);
+    return field(translator, slot, [node], read);
   }
   return typed(scope, shape, slot);
 }
 
-function typed({ voice, root }: Scope, shape: Shape, slot: Slot): Control {
-  const { input, hint, read } = entry(voice, shape, slot.initial, slot.secret);
+function typed({ translator, root }: Scope, shape: Shape, slot: Slot): Control {
+  const { input, hint, read } = entry(translator, shape, slot.initial, slot.secret);
   const example = exampleOf(shape, root);
-  const hints = [slot.hint, hint, example && voice.say("example", { example })]
+  const hints = [slot.hint, hint, example && translator.t("example", { example })]
     .filter(Boolean)
     .join(" · ");
   const erasable = shape.type === "string" && !shape.format && !shape.minLength && slot.required;
-  return field(voice, { ...slot, hint: hints }, input, () => {
+  return field(translator, { ...slot, hint: hints }, input, () => {
     const value = read();
     return value === undefined && erasable && slot.initial ? "" : value;
   });
 }
 
-function oneOf(voice: Voice, given: readonly Option[], slot: Slot): Control {
-  const none = { value: undefined, label: slot.required ? "" : voice.say("noAnswer") };
+function oneOf(translator: Translator, given: readonly Option[], slot: Slot): Control {
+  const none = { value: undefined, label: slot.required ? "" : translator.t("noAnswer") };
   if (given.length <= MAX_RADIOS) {
     // A radio cannot be unchosen, so an optional field has one more.
     const radios = optionList("radio", slot.required ? given : [...given, none], [slot.initial]);
-    return field(voice, slot, [radios.node], () => radios.chosen()[0]);
+    return field(translator, slot, [radios.node], () => radios.chosen()[0]);
   }
   const options = [none, ...given];
   const select = h(
@@ -106,38 +106,38 @@ function oneOf(voice: Voice, given: readonly Option[], slot: Slot): Control {
     { part: "input" },
     options.map((o) => h("option", { selected: same(o.value, slot.initial) }, labelOf(o))),
   );
-  return field(voice, slot, select, () => options[select.selectedIndex]?.value);
+  return field(translator, slot, select, () => options[select.selectedIndex]?.value);
 }
 
-function yesOrNo(voice: Voice, slot: Slot): Control {
+function yesOrNo(translator: Translator, slot: Slot): Control {
   // An unticked box would say "no" for someone who has said nothing.
   if (typeof slot.initial !== "boolean") {
     const options = [true, false].map((value) => ({
       value,
-      label: voice.say(value ? "yes" : "no"),
+      label: translator.t(value ? "yes" : "no"),
     }));
-    return oneOf(voice, options, slot);
+    return oneOf(translator, options, slot);
   }
-  return tick(voice, { ...slot, required: true }, false);
+  return tick(translator, { ...slot, required: true }, false);
 }
 
 /** One checkbox, which gives `true` or `unticked`. */
-function tick(voice: Voice, slot: Slot, unticked?: false): Control {
+function tick(translator: Translator, slot: Slot, unticked?: false): Control {
   const { label, hint: description, initial, required } = slot;
   const box = optionList("checkbox", [{ value: true, label, description }], [initial]);
   const caption = { label, required, quiet: true };
-  return field(voice, caption, [box.node], () => box.chosen()[0] ?? unticked);
+  return field(translator, caption, [box.node], () => box.chosen()[0] ?? unticked);
 }
 
 /** An empty list is an answer, unless the field is optional and was empty from the start. */
 const listOrNothing = (values: unknown[], slot: Slot): unknown[] | undefined =>
   values.length || slot.required || Array.isArray(slot.initial) ? values : undefined;
 
-function someOf(voice: Voice, options: readonly Option[], slot: Slot): Control {
+function someOf(translator: Translator, options: readonly Option[], slot: Slot): Control {
   const initial = Array.isArray(slot.initial) ? slot.initial : [];
   const boxes = optionList("checkbox", options, initial);
   const untouched = boxes.chosen();
-  return field(voice, slot, [boxes.node], () => {
+  return field(translator, slot, [boxes.node], () => {
     const chosen = boxes.chosen();
     return listOrNothing(same(chosen, untouched) ? initial : chosen, slot);
   });
@@ -145,10 +145,10 @@ function someOf(voice: Voice, options: readonly Option[], slot: Slot): Control {
 
 /** Rows that can be added and removed. They are made on demand, so a schema may be recursive. */
 function rows(scope: Scope, item: Shape, slot: Slot, initial: readonly unknown[], max: number) {
-  const { say } = scope.voice;
+  const { t } = scope.translator;
   const controls = new Set<Control>();
-  const addButton = button("add", say("add"), () => focusIn(add()));
-  addButton.ariaLabel = `${say("add")}: ${slot.label}`;
+  const addButton = button("add", t("add"), () => focusIn(add()));
+  addButton.ariaLabel = `${t("add")}: ${slot.label}`;
   const node = h("div", { class: "stack" }, addButton);
   let made = 0;
 
@@ -163,7 +163,7 @@ function rows(scope: Scope, item: Shape, slot: Slot, initial: readonly unknown[]
       addButton.hidden = false;
       addButton.focus();
     });
-    remove.ariaLabel = `${say("remove")}: ${label}`;
+    remove.ariaLabel = `${t("remove")}: ${label}`;
     const line = h("div", { class: item.properties ? "item nested" : "item" }, row.node, remove);
     addButton.before(line);
     addButton.hidden = controls.add(row).size >= max;
@@ -182,9 +182,9 @@ function list(scope: Scope, item: Shape, slot: Slot, shape: Shape): Control {
     !item.properties && item.default === undefined && !item.nullable && !item.blankable;
   const first = Math.min((slot.required && minItems) || +canBeBlank, MAX_FIRST_ROWS);
   while (!initial && controls.size < first) add();
-  const blank = scope.voice.say("required");
+  const blank = scope.translator.t("required");
 
-  return field(scope.voice, slot, [node], (path, reading) => {
+  return field(scope.translator, slot, [node], (path, reading) => {
     const values: unknown[] = [];
     for (const row of controls) {
       const at = pointer(path, values.length);
@@ -207,7 +207,9 @@ function list(scope: Scope, item: Shape, slot: Slot, shape: Shape): Control {
 function optionalGroup(scope: Scope, shape: Shape, slot: Slot): Control {
   const initial = isObject(slot.initial) ? [slot.initial] : [];
   const { node, controls } = rows(scope, { ...shape, nullable: false }, slot, initial, 1);
-  return field(scope.voice, slot, [node], (path, reading) => [...controls][0]?.read(path, reading));
+  return field(scope.translator, slot, [node], (path, reading) =>
+    [...controls][0]?.read(path, reading),
+  );
 }
 
 /** A control for each property. `fields` gives their order, and overrides the schema. */

@@ -1,6 +1,6 @@
 import type { JsonSchema } from "../types/json.js";
 import { type Child, h } from "./dom.js";
-import type { Voice } from "./labels.js";
+import type { Translator } from "./labels.js";
 import { MAX_ENTRIES, MAX_VALUE_DEPTH } from "./limits.js";
 import { isObject, member, shapeOf } from "./shape.js";
 
@@ -76,7 +76,7 @@ export function panel(
   return h("div", { part: `panel ${part}` }, showValue(value, schema, root));
 }
 
-export function showTime(at: number, { locale }: Voice): string {
+export function showTime(at: number, { locale }: Translator): string {
   return new Date(at).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });
 }
 

@@ -2,7 +2,7 @@ import type { Answer, InputRequest, Issue } from "../types/request.js";
 import { Card } from "./card.js";
 import { capitalize, reveal } from "./display.js";
 import { arrange, h } from "./dom.js";
-import { type Labels, type Voice, voiceOf } from "./labels.js";
+import { type Labels, type Translator, translatorOf } from "./labels.js";
 import { same } from "./options.js";
 import { record } from "./record.js";
 import { styleSheet } from "./styles.js";
@@ -40,7 +40,7 @@ export class AskanceForm extends Base {
   #requests: readonly InputRequest[] = [];
   #error: FormError | undefined;
   #labels: Partial<Labels> = {};
-  readonly #voice: Voice = voiceOf(this);
+  readonly #translator: Translator = translatorOf(this);
   /** By status and id, which together fix all that is shown of a request. */
   #shown = new Map<string, Card | { readonly node: HTMLElement }>();
   #lastAnswered: Card | undefined;
@@ -151,12 +151,12 @@ export class AskanceForm extends Base {
       (nodes[focused] ?? nodes.at(-1))?.focus({ preventScroll: true });
     }
     const count = this.#cards().length;
-    const status = count ? this.#voice.say("waiting", { count }) : "";
+    const status = count ? this.#translator.t("waiting", { count }) : "";
     if (this.#status.textContent !== status) this.#status.textContent = status;
   }
 
   #view(request: InputRequest): Card | { node: HTMLElement } {
-    if (request.status !== "pending") return { node: record(request, this.#voice) };
+    if (request.status !== "pending") return { node: record(request, this.#translator) };
     const last = this.#lastAnswered;
     const stillOpen = this.#requests.some(
       (r) => r.id === last?.request.id && r.status === "pending",
@@ -165,7 +165,7 @@ export class AskanceForm extends Base {
       last.update(request);
       return last;
     }
-    const card: Card = new Card(request, this.#voice, (answer) => {
+    const card: Card = new Card(request, this.#translator, (answer) => {
       this.#lastAnswered = card;
       this.error = undefined;
       this.#arrange();
@@ -205,7 +205,7 @@ export class AskanceForm extends Base {
     // The engine's words for these name the request by its id.
     const { code, message = error } = error;
     const label = code === "already_settled" ? "tooLate" : code === "forbidden" && code;
-    const text = label ? this.#voice.say(label) : message;
+    const text = label ? this.#translator.t(label) : message;
     this.#alert.append(h("span", {}, reveal(capitalize(String(text)))));
   }
 }

@@ -1,5 +1,5 @@
 import { h } from "./dom.js";
-import type { Voice } from "./labels.js";
+import type { Translator } from "./labels.js";
 import { LINE_LENGTH } from "./limits.js";
 import type { Shape } from "./shape.js";
 import {
@@ -50,8 +50,11 @@ function impliedFormat(pattern = ""): string | undefined {
   );
 }
 
-function stringNotation({ format, pattern, maxLength = Infinity }: Shape, voice: Voice): Notation {
-  const hint = voice.say("timeZone", { zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+function stringNotation(
+  { format, pattern, maxLength = Infinity }: Shape,
+  translator: Translator,
+): Notation {
+  const hint = translator.t("timeZone", { zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
   /** The first that the pattern takes: with no zone where no format demands one, else `zoned`. */
   const spell = (local: string, zoned: () => string): string =>
     (!format && fitting(local, pattern)) || fitting(zoned(), pattern) || zoned();
@@ -80,21 +83,30 @@ function stringNotation({ format, pattern, maxLength = Infinity }: Shape, voice:
   }
 }
 
-function notationOf(shape: Shape, voice: Voice): Notation {
+function notationOf(shape: Shape, translator: Translator): Notation {
   const { type, minimum = -1 } = shape;
-  if (type === "string") return stringNotation(shape, voice);
+  if (type === "string") return stringNotation(shape, translator);
   if (type === "number" || type === "integer") {
     const integer = type === "integer";
     // A phone's number pad has no minus sign.
     const inputmode = minimum < 0 ? undefined : integer ? "numeric" : "decimal";
-    return { type: "text", inputmode, read: (text) => readNumber(text, voice.locale, integer) };
+    return {
+      type: "text",
+      inputmode,
+      read: (text) => readNumber(text, translator.locale, integer),
+    };
   }
-  if (type) return { code: true, hint: voice.say("jsonHint"), write: writeJson, read: readJson };
+  if (type) return { code: true, hint: translator.t("jsonHint"), write: writeJson, read: readJson };
   return { read: readAnything };
 }
 
-export function entry(voice: Voice, shape: Shape, initial?: unknown, secret = false): Entry {
-  const { type, inputmode, code, hint, write = writeAny, read } = notationOf(shape, voice);
+export function entry(
+  translator: Translator,
+  shape: Shape,
+  initial?: unknown,
+  secret = false,
+): Entry {
+  const { type, inputmode, code, hint, write = writeAny, read } = notationOf(shape, translator);
   const text = initial === undefined || initial === null ? "" : write(initial);
   const input =
     secret || (type && !text.includes("\n"))

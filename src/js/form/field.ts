@@ -1,6 +1,6 @@
 import { capitalize, prose, reveal } from "./display.js";
 import { type Child, h, newId } from "./dom.js";
-import type { Voice } from "./labels.js";
+import type { Translator } from "./labels.js";
 import { Unreadable } from "./typed.js";
 
 /** One pass over a card's controls. */
@@ -26,7 +26,7 @@ export interface Caption {
 
 /** Puts a label, a hint and a place for errors around one input, or around a group of them. */
 export function field(
-  voice: Voice,
+  translator: Translator,
   { label, hint, required, quiet }: Caption,
   body: HTMLElement | Child[],
   read: Control["read"],
@@ -38,7 +38,7 @@ export function field(
     group ? "legend" : "label",
     { part: "label", for: !group && id, class: quiet && "quiet", dir: "auto" },
     reveal(label),
-    !required && [" ", h("small", {}, voice.say("optional"))],
+    !required && [" ", h("small", {}, translator.t("optional"))],
   );
   const node = h(group ? "fieldset" : "div", { part: "field" }, [
     caption,
@@ -72,7 +72,7 @@ export function field(
         return value;
       } catch (thrown) {
         if (!(thrown instanceof Unreadable)) throw thrown;
-        reading.problems.push({ path, message: voice.say(thrown.label, thrown.blanks) });
+        reading.problems.push({ path, message: translator.t(thrown.label, thrown.blanks) });
         // It is not empty, so it keeps its place in a list.
         return null;
       }

@@ -1,25 +1,25 @@
 import type { InputRequest } from "../types/request.js";
 import { panel, prose, reveal } from "./display.js";
 import { type Child, h, newId } from "./dom.js";
-import type { Voice } from "./labels.js";
+import type { Translator } from "./labels.js";
 import { member } from "./shape.js";
 
 /** A title, and perhaps a line under it. A message that only lists what follows is left out. */
-function headingOf(request: InputRequest, { say }: Voice): [string, string?] {
+function headingOf(request: InputRequest, { t }: Translator): [string, string?] {
   const { message } = request;
   switch (request.kind) {
     case "question": {
       const asked = request.questions.map(({ question }) => question);
-      return [asked.length > 1 && message === asked.join("\n") ? say("questionsTitle") : message];
+      return [asked.length > 1 && message === asked.join("\n") ? t("questionsTitle") : message];
     }
     case "user_input": {
       const names = request.fields.map(({ name }) => name).join(", ");
-      return [message.endsWith(`: ${names}.`) ? say("fieldsTitle") : message];
+      return [message.endsWith(`: ${names}.`) ? t("fieldsTitle") : message];
     }
     case "external_tool":
-      return [say("externalTitle"), message];
+      return [t("externalTitle"), message];
     case "unknown_outcome":
-      return [say("unknownTitle"), message];
+      return [t("unknownTitle"), message];
     default:
       return [message];
   }
@@ -28,12 +28,12 @@ function headingOf(request: InputRequest, { say }: Voice): [string, string?] {
 /** What a pending request and a settled one have in common: a status, a source and a title. */
 export function frame(
   request: InputRequest,
-  voice: Voice,
+  translator: Translator,
   { parts, status, time }: { parts: string; status: string; time: Child },
   content: Child,
 ): HTMLElement {
   const id = newId();
-  const [title, subtitle] = headingOf(request, voice);
+  const [title, subtitle] = headingOf(request, translator);
   const source = [...(request.path ?? []), ...(onlyAsks(request) ? [] : [request.tool])];
   return h("div", { part: parts, role: "group", "aria-labelledby": id, tabindex: -1 }, [
     h("div", { class: "top" }, [

@@ -76,13 +76,13 @@ export const defaultLabels: Labels = Object.freeze(english);
 export type Blanks = Readonly<Record<string, string | number>>;
 
 /** The person's language: its words, and the locale of its numbers and times. */
-export interface Voice {
+export interface Translator {
   readonly locale: string;
-  say(label: keyof Labels, blanks?: Blanks): string;
+  t(label: keyof Labels, blanks?: Blanks): string;
 }
 
 /** It looks at the form each time, since a page may change its language while a card is open. */
-export const voiceOf = (form: HTMLElement & { labels: Partial<Labels> }): Voice => ({
+export const translatorOf = (form: HTMLElement & { labels: Partial<Labels> }): Translator => ({
   get locale() {
     const language = form.closest<HTMLElement>("[lang]")?.lang;
     try {
@@ -94,7 +94,7 @@ export const voiceOf = (form: HTMLElement & { labels: Partial<Labels> }): Voice 
     }
     return navigator.language;
   },
-  say: (label, blanks = {}) =>
+  t: (label, blanks = {}) =>
     (form.labels[label] ?? english[label]).replace(/{(\w+)}/g, (all, name) =>
       String(blanks[name] ?? all),
     ),

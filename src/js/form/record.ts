@@ -2,7 +2,7 @@ import type { Choice, InputRequest } from "../types/request.js";
 import { humanize, pairs, panel, prose, showTime, showValue } from "./display.js";
 import { type Child, h } from "./dom.js";
 import { frame, subjectOf } from "./frame.js";
-import { defaultLabels, type Labels, type Voice } from "./labels.js";
+import { defaultLabels, type Labels, type Translator } from "./labels.js";
 import { isObject, member } from "./shape.js";
 
 /** As a picker gives it: to the minute, so that showing it as a local time loses nothing. */
@@ -23,12 +23,12 @@ function verdictOf(request: InputRequest): keyof Labels {
 
 const answerPanel = (content: Child): Child => h("div", { part: "panel answer" }, content);
 
-function answerOf(request: InputRequest, voice: Voice): Child {
-  const { say } = voice;
+function answerOf(request: InputRequest, translator: Translator): Child {
+  const { t } = translator;
   function readable(value: unknown): Child {
-    if (typeof value === "boolean") return say(value ? "yes" : "no");
+    if (typeof value === "boolean") return t(value ? "yes" : "no");
     const time = typeof value === "string" && DATE_TIME.test(value) && Date.parse(value);
-    return time ? showTime(time, voice) : showValue(value);
+    return time ? showTime(time, translator) : showValue(value);
   }
   if (request.input === undefined || request.input === null) return undefined;
 
@@ -36,7 +36,7 @@ function answerOf(request: InputRequest, voice: Voice): Child {
     case "confirmation":
       return [
         panel("answer", request.input.args),
-        request.input.remember && prose("hint", say("remembered")),
+        request.input.remember && prose("hint", t("remembered")),
       ];
     case "question": {
       const { input, questions } = request;
@@ -46,7 +46,7 @@ function answerOf(request: InputRequest, voice: Voice): Child {
           (value) => options.find((o) => o.value === value)?.label ?? value,
         );
         const all = freeText ? [...labels, freeText] : labels;
-        const answer = all.length > 1 ? all : (all[0] ?? say("noAnswer"));
+        const answer = all.length > 1 ? all : (all[0] ?? t("noAnswer"));
         return [question, showValue(answer)] as const;
       });
       return answerPanel(
@@ -58,9 +58,9 @@ function answerOf(request: InputRequest, voice: Voice): Child {
       const { action, result, error } = request.input as Record<string, unknown>;
       const outcome = (action ?? (error === undefined ? "succeeded" : "failed")) as keyof Labels;
       const rows = [
-        [say("outcome"), say(outcome)],
-        [say("result"), result],
-        [say("error"), error],
+        [t("outcome"), t(outcome)],
+        [t("result"), result],
+        [t("error"), error],
       ] as const;
       const given = rows.filter(([, value]) => value !== undefined);
       return answerPanel(pairs(given.map(([name, value]) => [name, readable(value)])));
@@ -78,19 +78,19 @@ function answerOf(request: InputRequest, voice: Voice): Child {
 }
 
 /** A settled request: who answered what, and when. */
-export function record(request: InputRequest, voice: Voice): HTMLElement {
+export function record(request: InputRequest, translator: Translator): HTMLElement {
   const { answeredAt, answeredBy } = request;
   const verdict = verdictOf(request);
-  const status = verdict in defaultLabels ? voice.say(verdict) : humanize(verdict);
+  const status = verdict in defaultLabels ? translator.t(verdict) : humanize(verdict);
   const subject = subjectOf(request);
   const top = {
     parts: `card settled ${verdict}`,
-    status: answeredBy ? voice.say("signed", { status, name: answeredBy }) : status,
-    time: answeredAt !== undefined && h("span", { part: "time" }, showTime(answeredAt, voice)),
+    status: answeredBy ? translator.t("signed", { status, name: answeredBy }) : status,
+    time: answeredAt !== undefined && h("span", { part: "time" }, showTime(answeredAt, translator)),
   };
-  return frame(request, voice, top, [
-    answerOf(request, voice),
+  return frame(request, translator, top, [
+    answerOf(request, translator),
     prose("note", request.note),
-    subject.some(Boolean) && h("details", {}, h("summary", {}, voice.say("details")), subject),
+    subject.some(Boolean) && h("details", {}, h("summary", {}, translator.t("details")), subject),
   ]);
 }

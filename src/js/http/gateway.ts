@@ -2,10 +2,10 @@
 import { isObject } from "../agent/plain.js";
 import type { Awaitable } from "../types/json.js";
 import { parseBody, readText } from "./body.js";
-import type { Caller } from "./call.js";
 import { Cors, type CorsOptions } from "./cors.js";
 import { checkOptions, invalidConfig, type OptionTypes } from "./options.js";
 import { problem, problemFrom, reporter } from "./problem.js";
+import type { Caller } from "./route-context.js";
 import { type Route, routesAt } from "./routes.js";
 
 export interface Identity {

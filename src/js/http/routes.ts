@@ -1,8 +1,8 @@
 // Which request goes where. openapi.json describes the same table.
 import { idFromKey, newId } from "../agent/ids.js";
 import type { Awaitable } from "../types/json.js";
-import type { Call } from "./call.js";
 import { frontends } from "./frontends/index.js";
+import type { RouteContext } from "./route-context.js";
 import * as runs from "./runs.js";
 import * as streams from "./streams.js";
 
@@ -19,7 +19,7 @@ export interface Route {
   readonly path: string;
   /** The id of the run that a request is about. The inbox has none. */
   runIdOf?(subject: Subject): Awaitable<string>;
-  serve(call: Call): Promise<Response>;
+  serve(context: RouteContext): Promise<Response>;
 }
 
 const ofRun = (method: string, rest: string, serve: Route["serve"]): Route => ({
@@ -53,7 +53,7 @@ const ROUTES: readonly Route[] = [
       // Apart from every id that an owner's idempotency key can give.
       runIdOf: ({ owner, body }) =>
         idFromKey(undefined, JSON.stringify([owner, frontend.threadOf(body)])),
-      serve: (call) => frontend.serve(call),
+      serve: (context) => frontend.serve(context),
     }),
   ),
 ];

@@ -7,12 +7,12 @@ import type { JsonObject } from "../types/json.js";
 import type { Content, Message } from "../types/model.js";
 import type { Run, RunStatus } from "../types/run.js";
 import { fieldsOf } from "./body.js";
-import type { Call } from "./call.js";
 import { refuse, unknownRun } from "./problem.js";
+import type { RouteContext } from "./route-context.js";
 
 const LARGEST_PAGE = 200;
 
-export async function list({ agent, request }: Call): Promise<Response> {
+export async function list({ agent, request }: RouteContext): Promise<Response> {
   const query = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
   const { status, limit, cursor } = Object.fromEntries(query);
   if (Number(limit) > LARGEST_PAGE) refuse(`limit must be at most ${LARGEST_PAGE}.`);
@@ -20,24 +20,24 @@ export async function list({ agent, request }: Call): Promise<Response> {
   return Response.json(await agent.list(filters));
 }
 
-export async function found({ agent, runId }: Call): Promise<Run<unknown>> {
+export async function found({ agent, runId }: RouteContext): Promise<Run<unknown>> {
   return (await agent.get(runId)) ?? Promise.reject(unknownRun(runId));
 }
 
-export const get = async (call: Call) => Response.json(await found(call));
+export const get = async (context: RouteContext) => Response.json(await found(context));
 
-export async function remove(call: Call): Promise<Response> {
-  await kept(call, call.agent.delete(await found(call)));
+export async function remove(context: RouteContext): Promise<Response> {
+  await kept(context, context.agent.delete(await found(context)));
   return new Response(null, { status: 204 });
 }
 
-export async function start(call: Call): Promise<Response> {
-  const { input, metadata } = fieldsOf(call.body, ["input", "metadata"]);
+export async function start(context: RouteContext): Promise<Response> {
+  const { input, metadata } = fieldsOf(context.body, ["input", "metadata"]);
   if (Array.isArray(input)) input.forEach(checkSpoken);
-  return drive(call, "start", (options) =>
-    call.agent.run(input as Message[], {
+  return drive(context, "start", (options) =>
+    context.agent.run(input as Message[], {
       ...options,
-      id: call.runId,
+      id: context.runId,
       metadata: (metadata ?? undefined) as JsonObject,
     }),
   );
@@ -52,18 +52,18 @@ function checkSpoken(message: unknown, index: number): void {
   fieldsOf(message, ["role", "content"], `input[${index}]`);
 }
 
-export async function resume(call: Call): Promise<Response> {
-  const { message, ...given } = fieldsOf(call.body, ["answers", "input", "note", "message"]);
-  const answers = signed(given, call.actor);
-  return drive(call, "resume", (options) =>
-    call.agent.resume(call.runId, answers, { ...options, message: message as Content }),
+export async function resume(context: RouteContext): Promise<Response> {
+  const { message, ...given } = fieldsOf(context.body, ["answers", "input", "note", "message"]);
+  const answers = signed(given, context.actor);
+  return drive(context, "resume", (options) =>
+    context.agent.resume(context.runId, answers, { ...options, message: message as Content }),
   );
 }
 
-export async function answer(call: Call): Promise<Response> {
-  const { answers } = fieldsOf(call.body, ["answers"]);
-  const given = signed({ answers }, call.actor) ?? refuse("The body needs answers.");
-  return Response.json(await kept(call, call.agent.answer(call.runId, given)));
+export async function answer(context: RouteContext): Promise<Response> {
+  const { answers } = fieldsOf(context.body, ["answers"]);
+  const given = signed({ answers }, context.actor) ?? refuse("The body needs answers.");
+  return Response.json(await kept(context, context.agent.answer(context.runId, given)));
 }
 
 /** The answers in a body, as given by the caller, whoever the body says gave them. */
@@ -80,23 +80,27 @@ function signed(
   return all.map((one) => (isObject(one) ? { ...one, answeredBy } : one));
 }
 
-export async function send(call: Call): Promise<Response> {
-  const { message, whenPaused } = fieldsOf(call.body, ["message", "whenPaused"]);
+export async function send(context: RouteContext): Promise<Response> {
+  const { message, whenPaused } = fieldsOf(context.body, ["message", "whenPaused"]);
   if (message === undefined) refuse("The body needs a message.");
-  return drive(call, "send", (options) =>
-    call.agent.send(call.runId, message as Content, { ...options, whenPaused } as SendOptions),
+  return drive(context, "send", (options) =>
+    context.agent.send(
+      context.runId,
+      message as Content,
+      { ...options, whenPaused } as SendOptions,
+    ),
   );
 }
 
-export async function stop(call: Call): Promise<Response> {
-  fieldsOf(call.body, []);
-  return Response.json(await kept(call, call.agent.stop(call.runId)));
+export async function stop(context: RouteContext): Promise<Response> {
+  fieldsOf(context.body, []);
+  return Response.json(await kept(context, context.agent.stop(context.runId)));
 }
 
-export async function cancel(call: Call): Promise<Response> {
-  const { reason } = fieldsOf(call.body, ["reason"]);
-  const cancelling = call.agent.cancel(call.runId, { reason: reason as string });
-  return Response.json(await kept(call, cancelling));
+export async function cancel(context: RouteContext): Promise<Response> {
+  const { reason } = fieldsOf(context.body, ["reason"]);
+  const cancelling = context.agent.cancel(context.runId, { reason: reason as string });
+  return Response.json(await kept(context, cancelling));
 }
 
 export function idempotencyKeyOf(request: Request): string | undefined {
@@ -106,29 +110,29 @@ export function idempotencyKeyOf(request: Request): string | undefined {
 
 /** Answers when the run pauses or ends, or if the client prefers, once the change is saved. */
 async function drive(
-  call: Call,
+  context: RouteContext,
   verb: string,
   work: (options: DriveOptions) => Promise<Run<unknown>>,
 ): Promise<Response> {
-  const key = idempotencyKeyOf(call.request);
+  const key = idempotencyKeyOf(context.request);
   // By verb, so that the key that started a run does not swallow its answer.
   const idempotencyKey = key && (await idFromKey(verb, key));
-  if (!/(^|,)\s*respond-async\s*($|[,;])/i.test(call.request.headers.get("prefer") ?? "")) {
-    return Response.json(await kept(call, work({ idempotencyKey })));
+  if (!/(^|,)\s*respond-async\s*($|[,;])/i.test(context.request.headers.get("prefer") ?? "")) {
+    return Response.json(await kept(context, work({ idempotencyKey })));
   }
   const saved = await new Promise<Run<unknown>>((resolve, reject) => {
     let fail = reject;
     const onSaved = (run: Run<unknown>) => {
-      fail = call.report;
+      fail = context.report;
       resolve(run);
     };
-    kept(call, work({ idempotencyKey, onSaved })).then(resolve, (error) => fail(error));
+    kept(context, work({ idempotencyKey, onSaved })).then(resolve, (error) => fail(error));
   });
   return Response.json(saved, { status: 202, headers: { "preference-applied": "respond-async" } });
 }
 
 /** A change goes on if its client goes away. */
-function kept<T>(call: Call, work: Promise<T>): Promise<T> {
-  call.keepAlive(work);
+function kept<T>(context: RouteContext, work: Promise<T>): Promise<T> {
+  context.keepAlive(work);
   return work;
 }

@@ -2,8 +2,8 @@
 import { positionOf } from "../agent/events.js";
 import { Mailbox } from "../agent/mailbox.js";
 import type { RunView } from "../types/run.js";
-import type { Call } from "./call.js";
 import { refuse } from "./problem.js";
+import type { RouteContext } from "./route-context.js";
 import { found } from "./runs.js";
 import { type Frame, sseResponse } from "./sse.js";
 import { changeBetween } from "./view-change.js";
@@ -11,15 +11,15 @@ import { changeBetween } from "./view-change.js";
 /** Tells a stream that is over from one that broke. */
 const END: Frame = { event: "end", data: "{}" };
 
-export async function events(call: Call): Promise<Response> {
-  const { agent, request, runId, report } = call;
+export async function events(context: RouteContext): Promise<Response> {
+  const { agent, request, runId, report } = context;
   const after =
     request.headers.get("last-event-id") ||
     new URL(request.url).searchParams.get("after") ||
     undefined;
   if (after && !positionOf(after)) refuse("Last-Event-ID, or after, must be the id of an event.");
 
-  if ((await found(call)).status === "cancelled") {
+  if ((await found(context)).status === "cancelled") {
     const rest = agent.events(runId, { after })[Symbol.asyncIterator]();
     const { done } = await rest.next().finally(() => rest.return?.());
     // Only this status keeps an EventSource from coming back for ever.
@@ -35,10 +35,10 @@ export async function events(call: Call): Promise<Response> {
   return sseResponse(frames, { report });
 }
 
-export async function watch(call: Call): Promise<Response> {
-  const { agent, request, runId, report } = call;
+export async function watch(context: RouteContext): Promise<Response> {
+  const { agent, request, runId, report } = context;
   const isIncremental = new URL(request.url).searchParams.get("incremental") === "true";
-  await found(call);
+  await found(context);
 
   // A slow client skips views, so nothing piles up for it.
   async function* frames(signal: AbortSignal): AsyncGenerator<Frame> {

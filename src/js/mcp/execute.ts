@@ -2,7 +2,7 @@
 import { needsInput } from "askance";
 import type { JsonObject } from "../types/json.js";
 import type { ToolContext } from "../types/tool.js";
-import type { Leg, Line } from "./line.js";
+import type { CallQueue, Leg } from "./call-queue.js";
 import { withoutPatterns } from "./patterns.js";
 import { type CallParams, ELICIT, type Elicitation, type ElicitResult } from "./protocol.js";
 import { resultOf } from "./result.js";
@@ -13,7 +13,7 @@ const EMPTY_ROUND_MS = 250;
 const LATE = "The server had stopped waiting, and did not get the user's answer.";
 
 interface Target {
-  readonly line: Line;
+  readonly queue: CallQueue;
   readonly name: string;
   readonly timeoutMs: number;
   readonly holdMs: number;
@@ -33,10 +33,10 @@ interface State {
 }
 
 export async function execute(target: Target, args: JsonObject, ctx: ToolContext) {
-  const { line, name, timeoutMs, holdMs } = target;
-  const patience = { timeoutMs, holdMs, signal: ctx.signal };
+  const { queue, name, timeoutMs, holdMs } = target;
+  const limits = { timeoutMs, holdMs, signal: ctx.signal };
   const send = ({ open: _, ...answers }: Round) =>
-    line.start({ name, arguments: args, ...answers }, patience);
+    queue.start({ name, arguments: args, ...answers }, limits);
 
   const resumed: NonNullable<ToolContext["resumed"]> & { retried?: true } = ctx.resumed ?? {};
   const state = resumed.state as State | undefined;
@@ -46,7 +46,7 @@ export async function execute(target: Target, args: JsonObject, ctx: ToolContext
     if (round.open.length > 0) return askNext(round);
     leg = await send(round);
   } else if (state?.ticket && !resumed.retried) {
-    leg = await line.release(state.ticket, replyOf(resumed, state), patience);
+    leg = await queue.release(state.ticket, replyOf(resumed, state), limits);
   } else {
     leg = await send({ open: [] });
   }

@@ -3,9 +3,9 @@ import { AskanceError, createAgent, tool } from "askance";
 import { messageOf } from "../error.js";
 import type { Awaitable, JsonObject } from "../types/json.js";
 import type { Gate, Tool, ToolContext, ToolOptions } from "../types/tool.js";
-import { LONGEST_TIMER_MS } from "./call.js";
+import { queueOf } from "./call-queue.js";
 import { execute } from "./execute.js";
-import { lineOf } from "./line.js";
+import { LONGEST_TIMER_MS } from "./mcp-call.js";
 import { withoutPatterns } from "./patterns.js";
 import type { McpClient, McpTool, SdkClient } from "./protocol.js";
 
@@ -56,7 +56,7 @@ export async function mcpTools(client: McpClient, options: McpOptions = {}): Pro
 
   const listed = (await listAll(client)).filter((each) => filter(each));
   const names = await Promise.all(listed.map(({ name }) => legalName(prefix + name)));
-  const line = lineOf(client as unknown as SdkClient);
+  const queue = queueOf(client as unknown as SdkClient);
   const tools: Tool[] = [];
   for (const [index, source] of listed.entries()) {
     const name = names[index] as string;
@@ -67,7 +67,7 @@ export async function mcpTools(client: McpClient, options: McpOptions = {}): Pro
       onSkipped(source, fault);
       continue;
     }
-    const target = { line, name: source.name, timeoutMs, holdMs };
+    const target = { queue, name: source.name, timeoutMs, holdMs };
     tools.push(
       tool<JsonObject>({
         ...shared,

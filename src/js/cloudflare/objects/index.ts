@@ -6,8 +6,8 @@ import type { OptionTypes } from "../../http/options.js";
 import { reporter } from "../../http/problem.js";
 import type { Json } from "../../types/json.js";
 import type { Run } from "../../types/run.js";
-import { type ObjectState, outcomeOf, sender } from "./errand.js";
-import { Resident } from "./object.js";
+import { type ObjectState, outcomeOf, sender } from "./rpc.js";
+import { RunDurableObject } from "./run-durable-object.js";
 
 export interface DurableHandlerOptions<Env> extends HandlerOptions<Env> {
   /** The name in `env` of the namespace that is bound to `RunObject`. Default `"RUNS"`. */
@@ -64,7 +64,7 @@ export function createDurableHandler<Env = unknown, Output = Json>(
       admit(request, env, ({ route: { method, path }, caller, text }) =>
         sender(env, binding)({ task: "serve", method, path, ...caller }, text, request),
       ),
-    RunObject: class extends Resident {
+    RunObject: class extends RunDurableObject {
       constructor(state: ObjectState, env: Env) {
         super(state, env, blueprint);
       }

@@ -9,26 +9,26 @@ import type { Body } from "./body.js";
 
 /** `args` is the panel of arguments, which makes way for their editor. */
 export function confirmation(request: ConfirmationRequest, scope: Scope, args?: HTMLElement): Body {
-  const { voice, root } = scope;
-  const { say } = voice;
+  const { translator, root } = scope;
+  const { t } = translator;
   const permitted = shapeOf(root, root).properties ?? {};
-  const label = say("remember", { tool: request.tool });
+  const label = t("remember", { tool: request.tool });
   const remember = optionList("checkbox", [{ value: true, label }]);
-  const note = entry(voice, { type: "string" });
+  const note = entry(translator, { type: "string" });
 
   let editor: Control | undefined;
-  const edit = button("edit", say("edit"), () => {
+  const edit = button("edit", t("edit"), () => {
     editor?.node.remove();
     editor = editor
       ? undefined
       : control(scope, shapeOf(permitted.args, root), {
-          label: say("details"),
-          hint: say("editing"),
+          label: t("details"),
+          hint: t("editing"),
           required: true,
           quiet: true,
           initial: request.args,
         });
-    edit.textContent = say(editor ? "discardEdits" : "edit");
+    edit.textContent = t(editor ? "discardEdits" : "edit");
     // A text box cannot show unseen characters, so arguments that have some stay in view.
     if (args) args.hidden = Boolean(editor) && !args.querySelector("mark");
     if (!editor) return;
@@ -48,7 +48,7 @@ export function confirmation(request: ConfirmationRequest, scope: Scope, args?: 
   return {
     content: [
       "args" in permitted && edit,
-      field(voice, { label: say("note"), required: false }, note.input, note.read).node,
+      field(translator, { label: t("note"), required: false }, note.input, note.read).node,
       "remember" in permitted && remember.node,
     ],
     actions: [

@@ -29,6 +29,6 @@ export function fromSchema(request: InputRequest, scope: Scope): Body {
   const form =
     shape.type === "object" && shape.properties && !Object.keys(shape.properties).length
       ? members(scope, shape, {})
-      : control(scope, shape, { label: scope.voice.say("answer"), required: true, quiet: true });
+      : control(scope, shape, { label: scope.translator.t("answer"), required: true, quiet: true });
   return { content: form.node, actions: [submit(form), ...actions] };
 }

@@ -6,7 +6,7 @@ import { type Body, SKIP } from "./body.js";
 
 /** Asks what happened, and shows only the follow-up that belongs to the chosen outcome. */
 function outcomes(
-  { voice }: Scope,
+  { translator }: Scope,
   options: readonly Option[],
   followUps: Readonly<Record<string, Control>>,
   initial?: string,
@@ -19,15 +19,15 @@ function outcomes(
   };
   update();
   list.node.onchange = update;
-  const caption = { label: voice.say("outcome"), required: true };
-  return field(voice, caption, [list.node], () => list.chosen()[0]);
+  const caption = { label: translator.t("outcome"), required: true };
+  return field(translator, caption, [list.node], () => list.chosen()[0]);
 }
 
 export function externalTool(scope: Scope): Body {
-  const { say } = scope.voice;
-  const result = control(scope, {}, { label: say("result"), required: true });
-  const error = control(scope, { type: "string" }, { label: say("error"), required: true });
-  const options = (["succeeded", "failed"] as const).map((value) => ({ value, label: say(value) }));
+  const { t } = scope.translator;
+  const result = control(scope, {}, { label: t("result"), required: true });
+  const error = control(scope, { type: "string" }, { label: t("error"), required: true });
+  const options = (["succeeded", "failed"] as const).map((value) => ({ value, label: t(value) }));
   const outcome = outcomes(scope, options, { succeeded: result, failed: error }, "succeeded");
   const read = (reading: Reading) =>
     outcome.read("/outcome", reading) === "failed"
@@ -40,12 +40,12 @@ export function externalTool(scope: Scope): Body {
 }
 
 export function unknownOutcome(scope: Scope): Body {
-  const { say } = scope.voice;
-  const result = control(scope, {}, { label: say("result"), required: false });
+  const { t } = scope.translator;
+  const result = control(scope, {}, { label: t("result"), required: false });
   const options = [
-    { value: "succeeded", label: say("succeeded") },
-    { value: "failed", label: say("failed") },
-    { value: "retry", label: say("retry"), description: say("retryHint") },
+    { value: "succeeded", label: t("succeeded") },
+    { value: "failed", label: t("failed") },
+    { value: "retry", label: t("retry"), description: t("retryHint") },
   ];
   const outcome = outcomes(scope, options, { succeeded: result });
   const read = (reading: Reading) => {

@@ -22,13 +22,13 @@ async function* stream<T>(request: Transport, exchange: Exchange): AsyncGenerato
   const response = await request({ ...exchange, headers: { accept: "text/event-stream" } });
   if (response.status === 204 || !response.body) return;
   const reader = response.body.getReader();
-  const hangUp = () => void reader.cancel().catch(() => {});
-  exchange.signal?.addEventListener("abort", hangUp);
+  const close = () => void reader.cancel().catch(() => {});
+  exchange.signal?.addEventListener("abort", close);
   const decoder = new TextDecoder();
   let unended = "";
   try {
     while (!exchange.signal?.aborted) {
-      const silence = setTimeout(hangUp, LONGEST_SILENCE_MS);
+      const silence = setTimeout(close, LONGEST_SILENCE_MS);
       const { done, value } = await overNetwork(reader.read(), exchange.signal).finally(() =>
         clearTimeout(silence),
       );
@@ -44,8 +44,8 @@ async function* stream<T>(request: Transport, exchange: Exchange): AsyncGenerato
     }
     throw new AskanceError("network", "The connection to the server was lost.");
   } finally {
-    exchange.signal?.removeEventListener("abort", hangUp);
-    hangUp();
+    exchange.signal?.removeEventListener("abort", close);
+    close();
   }
 }
 

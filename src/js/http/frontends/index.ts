@@ -1,5 +1,5 @@
 // The routes that speak other projects' chat protocols.
-import type { Call } from "../call.js";
+import type { RouteContext } from "../route-context.js";
 import { agUi } from "./ag-ui/index.js";
 import { chat } from "./chat/index.js";
 
@@ -7,10 +7,10 @@ import { chat } from "./chat/index.js";
 export interface Frontend {
   /**
    * The client's id for the conversation that this unchecked body is about. It becomes
-   * `call.runId`, which is the same for the same owner and thread, and for no others.
+   * `context.runId`, which is the same for the same owner and thread, and for no others.
    */
   threadOf(body: unknown): string;
-  serve(call: Call): Promise<Response>;
+  serve(context: RouteContext): Promise<Response>;
 }
 
 /** By path, such as `"/v1/chat"`. */

@@ -2,10 +2,10 @@
 import { Mailbox } from "../../agent/mailbox.js";
 import type { DriveOptions } from "../../types/agent.js";
 import type { Run } from "../../types/run.js";
-import type { Call } from "../call.js";
 import { problemFrom } from "../problem.js";
+import type { RouteContext } from "../route-context.js";
 import { type Frame, sseResponse } from "../sse.js";
-import { type Dialect, type Send, Teller } from "./teller.js";
+import { type ProtocolEncoder, type Send, StreamProjector } from "./stream-projector.js";
 import { apply, type Turn } from "./turn.js";
 
 /** How often to try to take over from another driver, which may have died. */
@@ -14,65 +14,65 @@ const TAKEOVER_MS = 5000;
 export interface Exchange {
   readonly stored: Run<unknown> | undefined;
   readonly turn: Turn;
-  readonly speak: (send: Send) => Dialect;
+  readonly createEncoder: (send: Send) => ProtocolEncoder;
   readonly headers?: Record<string, string>;
   /** The data of a last frame, if the protocol has one. */
-  readonly farewell?: string;
+  readonly finalFrame?: string;
 }
 
-export function relay(call: Call, exchange: Exchange): Promise<Response> {
-  const { stored, turn, speak, headers, farewell } = exchange;
+export function relay(context: RouteContext, exchange: Exchange): Promise<Response> {
+  const { stored, turn, createEncoder, headers, finalFrame } = exchange;
   const outbox = new Mailbox<Frame | "end">();
-  const dialect = speak((event) => outbox.put({ data: JSON.stringify(event) }));
-  let teller: Teller | undefined;
+  const encoder = createEncoder((event) => outbox.put({ data: JSON.stringify(event) }));
+  let projector: StreamProjector | undefined;
   let gone: AbortSignal | undefined;
 
   function frames(signal: AbortSignal): AsyncIterable<Frame> {
     gone = signal;
     return (async function* () {
       for (let next = await outbox.take(); next !== "end"; next = await outbox.take()) yield next;
-      if (farewell) yield { data: farewell };
+      if (finalFrame) yield { data: finalFrame };
     })();
   }
 
   return new Promise((respond, refuse) => {
     // Events from before `onSaved` are part of the run that it is given.
-    let listener: Teller | undefined;
+    let listener: StreamProjector | undefined;
     const options: DriveOptions = {
       onEvent: (event) => listener?.hear(event),
       onSaved(run) {
-        if (teller) teller.catchUp(run);
+        if (projector) projector.catchUp(run);
         else {
-          teller = new Teller(dialect, run);
-          respond(sseResponse(frames, { headers, report: call.report }));
+          projector = new StreamProjector(encoder, run);
+          respond(sseResponse(frames, { headers, report: context.report }));
         }
-        listener = teller;
+        listener = projector;
       },
     };
 
     async function work(): Promise<void> {
-      let run = await apply(call, stored, turn, options);
-      if (!teller) throw new Error("The run could not be told.");
-      teller.fillIn(run);
+      let run = await apply(context, stored, turn, options);
+      if (!projector) throw new Error("The run could not be told.");
+      projector.fillIn(run);
       // Another driver has it, as after a double submit.
       while (run.status === "running" && !gone?.aborted) {
         listener = undefined;
-        const rested = await atRest(call);
-        if (rested) teller.catchUp(rested);
-        run = rested ?? (await call.agent.resume(call.runId, undefined, options));
-        teller.fillIn(run);
+        const rested = await atRest(context);
+        if (rested) projector.catchUp(rested);
+        run = rested ?? (await context.agent.resume(context.runId, undefined, options));
+        projector.fillIn(run);
       }
-      teller.close(run);
+      projector.close(run);
     }
 
     async function fail(error: unknown): Promise<void> {
-      if (!teller) return refuse(error);
+      if (!projector) return refuse(error);
       // The words that a response would have had, which keep the server's own failures private.
-      const { code, detail } = await problemFrom(error, call.report).json();
-      dialect.fail({ code, message: detail });
+      const { code, detail } = await problemFrom(error, context.report).json();
+      encoder.fail({ code, message: detail });
     }
 
-    call.keepAlive(
+    context.keepAlive(
       work()
         .catch(fail)
         .finally(() => outbox.put("end")),
@@ -81,7 +81,7 @@ export function relay(call: Call, exchange: Exchange): Promise<Response> {
 }
 
 /** The run once it pauses or ends, or nothing if that takes a while. */
-function atRest({ agent, runId }: Call): Promise<Run<unknown> | undefined> {
+function atRest({ agent, runId }: RouteContext): Promise<Run<unknown> | undefined> {
   return new Promise((resolve) => {
     const finish = (run?: Run<unknown>) => {
       unwatch();

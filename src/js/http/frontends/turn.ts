@@ -7,8 +7,8 @@ import type { DriveOptions, ResumeOptions } from "../../types/agent.js";
 import type { Content, Part } from "../../types/model.js";
 import type { Answer } from "../../types/request.js";
 import type { Run } from "../../types/run.js";
-import type { Call } from "../call.js";
 import { refuse } from "../problem.js";
+import type { RouteContext } from "../route-context.js";
 
 export type Posted = Record<string, unknown>;
 
@@ -37,16 +37,16 @@ const REFUSALS: readonly ErrorCode[] = [
 ];
 
 export async function apply(
-  call: Call,
+  context: RouteContext,
   stored: Run<unknown> | undefined,
   turn: Turn,
   options: DriveOptions,
 ): Promise<Run<unknown>> {
-  const { agent, runId, actor } = call;
+  const { agent, runId, actor } = context;
   const { message } = turn;
   const keyed = async (posted: UserMessage) => ({
     ...options,
-    idempotencyKey: await keyOf(call, stored, posted),
+    idempotencyKey: await keyOf(context, stored, posted),
   });
 
   if (!stored) {
@@ -73,12 +73,12 @@ export async function apply(
     return agent.send(runId, message.content, await keyed(message));
   }
   if (holds(run, message.content, turn.seen)) return agent.resume(runId, answers, options);
-  return moveOn(call, run, open, message.content, await keyed(message));
+  return moveOn(context, run, open, message.content, await keyed(message));
 }
 
 /** Takes the answers that the agent accepts, then the message. Nothing may hold that back. */
 async function moveOn(
-  { agent, runId, actor }: Call,
+  { agent, runId, actor }: RouteContext,
   { pending }: Run<unknown>,
   answers: readonly Answer[],
   message: Content,
@@ -106,7 +106,7 @@ async function moveOn(
 
 /** The same for each post of a message, and new when an edit brings back its earlier words. */
 async function keyOf(
-  { agent, runId }: Call,
+  { agent, runId }: RouteContext,
   stored: Run<unknown> | undefined,
   { id, content, mayBeEdited }: UserMessage,
 ): Promise<string> {

@@ -6,7 +6,7 @@ import { newId } from "../../../agent/ids.js";
 import type { Part, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
-import type { ClientCall, Dialect, Send } from "../teller.js";
+import type { ClientCall, ProtocolEncoder, Send } from "../stream-projector.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
 import { ClientHistory } from "./history.js";
 
@@ -26,7 +26,7 @@ export function indexIn({ id }: Posted, runId: string): number | undefined {
   return prefix === runId ? Number(index) : undefined;
 }
 
-export class AgUiEvents implements Dialect {
+export class AgUiEvents implements ProtocolEncoder {
   readonly #send: Send;
   readonly #input: Input;
   readonly #history: ClientHistory;

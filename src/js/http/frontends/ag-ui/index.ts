@@ -22,14 +22,14 @@ const SPOKEN: unknown[] = ["user", "assistant", "tool"];
 export const agUi: Frontend = {
   threadOf: (body) => idIn(body, "threadId"),
 
-  async serve(call) {
-    const { body, runId } = call;
+  async serve(context) {
+    const { body, runId } = context;
     const ids = { threadId: idIn(body, "threadId"), runId: idIn(body, "runId") };
     const answers = objectsIn(body, "resume").map(answerFrom);
     const posted = objectsIn(body, "messages").filter(({ role }) => role !== "reasoning");
     const last = posted.findLast(({ role }) => SPOKEN.includes(role));
     const message = last?.role === "user" ? messageFrom(last) : undefined;
-    const stored = await call.agent.get(runId);
+    const stored = await context.agent.get(runId);
 
     // A stream that broke leaves part of a reply behind. It is taken back, and told again.
     const index = last?.role === "assistant" ? indexIn(last, runId) : undefined;
@@ -40,10 +40,10 @@ export const agUi: Frontend = {
     const seen = indices.length > 0 ? indices.reduce((a, b) => Math.max(a, b)) + 1 : undefined;
 
     const turn = { message, answers, seen };
-    const isPageTool = pageToolTest(call.agent, (body as Posted).tools);
-    const speak = (send: (event: object) => void) =>
+    const isPageTool = pageToolTest(context.agent, (body as Posted).tools);
+    const createEncoder = (send: (event: object) => void) =>
       new AgUiEvents(send, { ids, turn, history, isTorn, isPageTool });
-    return relay(call, { stored, turn, speak });
+    return relay(context, { stored, turn, createEncoder });
   },
 };
 

@@ -7,7 +7,7 @@ import { newId } from "../../../agent/ids.js";
 import type { Content, ToolCall, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
-import type { Dialect, Send } from "../teller.js";
+import type { ProtocolEncoder, Send } from "../stream-projector.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
 import { isTorn, lastStepOf, requestIdOf, type ToolPart, toolPartsOf } from "./parts.js";
 
@@ -25,7 +25,7 @@ interface Input {
 /** These are about a call, and their answer is not its result. Their parts go by the kind's name. */
 const ASIDES = ["user_input", "tool_input", "unknown_outcome"];
 
-export class ChatChunks implements Dialect {
+export class ChatChunks implements ProtocolEncoder {
   readonly #send: Send;
   readonly #input: Input;
   /** The ids of the tool parts that the client's message has. */

@@ -19,14 +19,14 @@ import { requestIdOf, seenBy, type ToolPart, toolPartsOf } from "./parts.js";
 export const chat: Frontend = {
   threadOf: (body) => idIn(body, "id"),
 
-  async serve(call) {
-    const messages = objectsIn(call.body, "messages");
+  async serve(context) {
+    const messages = objectsIn(context.body, "messages");
     const last = messages.at(-1);
-    const message = last?.role === "user" ? messageFrom(last, call.body as Posted) : undefined;
+    const message = last?.role === "user" ? messageFrom(last, context.body as Posted) : undefined;
     const replies = messages.filter(({ role }) => role === "assistant");
     const reply = replies.at(-1);
     const parts = replies.flatMap(toolPartsOf);
-    const stored = await call.agent.get(call.runId);
+    const stored = await context.agent.get(context.runId);
 
     // Old answers stay in the history for good, so only those to pending requests count.
     const answers = (stored?.pending ?? []).flatMap((request) => {
@@ -36,15 +36,15 @@ export const chat: Frontend = {
     const turn = { message, answers, seen: seenBy(replies) };
 
     // The client adds our chunks to the message that it names, or else to its last.
-    const { messageId } = call.body as Posted;
+    const { messageId } = context.body as Posted;
     const continued = replies.find(({ id }) => id === messageId) ?? (message ? undefined : reply);
     const input = { turn, continued, latest: message ? undefined : reply, parts, stored };
-    return relay(call, {
+    return relay(context, {
       stored,
       turn,
-      speak: (send) => new ChatChunks(send, input),
+      createEncoder: (send) => new ChatChunks(send, input),
       headers: { "x-vercel-ai-ui-message-stream": "v1" },
-      farewell: "[DONE]",
+      finalFrame: "[DONE]",
     });
   },
 };

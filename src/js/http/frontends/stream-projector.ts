@@ -12,7 +12,7 @@ export interface ClientCall extends ToolCall {
 }
 
 /** One protocol's words for a run. `index` is a message's place in `run.messages`. */
-export interface Dialect {
+export interface ProtocolEncoder {
   /** Returns the index of the first message to tell. */
   open(run: Run<unknown>): number;
   write(kind: "text" | "reasoning", text: string, index: number): void;
@@ -27,8 +27,8 @@ export interface Dialect {
   fail(error: { readonly code: string; readonly message: string }): void;
 }
 
-export class Teller {
-  readonly #dialect: Dialect;
+export class StreamProjector {
+  readonly #encoder: ProtocolEncoder;
   readonly #from: number;
   /** Each reply's calls by the model's ids, with the ids that the client knows. */
   readonly #replies: Map<string, ClientCall>[] = [];
@@ -37,9 +37,9 @@ export class Teller {
   #count = 0;
   #draft = "";
 
-  constructor(dialect: Dialect, run: Run<unknown>) {
-    this.#dialect = dialect;
-    this.#from = dialect.open(run);
+  constructor(encoder: ProtocolEncoder, run: Run<unknown>) {
+    this.#encoder = encoder;
+    this.#from = encoder.open(run);
     this.catchUp(run);
   }
 
@@ -68,17 +68,17 @@ export class Teller {
     else if (event.type === "text_delta") this.#write(event.text);
     else if (event.type === "draft_dropped") this.#retract();
     else if (event.type === "reasoning_delta") {
-      this.#dialect.write("reasoning", event.text, this.#count);
+      this.#encoder.write("reasoning", event.text, this.#count);
     } else if (event.type === "tool_started") {
       const call = this.#replies.at(-1)?.get(event.callId);
-      if (call) this.#dialect.started?.(call);
+      if (call) this.#encoder.started?.(call);
     }
   }
 
   close(run: Run<unknown>): void {
-    if (run.error) this.#dialect.fail(run.error);
+    if (run.error) this.#encoder.fail(run.error);
     else
-      this.#dialect.close(run, ({ path, callId }) =>
+      this.#encoder.close(run, ({ path, callId }) =>
         path ? undefined : this.#replies.at(-1)?.get(callId),
       );
   }
@@ -93,10 +93,10 @@ export class Teller {
       if (!message.content.startsWith(this.#draft)) this.#retract();
       this.#write(message.content.slice(this.#draft.length), index);
       this.#draft = "";
-      this.#dialect.reply(message.content, [...(calls?.values() ?? [])], index);
+      this.#encoder.reply(message.content, [...(calls?.values() ?? [])], index);
     } else if (message.role === "tool") {
       const call = calls?.get(message.toolCallId);
-      if (call) this.#dialect.result(call, message, index);
+      if (call) this.#encoder.result(call, message, index);
     }
   }
 
@@ -113,11 +113,11 @@ export class Teller {
 
   #write(text: string, index = this.#count): void {
     this.#draft += text;
-    if (text) this.#dialect.write("text", text, index);
+    if (text) this.#encoder.write("text", text, index);
   }
 
   #retract(): void {
     this.#draft = "";
-    this.#dialect.retract();
+    this.#encoder.retract();
   }
 }

@@ -12,7 +12,7 @@ export interface Caller {
 }
 
 /** An authenticated request, where its run is. */
-export interface Call extends Caller {
+export interface RouteContext extends Caller {
   /** For its URL and headers. Its body has been read. */
   readonly request: Request;
   /** Any JSON, unchecked. */

@@ -5,12 +5,12 @@
 // a call that waits for a person gives up its turn.
 import { UnknownOutcome } from "askance";
 import { newId } from "../agent/ids.js";
-import { Call, type Progress, type Question } from "./call.js";
+import { McpCall, type Progress, type Question } from "./mcp-call.js";
 import { type CallParams, ELICIT, type ElicitResult, type SdkClient } from "./protocol.js";
 
 const METHOD_NOT_FOUND = -32601;
 
-export interface Patience {
+export interface CallLimits {
   readonly timeoutMs: number;
   readonly holdMs: number;
   readonly signal: AbortSignal;
@@ -24,15 +24,15 @@ export type Leg = Progress & {
 };
 
 interface Held {
-  readonly call: Call;
+  readonly call: McpCall;
   readonly question: Question;
   readonly timer: ReturnType<typeof setTimeout>;
 }
 
-export class Line {
+export class CallQueue {
   readonly #client: SdkClient;
   readonly #held = new Map<string, Held>();
-  #working: Call | undefined;
+  #working: McpCall | undefined;
   #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(client: SdkClient) {
@@ -50,16 +50,16 @@ export class Line {
     };
   }
 
-  start(params: CallParams, patience: Patience): Promise<Leg> {
-    return this.#inTurn(patience, async () => {
+  start(params: CallParams, limits: CallLimits): Promise<Leg> {
+    return this.#inTurn(limits, async () => {
       if (!this.#client.transport) throw new Error("Not sent: the MCP client is not connected.");
-      return this.#follow(new Call(this.#client, params), patience);
+      return this.#follow(new McpCall(this.#client, params), limits);
     });
   }
 
   /** Answers a held call's question, and goes on with the call. */
-  release(ticket: string, result: ElicitResult, patience: Patience): Promise<Leg> {
-    return this.#inTurn(patience, async () => {
+  release(ticket: string, result: ElicitResult, limits: CallLimits): Promise<Leg> {
+    return this.#inTurn(limits, async () => {
       const held = this.#held.get(ticket);
       if (!held) {
         throw new UnknownOutcome(
@@ -71,11 +71,11 @@ export class Line {
       clearTimeout(held.timer);
       const isLate = !held.call.isOpen || held.question.signal?.aborted === true;
       held.question.answer(result);
-      return { ...(await this.#follow(held.call, patience)), isLate };
+      return { ...(await this.#follow(held.call, limits)), isLate };
     });
   }
 
-  #inTurn({ signal }: Patience, work: () => Promise<Leg>): Promise<Leg> {
+  #inTurn({ signal }: CallLimits, work: () => Promise<Leg>): Promise<Leg> {
     const unlessAborted = async () => (signal.aborted ? Promise.reject(signal.reason) : work());
     if (!this.#isAskedInMidCall()) return unlessAborted();
     const turn = this.#lastTurn.then(unlessAborted);
@@ -83,7 +83,7 @@ export class Line {
     return turn;
   }
 
-  async #follow(call: Call, { timeoutMs, holdMs, signal }: Patience): Promise<Leg> {
+  async #follow(call: McpCall, { timeoutMs, holdMs, signal }: CallLimits): Promise<Leg> {
     this.#working = call;
     try {
       const progress = await call.next(timeoutMs, signal);
@@ -94,7 +94,7 @@ export class Line {
     }
   }
 
-  #hold(call: Call, question: Question, holdMs: number): string {
+  #hold(call: McpCall, question: Question, holdMs: number): string {
     const ticket = newId();
     const timer = setTimeout(() => {
       this.#held.delete(ticket);
@@ -106,7 +106,7 @@ export class Line {
   }
 
   /** A call may ask a second question while its first is open. If in doubt, nobody is asked. */
-  #asker(): Call | undefined {
+  #asker(): McpCall | undefined {
     const open = [...this.#held.values()].filter(({ call }) => call.isOpen);
     return this.#working ?? (open.length === 1 ? open[0]?.call : undefined);
   }
@@ -123,11 +123,11 @@ export class Line {
   }
 }
 
-const lines = new WeakMap<SdkClient, Line>();
+const queues = new WeakMap<SdkClient, CallQueue>();
 
 /** One for each client, so that a held call outlasts a new listing of the tools. */
-export function lineOf(client: SdkClient): Line {
-  const line = lines.get(client) ?? new Line(client);
-  lines.set(client, line);
-  return line;
+export function queueOf(client: SdkClient): CallQueue {
+  const queue = queues.get(client) ?? new CallQueue(client);
+  queues.set(client, queue);
+  return queue;
 }

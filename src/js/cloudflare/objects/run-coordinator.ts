@@ -8,12 +8,12 @@ import { newerFormat } from "../../stores/failure.js";
 import type { Agent } from "../../types/agent.js";
 import type { Change, Store } from "../../types/store.js";
 import { durableObjectStore } from "../durable-store.js";
-import { type ObjectState, outcomeOf, type Send } from "./errand.js";
+import { type ObjectState, outcomeOf, type Send } from "./rpc.js";
 
 type Summary = Change["summary"];
 
-/** Stored under `LEDGER`, from the run's first save on. */
-interface Ledger {
+/** Stored under `SYNC_STATE_KEY`, from the run's first save on. */
+interface SyncState {
   readonly version: 1;
   readonly owner: string;
   readonly runId: string;
@@ -23,7 +23,7 @@ interface Ledger {
   readonly stall?: { readonly count: number; readonly revision: number; readonly at: number };
 }
 
-const LEDGER = "askance";
+const SYNC_STATE_KEY = "askance";
 
 /** How long after a save the alarm makes sure that the inbox has it. */
 const FILING_MS = 2000;
@@ -37,11 +37,11 @@ export interface Surroundings {
   readonly report: Report;
 }
 
-export class Keeper {
+export class RunCoordinator {
   readonly agent: Agent<unknown>;
   readonly #around: Surroundings;
   readonly #store: Store;
-  #ledger: Ledger;
+  #syncState: SyncState;
   /** Of the last save. */
   #summary: Summary | undefined;
   /** Saves whose alarm is set, and whose summary is not known yet. */
@@ -51,18 +51,24 @@ export class Keeper {
   #settled: Promise<void> = Promise.resolve();
 
   /** Reads what is stored. `run` says whose the object is, if nothing does yet. */
-  static async open(around: Surroundings, run?: Pick<Ledger, "owner" | "runId">): Promise<Keeper> {
-    const stored = (await around.storage.get(LEDGER)) as Ledger | undefined;
+  static async open(
+    around: Surroundings,
+    run?: Pick<SyncState, "owner" | "runId">,
+  ): Promise<RunCoordinator> {
+    const stored = (await around.storage.get(SYNC_STATE_KEY)) as SyncState | undefined;
     if (stored && stored.version > 1) throw newerFormat("This Durable Object");
     const { owner = "", runId = "" } = run ?? {};
-    const keeper = new Keeper(around, stored ?? { version: 1, owner, runId, filed: 0 });
-    if (stored) keeper.#summary = await summaryIn(keeper.#store, stored.runId);
-    return keeper;
+    const coordinator = new RunCoordinator(
+      around,
+      stored ?? { version: 1, owner, runId, filed: 0 },
+    );
+    if (stored) coordinator.#summary = await summaryIn(coordinator.#store, stored.runId);
+    return coordinator;
   }
 
-  private constructor(around: Surroundings, ledger: Ledger) {
+  private constructor(around: Surroundings, syncState: SyncState) {
     this.#around = around;
-    this.#ledger = ledger;
+    this.#syncState = syncState;
     this.#store = durableObjectStore(around.storage);
     const store: Store = {
       // A load makes the tables, and asking for an unknown run must store nothing.
@@ -70,7 +76,7 @@ export class Keeper {
       save: (change) => this.#save(change),
       list: (query) => this.#store.list(query),
     };
-    this.agent = agentOf(ledger.owner, { ...around.config, store });
+    this.agent = agentOf(syncState.owner, { ...around.config, store });
   }
 
   /** Brings the inbox and the alarm up to date. If that fails, the alarm that is set does it. */
@@ -86,14 +92,14 @@ export class Keeper {
     await this.agent.sweep().catch(this.#around.report);
     await this.settle();
 
-    const { stall, filed } = this.#ledger;
+    const { stall, filed } = this.#syncState;
     const after = this.#summary;
     if (!after) return;
     const isUnfiled = filed < (before?.revision ?? 0);
     if (isUnfiled || this.#wakeOf(after) <= Date.now()) {
       const count = stall && stall.revision === before?.revision ? stall.count + 1 : 0;
       await this.#note({
-        ...this.#ledger,
+        ...this.#syncState,
         stall: { count, revision: after.revision, at: Date.now() },
       });
     }
@@ -104,7 +110,7 @@ export class Keeper {
     const { summary } = change;
     this.#saving++;
     try {
-      if (!this.#summary) await this.#note(this.#ledger);
+      if (!this.#summary) await this.#note(this.#syncState);
       const soon = Math.min(this.#wakeOf(summary), Date.now() + FILING_MS);
       if (soon < (this.#alarmAt ?? Infinity)) await this.#setAlarm(soon);
       if (!(await this.#store.save(change))) return false;
@@ -120,15 +126,15 @@ export class Keeper {
 
   async #settle(): Promise<void> {
     const summary = this.#summary;
-    if (!summary || summary.revision <= this.#ledger.filed) return;
-    const errand = { task: "file", owner: this.#ledger.owner, runId: "" } as const;
-    await outcomeOf(await this.#around.send(errand, JSON.stringify(summary)));
-    await this.#note({ ...this.#ledger, filed: summary.revision });
+    if (!summary || summary.revision <= this.#syncState.filed) return;
+    const rpc = { task: "file", owner: this.#syncState.owner, runId: "" } as const;
+    await outcomeOf(await this.#around.send(rpc, JSON.stringify(summary)));
+    await this.#note({ ...this.#syncState, filed: summary.revision });
     await this.#arm(summary);
   }
 
   async #arm(summary: Summary): Promise<void> {
-    const { filed, stall } = this.#ledger;
+    const { filed, stall } = this.#syncState;
     const filing = filed < summary.revision ? Date.now() + FILING_MS : Infinity;
     let at = Math.min(this.#wakeOf(summary), filing);
     if (stall?.revision === summary.revision && at < Infinity) {
@@ -149,9 +155,9 @@ export class Keeper {
     return at === Infinity ? storage.deleteAlarm() : storage.setAlarm(Math.max(at, Date.now()));
   }
 
-  #note(ledger: Ledger): Promise<void> {
-    this.#ledger = ledger;
-    return this.#around.storage.put(LEDGER, ledger);
+  #note(syncState: SyncState): Promise<void> {
+    this.#syncState = syncState;
+    return this.#around.storage.put(SYNC_STATE_KEY, syncState);
   }
 
   #wakeOf(summary: Summary): number {

@@ -1,4 +1,4 @@
-// The Durable Object. One class serves as a run or as an inbox, by the errands that its name gets.
+// The Durable Object. One class serves as a run or as an inbox, by the RPCs that its name gets.
 import type { Config } from "../../http/agents.js";
 import { agentOf } from "../../http/agents.js";
 import { parseBody } from "../../http/body.js";
@@ -6,9 +6,9 @@ import { problemFrom, type Report, refuse } from "../../http/problem.js";
 import { routesAt } from "../../http/routes.js";
 import type { Agent } from "../../types/agent.js";
 import { durableObjectStore } from "../durable-store.js";
-import { type Errand, errandOf, type ObjectState, sender } from "./errand.js";
 import { file } from "./inbox.js";
-import { Keeper } from "./keeper.js";
+import { type ObjectRpc, type ObjectState, rpcOf, sender } from "./rpc.js";
+import { RunCoordinator } from "./run-coordinator.js";
 
 export interface Blueprint {
   configFor(env: unknown): Config;
@@ -19,11 +19,11 @@ export interface Blueprint {
 /** If the configuration cannot even be made, the alarm comes again after this long. */
 const BROKEN_RETRY_MS = 60_000;
 
-export class Resident {
+export class RunDurableObject {
   readonly #storage: ObjectState["storage"];
   readonly #env: unknown;
   readonly #blueprint: Blueprint;
-  #keeper: Promise<Keeper> | undefined;
+  #coordinator: Promise<RunCoordinator> | undefined;
 
   constructor({ storage }: ObjectState, env: unknown, blueprint: Blueprint) {
     this.#storage = storage;
@@ -33,10 +33,10 @@ export class Resident {
 
   async fetch(request: Request): Promise<Response> {
     try {
-      const [errand, text] = [errandOf(request), await request.text()];
-      return await (errand.runId === ""
-        ? this.#asInbox(errand, text, request)
-        : this.#asRun(errand, text, request));
+      const [rpc, text] = [rpcOf(request), await request.text()];
+      return await (rpc.runId === ""
+        ? this.#asInbox(rpc, text, request)
+        : this.#asRun(rpc, text, request));
     } catch (error) {
       return problemFrom(error, this.#blueprint.report);
     }
@@ -51,31 +51,31 @@ export class Resident {
     }
   }
 
-  async #asInbox(errand: Errand, text: string, request: Request): Promise<Response> {
+  async #asInbox(rpc: ObjectRpc, text: string, request: Request): Promise<Response> {
     const store = durableObjectStore(this.#storage);
-    if (errand.task !== "file") {
-      return this.#serve(errand, text, request, agentOf(errand.owner, { store }));
+    if (rpc.task !== "file") {
+      return this.#serve(rpc, text, request, agentOf(rpc.owner, { store }));
     }
     await file(store, JSON.parse(text));
     return new Response();
   }
 
-  async #asRun(errand: Errand, text: string, request: Request): Promise<Response> {
-    const keeper = await this.#open(errand);
-    const { agent } = keeper;
+  async #asRun(rpc: ObjectRpc, text: string, request: Request): Promise<Response> {
+    const coordinator = await this.#open(rpc);
+    const { agent } = coordinator;
     try {
-      if (errand.task === "snapshot") return new Response(await agent.snapshot(errand.runId));
-      if (errand.task === "restore") return Response.json(await agent.restore(text));
-      return await this.#serve(errand, text, request, agent);
+      if (rpc.task === "snapshot") return new Response(await agent.snapshot(rpc.runId));
+      if (rpc.task === "restore") return Response.json(await agent.restore(text));
+      return await this.#serve(rpc, text, request, agent);
     } finally {
       // Whoever has the response finds the inbox agreeing with it.
-      if (errand.task !== "serve" || errand.method !== "GET") await keeper.settle();
+      if (rpc.task !== "serve" || rpc.method !== "GET") await coordinator.settle();
     }
   }
 
-  #serve(errand: Errand, text: string, request: Request, agent: Agent<unknown>) {
-    if (errand.task !== "serve") refuse(`This object cannot ${errand.task}.`);
-    const { owner, actor, runId, method, path } = errand;
+  #serve(rpc: ObjectRpc, text: string, request: Request, agent: Agent<unknown>) {
+    if (rpc.task !== "serve") refuse(`This object cannot ${rpc.task}.`);
+    const { owner, actor, runId, method, path } = rpc;
     const route = routesAt(path).routes.find((route) => route.method === method);
     if (!route) refuse(`This object has no route ${method} ${path}.`);
     const { report } = this.#blueprint;
@@ -85,14 +85,14 @@ export class Resident {
     return route.serve({ owner, actor, runId, request, body, agent, keepAlive, report });
   }
 
-  #open(errand?: Errand): Promise<Keeper> {
-    if (this.#keeper) return this.#keeper;
+  #open(rpc?: ObjectRpc): Promise<RunCoordinator> {
+    if (this.#coordinator) return this.#coordinator;
     const { configFor, binding, report } = this.#blueprint;
     const [config, send] = [configFor(this.#env), sender(this.#env, binding)];
-    this.#keeper = Keeper.open({ storage: this.#storage, config, send, report }, errand);
-    this.#keeper.catch(() => {
-      this.#keeper = undefined;
+    this.#coordinator = RunCoordinator.open({ storage: this.#storage, config, send, report }, rpc);
+    this.#coordinator.catch(() => {
+      this.#coordinator = undefined;
     });
-    return this.#keeper;
+    return this.#coordinator;
   }
 }

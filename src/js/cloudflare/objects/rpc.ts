@@ -1,7 +1,7 @@
 // What a Worker asks of an object, and one object of another. Objects of two releases can meet
 // during a deployment, so add to this but never change it.
 import { AskanceError } from "../../error.js";
-import type { Caller } from "../../http/call.js";
+import type { Caller } from "../../http/route-context.js";
 import { storeFailure } from "../../stores/failure.js";
 import type { DurableSqlStorage } from "../durable-store.js";
 
@@ -21,7 +21,7 @@ interface Namespace {
 }
 
 /** For the object of `owner`'s run `runId`, or with an empty `runId`, for `owner`'s inbox. */
-export type Errand = Pick<Caller, "owner" | "runId"> &
+export type ObjectRpc = Pick<Caller, "owner" | "runId"> &
   (
     | {
         readonly task: "serve";
@@ -34,7 +34,7 @@ export type Errand = Pick<Caller, "owner" | "runId"> &
 
 const HEADER = "askance-errand";
 
-export type Send = (errand: Errand, body: string, original?: Request) => Promise<Response>;
+export type Send = (rpc: ObjectRpc, body: string, original?: Request) => Promise<Response>;
 
 /** Names hold the owner, so one owner's request never so much as wakes another's object. */
 export function sender(env: unknown, binding: string): Send {
@@ -42,11 +42,11 @@ export function sender(env: unknown, binding: string): Send {
   if (typeof namespace?.idFromName !== "function") {
     throw new AskanceError("invalid_config", `env.${binding} is not a Durable Object binding.`);
   }
-  return async (errand, body, original) => {
+  return async (rpc, body, original) => {
     const headers = new Headers(original?.headers);
     for (const name of ["content-length", "expect", "upgrade"]) headers.delete(name);
-    headers.set(HEADER, encodeURIComponent(JSON.stringify(errand)));
-    const id = namespace.idFromName(JSON.stringify([errand.owner, errand.runId]));
+    headers.set(HEADER, encodeURIComponent(JSON.stringify(rpc)));
+    const id = namespace.idFromName(JSON.stringify([rpc.owner, rpc.runId]));
     const url = original?.url ?? "http://askance.invalid/";
     try {
       return await namespace.get(id).fetch(url, { method: "POST", headers, body });
@@ -56,7 +56,7 @@ export function sender(env: unknown, binding: string): Send {
   };
 }
 
-export const errandOf = (request: Request): Errand =>
+export const rpcOf = (request: Request): ObjectRpc =>
   JSON.parse(decodeURIComponent(request.headers.get(HEADER) ?? ""));
 
 /** The text of an object's reply, or the error that it stands for. */

@@ -17,7 +17,7 @@ export interface Question {
 /** What a call did next. */
 export type Progress = { readonly result: CallResult } | { readonly question: Question };
 
-export class Call {
+export class McpCall {
   readonly #controller = new AbortController();
   readonly #questions: Question[] = [];
   readonly #ended: Promise<Progress>;
