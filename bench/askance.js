@@ -68,3 +68,20 @@ export async function loop(steps) {
   const run = await build(world, { steps: steps + 1 }).run(PROMPT);
   return { text: run.text, toolRuns: world.toolRuns };
 }
+
+const server = approvalWorld();
+/** @type {ReturnType<typeof build> | undefined} */
+let kept;
+
+/** @type {NonNullable<Adapter["serve"]>} */
+export async function serve() {
+  kept ??= build(server);
+  server.toolRuns = 0;
+  const { id, pending } = await kept.run(PROMPT);
+  if (server.toolRuns || pending.length !== 1) throw new Error("did not pause");
+  const run = await kept.resume(
+    id,
+    pending.map((request) => approve(request)),
+  );
+  return { text: run.text, toolRuns: server.toolRuns };
+}

@@ -1,4 +1,4 @@
-// npm run bench [-- --only askance,ai-sdk] [--json]: Askance beside its peers.
+// npm run bench [-- --only askance,ai-sdk] [--release <package folder>] [--json]: Askance beside its peers.
 // askance.js and each file in peers/ is an adapter, as lib/scenario.js describes.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,7 +11,7 @@ import { npm, setUpPackages } from "../scripts/setup/packages.js";
 
 const PEERS = "bench/peers";
 const KNOWN = ["askance", ...filesIn(PEERS, ".js").map((file) => basename(file, ".js"))];
-const USAGE = `The options are --json, and --only with names from: ${KNOWN.join(",")}`;
+const USAGE = `The options are --json, --release with the folder of an askance package, and --only with names from: ${KNOWN.join(",")}`;
 
 /** @type {Record<string, string>} */
 const versions = readJson(`${PEERS}/package.json`).dependencies;
@@ -19,9 +19,9 @@ const versions = readJson(`${PEERS}/package.json`).dependencies;
 function readOptions() {
   try {
     const { values } = parseArgs({
-      options: { json: { type: "boolean" }, only: { type: "string" } },
+      options: { json: { type: "boolean" }, only: { type: "string" }, release: { type: "string" } },
     });
-    return { json: values.json, names: [...new Set(values.only?.split(",") ?? KNOWN)] };
+    return { ...values, names: [...new Set(values.only?.split(",") ?? KNOWN)] };
   } catch {
     throw new Failure(USAGE);
   }
@@ -38,7 +38,7 @@ function installPeers() {
 }
 
 await main(async () => {
-  const { json, names } = readOptions();
+  const { json, names, release } = readOptions();
   if (!names.every((name) => KNOWN.includes(name))) throw new Failure(USAGE);
   setUpPackages();
   if (names.includes("askance")) await build();
@@ -50,7 +50,7 @@ await main(async () => {
   // Away from node_modules, so that a bundle cannot load anything that it does not contain.
   const folder = mkdtempSync(join(tmpdir(), "askance-bench-"));
   try {
-    const results = await compare(names, folder);
+    const results = await compare(names, folder, release);
     console.log(json ? JSON.stringify({ versions, ...results }, null, 2) : markdown(results));
   } finally {
     rmSync(folder, { recursive: true });

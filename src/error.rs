@@ -43,7 +43,7 @@ pub enum Code {
     RunBusy,
     /// The answer or snapshot is not this person's to give.
     Forbidden,
-    /// An open call's tool is gone, or has another schema.
+    /// An open call's tool is gone, or no longer takes its arguments.
     ToolChanged,
     /// A snapshot or stored run is cut or corrupt.
     InvalidSnapshot,

@@ -15,7 +15,7 @@
 
 pub mod config;
 pub mod error;
-#[cfg(target_arch = "wasm32")]
+#[cfg(any(target_arch = "wasm32", test))]
 mod host;
 pub mod json;
 mod limits;
@@ -24,11 +24,7 @@ mod redact;
 pub mod request;
 pub mod run;
 pub mod schema;
+pub mod session;
 pub mod snapshot;
 mod transcript;
 pub mod wire;
-
-// For tests/browser.rs, which drives what JavaScript drives. No part of the API.
-#[cfg(target_arch = "wasm32")]
-#[doc(hidden)]
-pub use host::driver::{operate, prepare, snapshot_limit};

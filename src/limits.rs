@@ -15,12 +15,27 @@ pub(crate) const QUESTIONS: usize = 100;
 pub(crate) const OPTIONS: usize = 1000;
 pub(crate) const FIELDS: usize = 200;
 pub(crate) const ID_BYTES: usize = 256;
+/// The longest wait that a JavaScript timer can hold.
+pub(crate) const TIMER_MS: u64 = (1 << 31) - 1;
 pub(crate) const METADATA_BYTES: usize = MB;
 pub(crate) const ARGUMENT_BYTES: usize = 8 * MB;
 pub(crate) const ANSWER_BYTES: usize = 16 * MB;
 /// A user message or a tool's result.
 pub(crate) const CONTENT_BYTES: usize = 16 * MB;
 pub(crate) const SNAPSHOT_BYTES: usize = 256 * MB;
+/// The JSON of any one input, with room for the escapes in its strings.
+#[cfg(target_arch = "wasm32")]
+pub(crate) const JSON_BYTES: usize = 40 * MB;
+/// Values in any one input. Each takes some forty bytes once it is parsed, however short it was.
+pub(crate) const VALUES: usize = 200_000;
+
+/// Says that the JSON of `what` has too many values to be parsed, if it has.
+pub(crate) fn check_values(what: &str, json: &str) -> Result<(), String> {
+    if json.len() > VALUES && json::count_values(json) > VALUES {
+        return Err(format!("{what} has more values than the limit of {VALUES}"));
+    }
+    Ok(())
+}
 
 /// Says how `what` passes a limit, if it does.
 pub(crate) fn check(what: &str, value: &Value, max_bytes: usize) -> Result<(), String> {
@@ -38,7 +53,7 @@ pub(crate) fn check_size(what: &str, bytes: usize, max_bytes: usize) -> Result<(
 }
 
 /// About the length of the value's JSON, without writing it.
-fn size(value: &Value) -> usize {
+pub(crate) fn size(value: &Value) -> usize {
     match value {
         Value::String(text) => text.len(),
         Value::Array(items) => items.iter().map(|item| size(item) + 1).sum(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::json::{self, Value};
+use crate::json::{self, UnknownMembers, Value};
 
 /// One message of a transcript.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,8 @@ pub struct Message {
     /// Of a tool message: what became of the call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+    #[serde(flatten)]
+    unknown: UnknownMembers,
 }
 
 /// The author of a message.
@@ -169,6 +171,7 @@ impl Message {
             tool_calls: Vec::new(),
             provider_data: None,
             outcome: None,
+            unknown: UnknownMembers::new(),
         }
     }
 
@@ -180,6 +183,13 @@ impl Message {
             outcome: Some(outcome),
             ..Self::new(Role::Tool, content)
         }
+    }
+
+    /// How much text the model reads in it.
+    pub(crate) fn text_bytes(&self) -> u64 {
+        let text = |part: &Part| if let Part::Text(text) = part { text.len() } else { 0 };
+        let arguments = self.tool_calls.iter().map(|call| call.arguments.len());
+        self.parts().iter().map(text).chain(arguments).sum::<usize>() as u64
     }
 
     /// The content, part by part.

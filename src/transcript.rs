@@ -1,19 +1,71 @@
 //! What makes a list of messages a transcript: every call has one result, in order, right after it.
 
 use crate::error::{Code, Error};
-use crate::json::Value;
+use crate::json::{self, Value};
 use crate::limits;
 use crate::message::{self, Message, Part, Role};
 
-/// Reads a transcript message by message.
+/// What the head needs to know of a transcript.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub(crate) messages: u32,
+    /// How many there are without the user messages at the end.
+    pub(crate) answered: u32,
+    pub(crate) text_bytes: u64,
+    /// Of the last message's content, which tells a repeated start from another.
+    pub(crate) digest: u64,
+}
+
+/// Reads a transcript message by message, and keeps none.
 #[derive(Default)]
 pub(crate) struct Checker {
     /// The ids of the calls that still lack a result, the next one last.
     pub(crate) open: Vec<String>,
+    pub(crate) tally: Tally,
 }
 
 impl Checker {
     pub(crate) fn read(&mut self, message: &Message) -> Result<(), String> {
+        self.check(message)?;
+        self.tally.messages = self.tally.messages.saturating_add(1);
+        self.tally.text_bytes = self.tally.text_bytes.saturating_add(message.text_bytes());
+        if message.role != Role::User {
+            self.tally.answered = self.tally.messages;
+        }
+        Ok(())
+    }
+
+    /// Reads messages that are only a role and a string. What they say can break no rule.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn read_texts(&mut self, roles: Vec<String>, bytes: u64) -> Result<(), String> {
+        self.tally.text_bytes = self.tally.text_bytes.saturating_add(bytes);
+        let mut message = Message::new(Role::User, "");
+        roles.into_iter().try_for_each(|role| {
+            message.role = json::decode(role.into()).map_err(|reason| format!("role: {reason}"))?;
+            self.read(&message)
+        })
+    }
+
+    /// Refuses a history's message, naming it by its index.
+    pub(crate) fn refusal(&self, reason: &str) -> Error {
+        Code::InvalidInput.because(format!("input[{}]: {reason}.", self.tally.messages))
+    }
+
+    /// Reads the last message of the history that a run begins with.
+    pub(crate) fn finish(mut self, last: Option<&Message>) -> Result<Tally, Error> {
+        let refuse = |reason: String| Err(Code::InvalidInput.because(reason));
+        let Some(last) = last else { return refuse("A run needs at least one message.".into()) };
+        self.read(last).map_err(|reason| self.refusal(&reason))?;
+        if let Some(id) = self.open.last() {
+            return refuse(format!("The history has no result for the call \"{id}\"."));
+        }
+        if last.role == Role::User {
+            check_user_content(&last.content)?;
+        }
+        Ok(Tally { digest: json::digest(&last.content), ..self.tally })
+    }
+
+    fn check(&mut self, message: &Message) -> Result<(), String> {
         let parts =
             message::parts(&message.content).map_err(|reason| format!("content: {reason}"))?;
         match (message.role, self.open.pop()) {
@@ -49,20 +101,12 @@ impl Checker {
 }
 
 /// Checks the messages that a run begins with. None of their calls can ever be executed.
-pub(crate) fn check_history(messages: &[Message]) -> Result<(), Error> {
-    let refuse = |reason: String| Err(Code::InvalidInput.because(reason));
+pub(crate) fn check_history(messages: &[Message]) -> Result<Tally, Error> {
     let mut checker = Checker::default();
-    for (index, message) in messages.iter().enumerate() {
-        if let Err(reason) = checker.read(message) {
-            return refuse(format!("input[{index}]: {reason}."));
-        }
+    for message in messages.split_last().map_or(messages, |(_, earlier)| earlier) {
+        checker.read(message).map_err(|reason| checker.refusal(&reason))?;
     }
-    match (checker.open.last(), messages.last()) {
-        (Some(id), _) => refuse(format!("The history has no result for the call \"{id}\".")),
-        (_, None) => refuse("A run needs at least one message.".into()),
-        (_, Some(last)) if last.role == Role::User => check_user_content(&last.content),
-        _ => Ok(()),
-    }
+    checker.finish(messages.last())
 }
 
 pub(crate) fn check_user_content(content: &Value) -> Result<(), Error> {

@@ -1,10 +1,10 @@
 // Bundles each adapter, minified, and weighs what a browser would download.
-import { copyFileSync, readFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync } from "node:fs";
 import { builtinModules } from "node:module";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
-import { inRoot, manifest, WASM_FILE } from "../../scripts/lib/project.js";
+import { inRoot, manifest, root, WASM_FILE } from "../../scripts/lib/project.js";
 import { Failure } from "../../scripts/lib/shell.js";
 import { coldStart } from "./host.js";
 
@@ -54,20 +54,24 @@ async function bundle(outfile, options) {
 /**
  * Askance is weighed as a browser gets it. It is timed with the entry that differs only in
  * reading the wasm from a file.
- * @param {string} folder
+ * @param {string} parent
+ * @param {string} [home] The package's folder.
  * @returns {Promise<{ file: string, bundle: Bundle }>}
  */
-export async function bundleAskance(folder) {
+export async function bundleAskance(parent, home = root) {
+  const folder = mkdtempSync(join(parent, "askance-"));
   const entryPoints = [inRoot("bench/askance.js")];
-  const file = join(folder, "askance.node.mjs");
-  await bundle(file, { entryPoints, platform: "node" });
-  copyFileSync(inRoot(WASM_FILE), join(folder, basename(WASM_FILE)));
+  const alias = (/** @type {string} */ entry) => ({ askance: resolve(home, "dist", entry) });
+  const [file, wasm] = [join(folder, "askance.node.mjs"), resolve(home, WASM_FILE)];
+  await bundle(file, { entryPoints, platform: "node", alias: alias("node.js") });
+  copyFileSync(wasm, join(folder, basename(WASM_FILE)));
 
   const { code, zodBytes } = await bundle(join(folder, "askance.mjs"), {
     entryPoints,
+    alias: alias("web.js"),
     ...TARGETS.browser,
   });
-  const weight = weigh(code, readFileSync(inRoot(WASM_FILE)));
+  const weight = weigh(code, readFileSync(wasm));
   return { file, bundle: { target: "browser", ...weight, zodBytes, rejected: [] } };
 }
 

@@ -51,6 +51,16 @@ const jobs = {
     return { ms, stateBytes: Buffer.byteLength(paused) };
   },
 
+  async kept() {
+    const { serve } = await load();
+    assert.ok(serve);
+    const began = performance.now();
+    const { text, toolRuns } = await serve();
+    const ms = performance.now() - began;
+    assert.deepEqual([text, toolRuns], [FINAL_TEXT, 1]);
+    return { ms };
+  },
+
   async loop(steps) {
     const adapter = await load();
     const began = performance.now();

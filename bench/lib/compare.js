@@ -15,6 +15,9 @@ const CYCLES = [
   { messages: 100, warmup: 10, rounds: 41 },
   { messages: 1000, warmup: 3, rounds: 15 },
 ];
+const KEPT = { warmup: 100, rounds: 101 };
+/** Those whose adapters have `serve`. */
+const SERVERS = ["askance", "release", "ai-sdk"];
 const LOOPS = [
   { steps: 10, warmup: 10, rounds: 21 },
   { steps: 100, warmup: 1, rounds: 7 },
@@ -52,20 +55,27 @@ async function warmTimes(bundled) {
       say(`Running ${steps} steps`);
       times.loop[steps] = await interleave(subjects, plan, ({ host }) => host.call("loop", steps));
     }
-    return times;
+    say("Pausing and resuming on one agent");
+    const servers = subjects.filter(({ name }) => SERVERS.includes(name));
+    return { ...times, kept: await interleave(servers, KEPT, ({ host }) => host.call("kept", 0)) };
   } finally {
     for (const { host } of [...subjects, floor]) host.close();
   }
 }
 
-/** @param {string[]} names @param {string} folder Where the bundles go. */
-export async function compare(names, folder) {
+/**
+ * @param {string[]} names
+ * @param {string} folder Where the bundles go.
+ * @param {string} [release] The folder of an earlier askance package, to measure beside this one.
+ */
+export async function compare(names, folder, release) {
   say(`Bundling ${names.join(", ")}`);
   const bundled = [];
   for (const name of names) {
     const made = name === "askance" ? bundleAskance(folder) : bundlePeer(folder, name);
     bundled.push({ name, ...(await made) });
   }
+  if (release) bundled.push({ name: "release", ...(await bundleAskance(folder, release)) });
   const download = await downloads(names, folder);
   say("Starting cold");
   return {

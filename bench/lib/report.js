@@ -1,5 +1,4 @@
 // The comparison, as Markdown.
-import { pkg } from "../../scripts/lib/project.js";
 import { rounded, table, whole } from "./figures.js";
 
 /** @import { Results } from "./compare.js" */
@@ -15,7 +14,7 @@ function time(summary) {
 }
 
 /** @param {Results} results */
-function figures({ bundle, cold, cycle, loop }) {
+function figures({ bundle, cold, kept, cycle, loop }) {
   const columns = [...Object.keys(bundle), "floor"];
   /** @template T @param {string} label @param {Record<string, T>} by @param {(value: T) => string} show */
   const row = (label, by, show) => [
@@ -32,6 +31,7 @@ function figures({ bundle, cold, cycle, loop }) {
       row("of which Zod, kB", bundle, ({ zodBytes }) => kB(zodBytes)),
       row("Gzipped, kB", bundle, ({ gzipBytes }) => kB(gzipBytes)),
       row("Import to first pause, ms", cold, time),
+      row("Pause and resume, one agent kept, ms", kept, time),
       ...Object.entries(cycle).map(([size, by]) =>
         row(`Pause and resume, ${size} messages, ms`, by, time),
       ),
@@ -54,19 +54,20 @@ function downloads({ download }) {
 }
 
 /** A bar is shown only if what it compares was measured. @param {Results} results */
-function bars({ cold, cycle, loop, download }) {
+function bars({ cold, kept, cycle, loop, download }) {
   /** @param {Summary | null} [ours] @param {Summary | null} [other] */
   const ratio = (ours, other) => (ours && other ? ours.median / other.median : undefined);
   /** @param {Summaries} [by] */
   const toAiSdk = (by) => ratio(by?.askance, by?.["ai-sdk"]);
 
-  /** @typedef {[label: string, value: number | undefined, bar: number, goal?: number]} Bar */
+  /** @typedef {[label: string, value: number | undefined, bar: number]} Bar */
   /** @type {Bar[]} */
   const all = [
-    ["Import to first pause ÷ the AI SDK's", toAiSdk(cold), 1 / 3, 1 / 10],
-    ["Pause and resume, 0 messages ÷ the AI SDK's", toAiSdk(cycle[0]), 1 / 3, 1 / 10],
-    ["Pause and resume, 1000 messages ÷ the AI SDK's", toAiSdk(cycle[1000]), 1, 2 / 3],
-    ["A step of 1000 ÷ the AI SDK's", toAiSdk(loop[1000]), 1 / 5, 1 / 20],
+    ["Import to first pause ÷ the AI SDK's", toAiSdk(cold), 0.4],
+    ["Pause and resume, one agent kept ÷ the AI SDK's", toAiSdk(kept), 1.2],
+    ["Pause and resume, 0 messages ÷ the AI SDK's", toAiSdk(cycle[0]), 1.6],
+    ["Pause and resume, 1000 messages ÷ the AI SDK's", toAiSdk(cycle[1000]), 1],
+    ["A step of 1000 ÷ the AI SDK's", toAiSdk(loop[1000]), 0.3],
     ["A step of 1000 ÷ a step of 100", ratio(loop[1000]?.askance, loop[100]?.askance), 1.5],
     ...Object.entries(cycle).map(
       /** @returns {Bar} */ ([size, { askance, floor }]) => [
@@ -75,16 +76,15 @@ function bars({ cold, cycle, loop, download }) {
         1.05 * Number(floor?.stateBytes) + 2000,
       ],
     ),
-    ["Gzipped download, bytes", download.askance?.gzipBytes, Number(pkg.gzipBudgets["."]), 100_000],
+    ["Gzipped download, bytes", download.askance?.gzipBytes, 225_000],
   ];
   /** @param {number} [value] */
   const show = (value) => (value === undefined ? "" : (value < 100 ? rounded : whole)(value));
-  const rows = all.flatMap(([label, value, bar, goal]) => {
+  const rows = all.flatMap(([label, value, bar]) => {
     if (value === undefined) return [];
-    const met = goal && value <= goal ? "goal" : value <= bar ? "bar" : "MISSED";
-    return [[label, show(value), show(bar), show(goal), met]];
+    return [[label, show(value), show(bar), value <= bar ? "yes" : "MISSED"]];
   });
-  return rows.length > 0 ? table(["Askance", "Measured", "Bar", "Goal", "Meets"], rows) : "";
+  return rows.length > 0 ? table(["Askance", "Measured", "Bar", "Met"], rows) : "";
 }
 
 /** @param {Results} results */

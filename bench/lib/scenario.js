@@ -5,10 +5,11 @@
  * @typedef {{ text: string | undefined, toolRuns: number }} Ending
  * @typedef {{ id: string, name: string, args: string }} Call `args` is JSON text.
  *
- * @typedef {object} Adapter One library, doing the benchmark's three jobs in its own way.
+ * @typedef {object} Adapter One library, doing the benchmark's jobs in its own way.
  * @property {(history: Turn[], prompt: string) => Promise<string>} start Gives the paused state.
  * @property {(state: string) => Promise<Ending & { state: string }>} resume Approves and finishes.
  * @property {(steps: number) => Promise<Ending>} loop
+ * @property {() => Promise<Ending>} [serve] Pauses and resumes on one agent that is kept, as a server does.
  *
  * @typedef {object} World The model never reads the history, so that it costs the same at any step.
  * @property {number} toolRuns

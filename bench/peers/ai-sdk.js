@@ -61,23 +61,41 @@ function build(world) {
 /** @type {Adapter["start"]} */
 export async function start(history, prompt) {
   const world = approvalWorld();
+  return pause(build(world), world, history, prompt);
+}
+
+/** @type {Adapter["resume"]} */
+export async function resume(state) {
+  const world = approvalWorld();
+  return approve(build(world), world, state);
+}
+
+const server = approvalWorld();
+let kept;
+
+/** @type {NonNullable<Adapter["serve"]>} */
+export async function serve() {
+  kept ??= build(server);
+  server.toolRuns = 0;
+  return approve(kept, server, await pause(kept, server, [], PROMPT));
+}
+
+async function pause(agent, world, history, prompt) {
   const messages = [...history, { role: "user", content: prompt }];
-  const result = await build(world).generate({ messages });
+  const result = await agent.generate({ messages });
   if (world.toolRuns || !result.content.some((p) => p.type === "tool-approval-request"))
     throw new Error("did not pause");
   return JSON.stringify([...messages, ...result.responseMessages]);
 }
 
-/** @type {Adapter["resume"]} */
-export async function resume(stateString) {
-  const world = approvalWorld();
+async function approve(agent, world, stateString) {
   const messages = JSON.parse(stateString);
   const { approvalId } = messages.at(-1).content.find((p) => p.type === "tool-approval-request");
   messages.push({
     role: "tool",
     content: [{ type: "tool-approval-response", approvalId, approved: true }],
   });
-  const result = await build(world).generate({ messages });
+  const result = await agent.generate({ messages });
   return {
     text: result.text,
     toolRuns: world.toolRuns,

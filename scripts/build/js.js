@@ -21,6 +21,7 @@ export async function bundle({ wasmLoader, ...options }) {
       format: "esm",
       target: "es2022",
       logLevel: "warning",
+      inject: wasmLoader ? [inRoot("src/js/wasm/microtask.ts")] : [],
       alias: wasmLoader ? { "#loader": inRoot(wasmLoader) } : {},
       ...options,
     });

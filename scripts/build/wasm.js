@@ -29,7 +29,8 @@ function compile() {
   const compiled = join(target, WASM_TARGET, "release/askance.wasm");
   // Each host's loader finds the wasm in its own way.
   const flags = ["--target", "web", "--omit-default-module-path", "--out-dir", "build"];
-  run("wasm-bindgen", [...flags, compiled]);
+  // With this, a new instance can take the place of one that has trapped.
+  run("wasm-bindgen", [...flags, "--experimental-reset-state-function", compiled]);
 }
 
 /** @param {{ quick: boolean }} options */

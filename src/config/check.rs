@@ -46,6 +46,14 @@ impl Tool {
             "a name is 1 to 64 letters, digits, \"_\" or \"-\"",
         )?;
         check_expiry(self.expiry)?;
+        require(
+            self.timeout_ms.is_none_or(|ms| (1..=limits::TIMER_MS).contains(&ms)),
+            "timeoutMs must be from 1 to 2,147,483,647",
+        )?;
+        require(
+            self.timeout_ms.is_none() || matches!(self.execute, Action::Function),
+            "timeoutMs needs execute; to limit the wait for an answer, use expiry",
+        )?;
         self.check_input(patterns)?;
         let is_gated = self.requires_confirmation != Gate::Never;
         require(!(is_gated && self.only_asks()), "a tool that only asks takes no confirmation")?;
@@ -83,6 +91,12 @@ pub(crate) fn check_schema(schema: &Value, patterns: &dyn Patterns) -> Result<()
         return Err(format!(
             "the schema is nested more than {} levels deep",
             limits::SCHEMA_NESTING
+        ));
+    }
+    if let Some(key) = schema::stray_member(schema) {
+        return Err(format!(
+            "this is no JSON Schema: it has \"{key}\", and no keyword such as \"type\". Give the \
+             schema itself, as in {{ type: \"object\", properties: {{ ... }} }}"
         ));
     }
     schema::check(schema, patterns)

@@ -138,6 +138,8 @@ pub struct Tool {
     pub idempotent: bool,
     /// The deadline of its requests.
     pub expiry: Option<Expiry>,
+    /// How long a call may run. After that it is aborted, and its outcome is unknown.
+    pub timeout_ms: Option<u64>,
     /// Its fingerprint, once nothing can change it any more.
     #[serde(skip)]
     pinned: Option<String>,

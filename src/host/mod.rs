@@ -1,10 +1,20 @@
-//! The boundary with JavaScript: what the wasm exports.
+//! The boundary with JavaScript: what the wasm exports. It converts, and decides nothing.
 
-pub(crate) mod driver;
+#[cfg(target_arch = "wasm32")]
+mod agent;
+#[cfg(target_arch = "wasm32")]
+mod import;
+mod protocol;
+#[cfg(target_arch = "wasm32")]
 mod provider;
-mod task;
+#[cfg(target_arch = "wasm32")]
+mod session;
+#[cfg(target_arch = "wasm32")]
+mod text;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod typescript;
 
-/// It takes 3 kB off the download.
-#[cfg(feature = "allocator")]
+/// It is smaller and faster than the default.
+#[cfg(all(target_arch = "wasm32", feature = "allocator"))]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

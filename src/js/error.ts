@@ -19,8 +19,10 @@ export type ErrorCode =
   | "conflict"
   | "limit_exceeded"
   | "store_failed"
+  | "engine_failed"
   // Found in a failed run's `error`.
   | "step_limit"
+  | "interrupted"
   | "model_failed"
   | "invalid_reply"
   | "authentication"

@@ -8,6 +8,8 @@ import type { Expiry, Tool, ToolOptions } from "./types/tool.js";
 export const ACTION = Symbol.for("askance.action");
 /** On a sub-agent's tool: that agent's configuration. */
 export const AGENT = Symbol.for("askance.agent");
+/** On an agent: makes the same agent for another owner, without checking it again. */
+export const FOR_OWNER = Symbol.for("askance.forOwner");
 /** On a value from a tool's code that is more than a plain result: how the call ended. */
 export const COMPLETION = Symbol.for("askance.completion");
 

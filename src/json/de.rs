@@ -19,7 +19,8 @@ pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     decode(super::parse(text)?)
 }
 
-struct Reader(Value);
+/// The deserializer itself.
+pub(crate) struct Reader(pub(crate) Value);
 
 impl Reader {
     fn whole_number(self) -> Result<u64, Error> {

@@ -13,14 +13,17 @@ pub(crate) fn digest(value: &Value) -> u64 {
             hash(scale, &decimal.digits)
         }
         Value::String(text) => hash(3, text.as_bytes()),
-        Value::Array(items) => {
-            items.iter().fold(4, |sum, item| hash(sum, &digest(item).to_le_bytes()))
-        }
+        Value::Array(items) => digest_of_list(items),
         Value::Object(members) => {
             let hashes = members.iter().map(|(key, value)| hash(digest(value), key.as_bytes()));
             hash(5, &hashes.fold(0, u64::wrapping_add).to_le_bytes())
         }
     }
+}
+
+/// The digest of an array with these items.
+pub(crate) fn digest_of_list<'a>(items: impl IntoIterator<Item = &'a Value>) -> u64 {
+    items.into_iter().fold(4, |sum, item| hash(sum, &digest(item).to_le_bytes()))
 }
 
 /// FNV-1a over the seed and the bytes, with a last shift so that sums of hashes do not cancel.

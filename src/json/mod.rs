@@ -15,17 +15,22 @@ mod ser;
 mod serde_impls;
 mod value;
 
-pub(crate) use de::{decode, read};
-pub(crate) use digest::digest;
+pub(crate) use de::{Reader, decode, read};
+pub(crate) use digest::{digest, digest_of_list};
 pub(crate) use edit::{merge, retain, set, take};
 pub use number::Number;
 pub use object::Object;
-pub(crate) use parse::parse;
+pub(crate) use parse::{count_values, parse};
 pub(crate) use ser::text;
+#[cfg(target_arch = "wasm32")]
+pub(crate) use ser::write;
 pub(crate) use serde_impls::{is_default, present, strictly};
 #[doc(hidden)]
 pub use serde_json::json as serde_literal;
 pub use value::Value;
+
+/// The members of a stored object that a later release added. They are written back untouched.
+pub(crate) type UnknownMembers = Object;
 
 /// A [`Value`] from JSON syntax, as `serde_json::json!` takes it.
 #[macro_export]

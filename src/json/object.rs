@@ -122,6 +122,8 @@ impl PartialEq for Object {
     }
 }
 
+impl Eq for Object {}
+
 impl IntoIterator for Object {
     type Item = (String, Value);
     type IntoIter = vec::IntoIter<Self::Item>;

@@ -18,6 +18,20 @@ pub(crate) fn parse(text: &str) -> Result<Value, String> {
     }
 }
 
+/// About how many values JSON text holds, without building any.
+pub(crate) fn count_values(text: &str) -> usize {
+    let (mut count, mut is_in_string, mut bytes) = (1, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => is_in_string = !is_in_string,
+            b'[' | b'{' | b',' if !is_in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
 /// Each method gives `None` with `at` on what it could not take.
 struct Parser<'a> {
     text: &'a str,
@@ -123,12 +137,24 @@ impl<'a> Parser<'a> {
     fn string(&mut self) -> Option<String> {
         self.eat_token(b'"')?;
         let mut string = self.plain_text()?.to_owned();
+        if self.peek() == Some(b'\\') {
+            string.reserve_exact(self.rest_of_string());
+        }
         while !self.eat(b'"') {
             self.eat(b'\\').then_some(())?;
             string.push(self.escape()?);
             string.push_str(self.plain_text()?);
         }
         Some(string)
+    }
+
+    /// How many bytes are left before the closing quote. No escape is shorter than its meaning.
+    fn rest_of_string(&self) -> usize {
+        let (rest, mut at) = (self.rest(), 0);
+        while let Some(byte) = rest.get(at).filter(|byte| **byte != b'"') {
+            at += if *byte == b'\\' { 2 } else { 1 };
+        }
+        at
     }
 
     fn plain_text(&mut self) -> Option<&'a str> {

@@ -10,13 +10,13 @@ const CHUNK_BYTES: usize = 1 << 18;
 
 /// The value as JSON.
 pub(crate) fn text<T: Serialize + ?Sized>(value: &T) -> String {
-    Writer { text: String::with_capacity(1024), sink: None }.finish(value)
+    Writer { text: Vec::with_capacity(1024), sink: None }.finish(value)
 }
 
 /// The same text in chunks, so that a large value need not be in memory twice.
-#[allow(dead_code)]
+#[cfg(target_arch = "wasm32")]
 pub(crate) fn write<T: Serialize + ?Sized>(value: &T, sink: &mut dyn FnMut(&str)) {
-    let rest = Writer { text: String::with_capacity(1024), sink: Some(&mut *sink) }.finish(value);
+    let rest = Writer { text: Vec::with_capacity(1024), sink: Some(&mut *sink) }.finish(value);
     sink(&rest);
 }
 
@@ -27,7 +27,8 @@ pub(super) fn unescaped_len(bytes: &[u8]) -> usize {
 }
 
 struct Writer<'a> {
-    text: String,
+    /// Always UTF-8. Pushing a byte costs a fraction of pushing a `char`.
+    text: Vec<u8>,
     sink: Option<&'a mut dyn FnMut(&str)>,
 }
 
@@ -36,22 +37,22 @@ impl<'a> Writer<'a> {
         // Only floats and tuple variants are refused, and no type of this crate has one.
         let written = value.serialize(&mut self);
         debug_assert!(written.is_ok());
-        self.text
+        String::from_utf8(self.text).unwrap_or_default()
     }
 
     fn push(&mut self, json: &str) {
         match &mut self.sink {
             Some(sink) if self.text.len() + json.len() > CHUNK_BYTES => {
-                sink(&self.text);
+                sink(str::from_utf8(&self.text).unwrap_or_default());
                 sink(json);
                 self.text.clear();
             }
-            _ => self.text.push_str(json),
+            _ => self.text.extend_from_slice(json.as_bytes()),
         }
     }
 
     fn string(&mut self, mut rest: &str) {
-        self.text.push('"');
+        self.text.push(b'"');
         while let Some((plain, special)) = rest.split_at_checked(unescaped_len(rest.as_bytes())) {
             self.push(plain);
             let mut letters = special.chars();
@@ -66,10 +67,10 @@ impl<'a> Writer<'a> {
             }
             rest = letters.as_str();
         }
-        self.text.push('"');
+        self.text.push(b'"');
     }
 
-    fn open<'w>(&'w mut self, opening: char, closing: &'static str) -> Members<'w, 'a> {
+    fn open<'w>(&'w mut self, opening: u8, closing: &'static str) -> Members<'w, 'a> {
         self.text.push(opening);
         Members { writer: self, is_empty: true, closing }
     }
@@ -85,20 +86,20 @@ struct Members<'w, 'a> {
 impl Members<'_, '_> {
     fn separate(&mut self) {
         if !std::mem::take(&mut self.is_empty) {
-            self.writer.text.push(',');
+            self.writer.text.push(b',');
         }
     }
 
     /// A field's or a variant's name, which needs no escapes.
     fn name(&mut self, name: &'static str) {
         self.separate();
-        self.writer.text.push('"');
-        self.writer.text.push_str(name);
-        self.writer.text.push_str("\":");
+        self.writer.text.push(b'"');
+        self.writer.text.extend_from_slice(name.as_bytes());
+        self.writer.text.extend_from_slice(b"\":");
     }
 
     fn close(self) -> Result<(), Error> {
-        self.writer.text.push_str(self.closing);
+        self.writer.text.extend_from_slice(self.closing.as_bytes());
         Ok(())
     }
 }
@@ -188,7 +189,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         name: &'static str,
         value: &T,
     ) -> Result<(), Error> {
-        let mut variant = self.open('{', "}");
+        let mut variant = self.open(b'{', "}");
         variant.name(name);
         value.serialize(&mut *variant.writer)?;
         variant.close()
@@ -201,16 +202,16 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         name: &'static str,
         _: usize,
     ) -> Result<Members<'w, 'a>, Error> {
-        self.open('{', "}").name(name);
-        Ok(self.open('{', "}}"))
+        self.open(b'{', "}").name(name);
+        Ok(self.open(b'{', "}}"))
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<Members<'w, 'a>, Error> {
-        Ok(self.open('[', "]"))
+        Ok(self.open(b'[', "]"))
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Members<'w, 'a>, Error> {
-        Ok(self.open('{', "}"))
+        Ok(self.open(b'{', "}"))
     }
 
     fn serialize_struct(self, _: &'static str, _: usize) -> Result<Members<'w, 'a>, Error> {
@@ -268,7 +269,7 @@ impl ser::SerializeMap for Members<'_, '_> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
-        self.writer.text.push(':');
+        self.writer.text.push(b':');
         value.serialize(&mut *self.writer)
     }
 

@@ -98,6 +98,14 @@ impl<'de> Visitor<'de> for ValueVisitor {
         String::from_utf8(digits).map(|digits| Number(digits).into()).map_err(E::custom)
     }
 
+    fn visit_bytes<E: de::Error>(self, digits: &[u8]) -> Result<Value, E> {
+        self.visit_byte_buf(digits.into())
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
+    }
+
     fn visit_string<E>(self, text: String) -> Result<Value, E> {
         Ok(text.into())
     }

@@ -5,7 +5,7 @@ use std::mem;
 use super::{Number, Object};
 
 /// Any JSON value. Equality is JSON's: the order of keys and the spelling of numbers do not count.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Value {
     /// `null`
     #[default]

@@ -1,5 +1,7 @@
 //! Answers, and how any kind of request reads one.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -61,7 +63,7 @@ impl Answer {
 
 impl Request {
     /// The answer's input in its one proper spelling, or `None` for a dismissal.
-    pub(crate) fn input_of(&self, answer: &Answer) -> Result<Option<Value>, Error> {
+    pub(crate) fn input_of<'a>(&self, answer: &'a Answer) -> Result<Option<Cow<'a, Value>>, Error> {
         if answer.dismiss == answer.input.is_some() {
             let issue = issue("", "an answer has either an input or dismiss: true");
             return Err(Error::invalid_answer(&self.id, vec![issue]));
@@ -73,10 +75,10 @@ impl Request {
                 limits::check("The answer", input, limits::ANSWER_BYTES)
             })
             .map_err(|reason| Code::LimitExceeded.because(reason))?;
-        Ok(answer.input.clone().map(|input| match self.kind {
-            Kind::Confirmation => confirmation::tidy(input),
-            Kind::Question => question::tidy(&self.questions, input),
-            _ => input,
+        Ok(answer.input.as_ref().map(|input| match self.kind {
+            Kind::Confirmation => Cow::Owned(confirmation::tidy(input.clone())),
+            Kind::Question => Cow::Owned(question::tidy(&self.questions, input.clone())),
+            _ => Cow::Borrowed(input),
         }))
     }
 
@@ -123,7 +125,7 @@ impl Request {
     /// Whether this settled request already says all that the answer does.
     pub(crate) fn was_given(&self, answer: &Answer) -> Result<bool, Error> {
         let is_same = match (self.input_of(answer)?, &self.input) {
-            (Some(again), Some(first)) => self.masked(again) == *first,
+            (Some(again), Some(first)) => self.masked(again.into_owned()) == *first,
             (again, _) => again.is_none() && self.status == RequestStatus::Dismissed,
         };
         Ok(is_same && answer.note().is_none_or(|note| Some(note) == self.note.as_deref()))

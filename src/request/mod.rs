@@ -17,7 +17,7 @@ pub use question::{Question, QuestionOption};
 pub use tool_input::NeedsInput;
 pub use user_input::Field;
 
-use crate::json::{self, Value};
+use crate::json::{self, UnknownMembers, Value};
 use crate::message::Outcome;
 use crate::schema::Issue;
 
@@ -78,6 +78,8 @@ pub struct Request {
     /// Who answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
+    #[serde(flatten)]
+    unknown: UnknownMembers,
 }
 
 /// What a request asks for.
@@ -161,6 +163,7 @@ impl Request {
             note: None,
             answered_at: None,
             answered_by: None,
+            unknown: UnknownMembers::new(),
         }
     }
 }

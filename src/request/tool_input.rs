@@ -1,6 +1,6 @@
 //! `tool_input`: a running tool needs something before it can go on.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Kind, Request, provide_input};
 use crate::config::check_schema;
@@ -9,17 +9,17 @@ use crate::limits;
 use crate::schema::Patterns;
 
 /// What a tool returns to pause the run.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NeedsInput {
     /// What to ask.
     pub message: String,
     /// What the answer must fit. Default: prose.
-    #[serde(deserialize_with = "json::present")]
+    #[serde(deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub schema: Option<Value>,
     /// Saved, and handed back with the answer.
-    #[serde(deserialize_with = "json::present")]
+    #[serde(deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub state: Option<Value>,
     /// Whether the tool also wants to hear a refusal: an input of `null`, or a dismissal.
     pub declinable: bool,

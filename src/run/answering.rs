@@ -8,6 +8,7 @@ use super::input::{Completion, Context, Driver, Environment};
 use super::step::Step;
 use super::thread::Thread;
 use crate::error::{Code, Error};
+use crate::json::Object;
 use crate::request::{Answer, Kind, Request, RequestStatus};
 
 impl Run {
@@ -26,8 +27,15 @@ impl Run {
         self.pending().iter().any(|request| request.expires_at.is_some_and(|at| at <= now))
     }
 
+    /// The same, counting the deadlines that this agent would set.
+    pub(crate) fn is_overdue_for(&self, cx: Context) -> bool {
+        let mut deadlines =
+            self.thread.all_calls().into_iter().filter_map(|call| call.deadline(cx.config));
+        deadlines.any(|(at, _)| at <= cx.now)
+    }
+
     /// On a run that is not saved yet: what the tools' own validators should say to the arguments
-    /// in these answers. Each job's ticket is the request's id. A host that skips this loses
+    /// that these answers bring or approve. Each job's ticket is the request's id. A host that skips this loses
     /// nothing: the driver validates too, and asks again.
     pub fn previews<'a>(
         &'a self,
@@ -36,6 +44,9 @@ impl Run {
         cx: Context,
     ) -> Vec<Effect<'a>> {
         let preview = |call: &Call| {
+            if let Some(request) = driver.rechecks.request_of(call) {
+                return Some(call.recheck_effect(request));
+            }
             let request = call.amended_by()?;
             let is_new = answers.iter().any(|answer| answer.id.as_deref() == Some(request));
             (is_new && call.tool_in(cx.config)?.input.refined)
@@ -44,10 +55,10 @@ impl Run {
         self.thread.all_calls().into_iter().filter_map(preview).collect()
     }
 
-    /// Judges one of the [`Run::previews`].
+    /// Takes the end of one of the [`Run::previews`].
     ///
     /// # Errors
-    /// [`Code::InvalidAnswer`]. Do not save the run then.
+    /// [`Code::InvalidAnswer`] or [`Code::ToolChanged`]. Do not save the run then.
     pub fn check_preview(
         &self,
         request: &str,
@@ -56,10 +67,13 @@ impl Run {
         cx: Context,
     ) -> Result<(), Error> {
         let mut calls = self.thread.all_calls().into_iter();
-        let Some(call) = calls.find(|call| call.amended_by() == Some(request)) else {
-            return Ok(());
-        };
+        let is_meant =
+            |call: &&Call| call.amended_by().or(driver.rechecks.request_of(call)) == Some(request);
+        let Some(call) = calls.find(is_meant) else { return Ok(()) };
         let Some(tool) = call.tool_in(cx.config) else { return Ok(()) };
+        if call.amended_by().is_none() {
+            return call.check_recheck(completion.to_verdict(), tool, cx.env);
+        }
         call.check_amendment(completion.to_verdict().issues, tool, &driver.secrets)
     }
 }
@@ -72,6 +86,7 @@ impl Step<'_> {
         may_drive: bool,
         root: &mut Thread,
     ) -> Result<(), Error> {
+        self.driver.rechecks.awaited = Object::new();
         for answer in answers {
             let id = addressee(answer, root)?;
             let mut result = None;
@@ -94,7 +109,7 @@ impl Step<'_> {
             let reason = "A secret is never saved, so it must be given to resume, not to answer.";
             return Err(Code::InvalidInput.because(reason));
         }
-        if self.run.live_holder(self.now).is_some_and(|token| token != self.driver.token) {
+        if self.live_holder().is_some_and(|token| token != self.driver.token) {
             let reason = "Another driver has the run. Give the secret when it has paused.";
             return Err(Code::RunBusy.because(reason));
         }

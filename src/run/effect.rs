@@ -12,6 +12,7 @@ use crate::json::{self, Value};
 
 /// Work for the host. Give its job back with [`Input::Done`](super::Input::Done).
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Effect<'a> {
     /// Which piece of work this is.
@@ -22,6 +23,7 @@ pub struct Effect<'a> {
 
 /// The identity of an effect.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Job {
@@ -29,12 +31,15 @@ pub struct Job {
     pub ticket: String,
     /// The sub-agent tools that lead to the agent whose model or tool is meant.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub path: Vec<String>,
     /// Whether it runs the tool. Such a job's end must be handed in, whatever has become of the run.
     #[serde(default, skip_serializing_if = "json::is_default")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub executes: bool,
     /// Whether it delivers a notice.
     #[serde(default, skip_serializing_if = "json::is_default")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub notifies: bool,
     /// The tool, if the work is for a call.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,6 +51,7 @@ pub struct Job {
 
 /// What an effect does.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Task<'a> {
@@ -69,6 +75,7 @@ pub enum Task<'a> {
 
 /// Which messages to send: `summary` as a user message, if any, then a part of the transcript.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct Transcript<'a> {
     /// The index of the first message.
@@ -85,6 +92,7 @@ pub struct Transcript<'a> {
 
 /// A call, as its tool's code gets it.
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Invocation<'a> {
@@ -94,19 +102,26 @@ pub struct Invocation<'a> {
     pub idempotency_key: &'a str,
     /// Whether the tool's own validator must run first: on `source`, or else on `args`.
     #[serde(skip_serializing_if = "json::is_default")]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub reparse: bool,
     /// After a [lossy](super::Verdict::lossy) verdict: the input from which to make the rest of `args`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Value>,
     /// Who let it run.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional, type = "Approval"))]
     pub approval: Option<&'a Approval>,
     /// After a [`NeedsInput`](crate::request::NeedsInput): `{ input, state }`, or `{ dismissed, state }`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional, type = "ToolContext[\"resumed\"]"))]
     pub resumed: Option<&'a Value>,
     /// The run's.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional, type = "ToolContext[\"metadata\"]"))]
     pub metadata: Option<&'a Value>,
+    /// How long [`Task::Execute`] may take. After that, abort it and hand in an unknown outcome.
+    #[serde(skip)]
+    pub timeout_ms: Option<u64>,
 }
 
 impl Run {
@@ -123,8 +138,7 @@ impl Run {
     ) -> Vec<Effect<'a>> {
         let mut effects = self.notices_of(driver, begun);
         if self.is_leased_to(&driver.token) {
-            // A stopping run wants no more from its model than what it has written so far.
-            for thread in self.thread.all_threads().into_iter().filter(|_| !self.stopped) {
+            for thread in self.working_threads() {
                 if thread.phase.ticket().is_some_and(|ticket| !begun(ticket)) {
                     effects.extend(thread.effect());
                 }
@@ -136,6 +150,21 @@ impl Run {
             }
         }
         effects
+    }
+
+    /// The tickets of the [`Run::effects`] but for the notices.
+    pub(crate) fn tickets(&self, driver: &Driver) -> Vec<&str> {
+        if !self.is_leased_to(&driver.token) {
+            return Vec::new();
+        }
+        let calls = self.thread.all_calls().into_iter().filter_map(|call| call.stage.ticket());
+        let threads = self.working_threads().filter_map(|thread| thread.phase.ticket());
+        threads.map(String::as_str).chain(calls).collect()
+    }
+
+    /// A stopping run wants no more from its model than what it has written so far.
+    fn working_threads(&self) -> impl Iterator<Item = &Thread> {
+        self.thread.all_threads().into_iter().filter(|_| !self.stopped)
     }
 
     fn effect_of<'a>(&'a self, call: &'a Call, driver: &Driver) -> Option<Effect<'a>> {
@@ -153,10 +182,12 @@ impl Run {
                 approval: call.approval.as_ref(),
                 resumed: call.resumed.as_ref(),
                 metadata: self.metadata.as_ref(),
+                timeout_ms: call.timeout_ms,
             }
         };
         let task = match call.stage {
             Stage::Validating(ref ticket) => return Some(call.validation(ticket, &driver.secrets)),
+            Stage::Rechecking(ref ticket) => return Some(call.recheck_effect(ticket)),
             Stage::Gating(_) => Task::Gate(invoke(call.input().clone())),
             Stage::Running(_) => Task::Execute(invoke(call.candidate(&driver.secrets))),
             _ => return None,
@@ -170,7 +201,7 @@ impl Call {
         Effect { job: self.job(ticket), task: Task::Validate { value: self.candidate(secrets) } }
     }
 
-    fn job(&self, ticket: &str) -> Job {
+    pub(super) fn job(&self, ticket: &str) -> Job {
         Job {
             ticket: ticket.into(),
             path: self.path.clone(),

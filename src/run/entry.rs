@@ -1,15 +1,14 @@
 //! The log: what happened, one entry per save that changed more than bookkeeping.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::head::Status;
-use crate::json::{self, Value};
+use crate::json::{self, UnknownMembers, Value};
 use crate::message::{Message, Outcome};
 use crate::request::Request;
 
 /// What one save added to the log. It is never changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Entry {
     /// The stored format.
@@ -23,11 +22,19 @@ pub struct Entry {
     /// The caller's idempotency key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// The tickets of the tool starts whose results it took in, so that none is taken twice.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tickets: Vec<String>,
+    /// The JSON of open calls that the head refers to by number, in place of repeating them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parked: Vec<String>,
+    #[serde(flatten)]
+    pub(super) unknown: UnknownMembers,
 }
 
 /// One thing that happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(remote = "Self", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Record {
     /// The transcript grew.
@@ -61,11 +68,38 @@ pub enum Record {
     },
     /// The run's status changed.
     Status(Status),
+    /// A record that a later release added, as it was written.
+    #[serde(skip)]
+    Unknown(Value),
+}
+
+const KNOWN_RECORDS: [&str; 9] =
+    ["message", "child", "opened", "settled", "started", "finished", "late", "compacted", "status"];
+
+impl Serialize for Record {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Unknown(record) => record.serialize(out),
+            known => Self::serialize(known, out),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        let record = Value::deserialize(reader)?;
+        let only = record.as_object().filter(|members| members.len() == 1);
+        match only.and_then(|members| members.keys().next()) {
+            None => Err(de::Error::custom("a record is malformed")),
+            Some(kind) if !KNOWN_RECORDS.contains(&kind.as_str()) => Ok(Self::Unknown(record)),
+            Some(_) => Self::deserialize(json::Reader(record)).map_err(de::Error::custom),
+        }
+    }
 }
 
 /// A call, as a record describes it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct CallRecord {
     /// The model's id of the call.
@@ -81,4 +115,19 @@ pub struct CallRecord {
     /// A late result. Any other is in the transcript.
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub content: Option<Value>,
+    #[serde(flatten)]
+    pub(super) unknown: UnknownMembers,
+}
+
+impl CallRecord {
+    pub(super) fn new(call_id: &str, tool: &str, path: &[String]) -> Self {
+        Self {
+            call_id: call_id.into(),
+            tool: tool.into(),
+            path: path.into(),
+            outcome: None,
+            content: None,
+            unknown: UnknownMembers::new(),
+        }
+    }
 }

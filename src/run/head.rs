@@ -5,15 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::call::{Approval, Call};
 use super::lease::Lease;
 use super::outbox::Notice;
+use super::stall::Stall;
 use super::thread::{Phase, Thread};
-use crate::json::{self, Value};
+use crate::json::{self, UnknownMembers, Value};
 use crate::message::{self, Usage};
 use crate::request::Request;
 
 /// The head of a run. [`Run::to_json`] stores it, and [`Stored::read`](crate::snapshot::Stored::read)
 /// brings it back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 pub struct Run {
     pub(crate) v: u32,
     pub(crate) id: String,
@@ -56,6 +57,20 @@ pub struct Run {
     pub(super) cancelled: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) cancel_reason: Option<String>,
+    /// Why the last driver could not move it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) stall: Option<Stall>,
+    /// How many drivers in a row left a model call, or other work that is not a tool, unfinished.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub(super) interruptions: u32,
+    /// How many calls its log has parked.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub(crate) parked: u32,
+    /// The features without which a release may not touch it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) requires: Vec<String>,
+    #[serde(flatten)]
+    pub(super) unknown: UnknownMembers,
 }
 
 /// Where a run stands.
@@ -78,6 +93,7 @@ pub enum Status {
 
 /// Why a run, or an effect, failed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Failure {
@@ -96,11 +112,12 @@ impl Failure {
 
 /// An approval of every later call to one tool.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Grant {
     /// A digest of the tool's path, name and schema.
     pub(super) tool: String,
     pub(super) approval: Approval,
+    #[serde(flatten)]
+    pub(super) unknown: UnknownMembers,
 }
 
 impl Run {
@@ -124,9 +141,21 @@ impl Run {
         self.thread.all_calls().into_iter().filter_map(Call::request).collect()
     }
 
-    /// The head, as it is stored.
+    /// The whole head, as it can be stored.
     pub fn to_json(&self) -> String {
-        crate::json::text(self)
+        json::text(&self.unparked())
+    }
+
+    /// Brings a head of format 1 to format 2. Returns whether it had only members of its format.
+    pub(crate) fn migrate_from_format_1(&mut self) -> bool {
+        let mut is_known = self.unknown.is_empty();
+        self.thread.each_thread(&mut |thread| is_known &= thread.unknown.is_empty());
+        self.thread.each_call(&mut |call| {
+            is_known &= call.unknown.is_empty();
+            call.migrated = true;
+        });
+        self.v = 2;
+        is_known
     }
 
     /// The ids of the root's calls whose results are not in the log yet.

@@ -1,7 +1,8 @@
 //! All that can happen to a run, and what the machine may ask of its surroundings meanwhile.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::call::Rechecks;
 use super::effect::{Effect, Job};
 use super::head::Failure;
 use super::secrets::Secrets;
@@ -10,6 +11,7 @@ use crate::json::{self, Value};
 use crate::message::{Message, Reply};
 use crate::request::{Answer, NeedsInput, Request};
 use crate::schema::{Issue, Patterns};
+use crate::transcript::Tally;
 
 /// What the machine cannot know by itself.
 pub trait Environment: Patterns {
@@ -48,13 +50,26 @@ pub struct Driver {
     pub(crate) drives: bool,
     /// Whether it takes on notices, if the agent has `notify`.
     pub(crate) notifies: bool,
+    /// Whether it may take a lease that has expired. Only at its start: see `Step::take_lease`.
+    pub(crate) takes_over: bool,
+    /// The token of another drive that is at work, whatever the clock says of its lease.
+    pub(crate) known_alive: Option<String>,
     pub(crate) secrets: Secrets,
+    pub(super) rechecks: Rechecks,
 }
 
 impl Driver {
     /// Takes the lease when the run has work and nobody else is at it. The token must be new.
     pub fn new(token: String) -> Self {
-        Self { token, drives: true, notifies: true, secrets: Secrets::default() }
+        Self {
+            token,
+            drives: true,
+            notifies: true,
+            takes_over: true,
+            known_alive: None,
+            secrets: Secrets::default(),
+            rechecks: Rechecks::default(),
+        }
     }
 
     /// Records inputs, and runs nothing but its own notices.
@@ -81,7 +96,11 @@ pub enum History {
     /// They are checked, and go into the first entry.
     Messages(Vec<Message>),
     /// The host has checked this many, and puts them into the first entry itself.
+    #[deprecated = "`compact` cannot count these messages. Use `Messages`."]
     Held(u32),
+    /// The wasm host's: it has had them checked piece by piece, and puts them into the first entry.
+    #[doc(hidden)]
+    Tallied(Tally),
 }
 
 /// Something that happens to a run.
@@ -127,12 +146,13 @@ pub enum Input {
 }
 
 /// How an effect ended.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Completion {
     /// The model replied.
-    Reply(Reply),
+    Reply(#[cfg_attr(test, ts(type = "unknown"))] Reply),
     /// The host wrote a summary.
     Summary(String),
     /// The host's validator decided.
@@ -146,7 +166,7 @@ pub enum Completion {
     /// The effect returned something that cannot be handed in.
     Unusable(Failure),
     /// The tool needs input.
-    NeedsInput(NeedsInput),
+    NeedsInput(#[cfg_attr(test, ts(type = "unknown"))] NeedsInput),
     /// The tool cannot tell what it did, for this reason.
     Unknown(String),
     /// The notice was delivered.
@@ -155,21 +175,24 @@ pub enum Completion {
     Interrupted(String),
     /// The effect threw.
     Failed(Failure),
+    /// The tool returned a value whose JSON is this text. Unlike a `Value`, it need not be parsed.
+    Json(String),
 }
 
 /// What the host's validator made of a value.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default, deny_unknown_fields)]
 pub struct Verdict {
     /// Empty if the value is valid.
     pub issues: Vec<Issue>,
     /// The value, normalised.
-    #[serde(deserialize_with = "json::present")]
+    #[serde(deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub value: Option<Value>,
     /// Whether `value` lacks secrets that are yet to come, or has stand-ins for what is not JSON.
     pub lossy: bool,
     /// The schema as of now, if the host computes defaults. They go into input that is parsed again.
-    #[serde(deserialize_with = "json::present")]
+    #[serde(deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub schema: Option<Value>,
 }
 

@@ -3,17 +3,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::head::Run;
+use super::head::{Failure, Run};
 use super::step::Step;
 use super::thread::Thread;
+use crate::json::UnknownMembers;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+/// How many drivers in a row may leave a model call unfinished. Each of those calls is paid for.
+const MOST_INTERRUPTIONS: u32 = 5;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Lease {
     token: String,
     pub(super) until: u64,
     /// Its length, so that agents with different settings judge it alike.
     ms: u64,
+    #[serde(flatten)]
+    unknown: UnknownMembers,
 }
 
 impl Lease {
@@ -24,12 +29,13 @@ impl Lease {
 }
 
 impl Run {
-    pub(super) fn is_leased_to(&self, token: &str) -> bool {
-        self.lease.as_ref().is_some_and(|lease| lease.token == token)
+    /// The token in the lease, whether or not its time is up.
+    pub(crate) fn holder(&self) -> Option<&str> {
+        self.lease.as_ref().map(|lease| lease.token.as_str())
     }
 
-    pub(super) fn has_live_lease(&self, now: u64) -> bool {
-        self.live_holder(now).is_some()
+    pub(super) fn is_leased_to(&self, token: &str) -> bool {
+        self.holder() == Some(token)
     }
 
     /// The token of the drive that has the run now.
@@ -44,20 +50,44 @@ impl Run {
 }
 
 impl Step<'_> {
+    /// The drive that has the run, by the clock or because it is known to be at work.
+    pub(super) fn live_holder(&self) -> Option<&str> {
+        let is_vouched_for = |token: &&str| self.driver.known_alive.as_deref() == Some(token);
+        self.run.live_holder(self.now).or_else(|| self.run.holder().filter(is_vouched_for))
+    }
+
     /// Whether this driver has the lease, or could take it and did.
     pub(super) fn take_lease(&mut self, root: &mut Thread) -> bool {
         if self.run.is_leased_to(&self.driver.token) {
             return true;
         }
-        if self.run.has_live_lease(self.now) || !self.config.model {
+        // One that took over at any time would fight for ever with another whose clock differs.
+        let is_barred = self.run.lease.is_some() && !self.driver.takes_over;
+        if is_barred || self.live_holder().is_some() || !self.config.model {
             return false;
         }
+        self.count_interruption(root);
         // What the last driver had in flight will not be heard of, or not in time.
         root.each_thread(&mut Thread::abandon);
         root.each_call(&mut |call| call.abandon(self));
-        let ms = self.config.lease_ms();
-        self.run.lease = Some(Lease { token: self.driver.token.clone(), until: 0, ms });
+        let (token, ms) = (self.driver.token.clone(), self.config.lease_ms());
+        self.run.lease = Some(Lease { token, ms, ..Lease::default() });
         true
+    }
+
+    /// Tools are left out, since each counts its own starts.
+    fn count_interruption(&mut self, root: &Thread) {
+        let was_working = root.all_threads().iter().any(|thread| thread.phase.ticket().is_some())
+            || root.all_calls().iter().any(|call| call.is_being_checked());
+        self.run.interruptions = self.run.interruptions.saturating_add(was_working.into());
+        if self.run.interruptions >= MOST_INTERRUPTIONS {
+            let reason = format!(
+                "The run was interrupted {MOST_INTERRUPTIONS} times in a row. Each time its driver \
+                 died, was halted, could not save, or lost its lease to one whose clock differs."
+            );
+            (self.run.error, self.run.interruptions) =
+                (Some(Failure::new("interrupted", reason)), 0);
+        }
     }
 
     pub(super) fn lease_needs_renewal(&self) -> bool {

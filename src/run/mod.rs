@@ -14,6 +14,8 @@
 //!
 //! # Driving it
 //!
+//! [`session`](crate::session) does all of this, and is the usual way in. By hand:
+//!
 //! 1. Make a [`Driver`] with a token that no other drive ever had.
 //! 2. Get a [`Transition`] from [`Run::start`] or [`Run::advance`].
 //! 3. Save its run and entry atomically, on condition that the stored revision is the one you
@@ -31,7 +33,12 @@ mod head;
 mod input;
 mod lease;
 mod outbox;
+mod parking;
+#[cfg(any(target_arch = "wasm32", test))]
+#[cfg_attr(test, allow(dead_code, reason = "only its types are wanted"))]
+pub(crate) mod revive;
 mod secrets;
+mod stall;
 mod step;
 mod thread;
 mod view;
@@ -42,6 +49,7 @@ pub use effect::{Effect, Invocation, Job, Task, Transcript};
 pub use entry::{CallRecord, Entry, Record};
 pub use head::{Failure, Run, Status};
 pub use input::{Completion, Context, Driver, Environment, History, Input, Start, Verdict};
+pub(crate) use parking::{PARKED_CALLS, fetch_parked};
 pub use step::Transition;
 pub(crate) use step::check_id;
 pub use view::View;

@@ -7,13 +7,11 @@ use super::effect::{Effect, Job, Task};
 use super::entry::Record;
 use super::head::Run;
 use super::input::{Completion, Driver};
+use super::stall::backoff_ms;
 use super::step::Step;
-use crate::json;
+use crate::json::{self, UnknownMembers};
 
-const LONGEST_BACKOFF_MS: u64 = 3_600_000;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Notice {
     ticket: String,
     request: String,
@@ -24,6 +22,8 @@ pub(super) struct Notice {
     by: Option<String>,
     #[serde(default, skip_serializing_if = "json::is_default")]
     failures: u32,
+    #[serde(flatten)]
+    unknown: UnknownMembers,
 }
 
 impl Run {
@@ -64,7 +64,13 @@ impl Step<'_> {
             // Once a request is settled, telling that it is open would be untrue.
             self.run.outbox.retain(|notice| notice.request != *request);
             let (ticket, request) = (self.env.new_id(), request.clone());
-            self.run.outbox.push(Notice { ticket, request, by: by.clone(), due, failures: 0 });
+            self.run.outbox.push(Notice {
+                ticket,
+                request,
+                by: by.clone(),
+                due,
+                ..Notice::default()
+            });
         }
     }
 
@@ -77,9 +83,7 @@ impl Step<'_> {
         if matches!(completion, Completion::Notified) {
             outbox.retain(|notice| notice.ticket != job.ticket);
         } else {
-            // At once, then after 1 s, 3 s, 7 s and so on.
-            let wait = ((1_u64 << notice.failures.min(12)) - 1) * 1000;
-            notice.due = self.now.saturating_add(wait.min(LONGEST_BACKOFF_MS));
+            notice.due = self.now.saturating_add(backoff_ms(notice.failures));
             notice.failures = notice.failures.saturating_add(1);
             notice.by = None;
         }

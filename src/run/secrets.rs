@@ -1,8 +1,8 @@
 //! Secrets live with the driver that was given them, and never in the run.
 
 use crate::json::{self, Value};
-use crate::redact;
 use crate::request::user_input::MASK;
+use crate::{limits, redact};
 
 #[derive(Default)]
 pub(crate) struct Secrets {
@@ -35,6 +35,15 @@ impl Secrets {
 
     pub(super) fn redact_text(&self, text: &str) -> String {
         redact::mask(text, &self.spellings, MASK)
+    }
+
+    /// JSON text stays JSON, unless it has too many values to parse.
+    pub(super) fn redact_json(&self, text: &str) -> String {
+        let is_parsed = !self.spellings.is_empty() && limits::check_values("", text).is_ok();
+        match is_parsed.then(|| json::parse(text).ok()).flatten() {
+            Some(value) => json::as_prose(&self.redact(&value)),
+            None => self.redact_text(text),
+        }
     }
 
     pub(super) fn redact(&self, value: &Value) -> Value {

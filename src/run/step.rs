@@ -10,7 +10,7 @@ use super::input::{Completion, Context, Driver, Environment, History, Input, Sta
 use super::thread::Thread;
 use crate::config::{Config, OnExpiry};
 use crate::error::{Code, Error};
-use crate::json::Value;
+use crate::json::{UnknownMembers, Value};
 use crate::request::Answer;
 use crate::snapshot::FORMAT;
 use crate::{limits, transcript};
@@ -33,6 +33,8 @@ pub(super) struct Step<'a> {
     pub(super) now: u64,
     pub(super) driver: &'a mut Driver,
     pub(super) records: Vec<Record>,
+    /// The keys of the calls whose predicates have just let them pass.
+    pub(super) cleared: Vec<String>,
 }
 
 impl Run {
@@ -65,10 +67,12 @@ impl Run {
         };
         let (mut step, mut root) = Step::begin(run, driver, cx);
         match &start.history {
+            #[allow(deprecated)]
             History::Held(count) => root.messages = *count,
+            History::Tallied(tally) => root.begin_with(tally),
             History::Messages(messages) => {
-                transcript::check_history(messages)?;
-                messages.iter().for_each(|message| root.append(message.clone(), &mut step));
+                root.begin_with(&transcript::check_history(messages)?);
+                step.records.extend(messages.iter().cloned().map(Record::Message));
             }
         }
         step.records.push(Record::Status(Status::Running));
@@ -88,12 +92,25 @@ impl Run {
         driver: &mut Driver,
         cx: Context,
     ) -> Result<Option<Transition>, Error> {
+        self.unparked().advance_by(&[input], entry_id, driver, cx)
+    }
+
+    /// Applies several inputs, all or none, for one save.
+    pub(crate) fn advance_by(
+        &self,
+        inputs: &[&Input],
+        entry_id: &str,
+        driver: &mut Driver,
+        cx: Context,
+    ) -> Result<Option<Transition>, Error> {
+        driver.takes_over &= !self.is_leased_to(&driver.token);
         let (mut step, mut root) = Step::begin(self.clone(), driver, cx);
         step.expire(&mut root);
-        step.apply(input, &mut root)?;
+        inputs.iter().try_for_each(|input| step.apply(input, &mut root))?;
         step.work(&mut root);
-        let is_new_caller = !matches!(input, Input::Done(..) | Input::Tick | Input::Release { .. });
-        let mut step = step.finish(root, is_new_caller);
+        let is_routine =
+            |input: &&Input| matches!(input, Input::Done(..) | Input::Tick | Input::Release { .. });
+        let mut step = step.finish(root, !inputs.iter().all(is_routine));
         if step.run == *self && step.records.is_empty() && !step.lease_needs_renewal() {
             return Ok(None);
         }
@@ -105,15 +122,29 @@ impl Run {
         }
         Ok(Some(step.seal(entry_id)))
     }
+
+    /// Counts an entry into the head, as of its last save, and returns it.
+    pub(super) fn append_entry(&mut self, id: &str, records: Vec<Record>) -> Entry {
+        self.last_entry = id.into();
+        self.entries = self.entries.saturating_add(1);
+        Entry {
+            v: FORMAT,
+            id: id.into(),
+            at: self.updated_at,
+            records,
+            key: None,
+            tickets: Vec::new(),
+            parked: Vec::new(),
+            unknown: UnknownMembers::new(),
+        }
+    }
 }
 
 impl<'a> Step<'a> {
     fn begin(mut run: Run, driver: &'a mut Driver, cx: Context<'a>) -> (Self, Thread) {
         let root = mem::take(&mut run.thread);
-        (
-            Self { run, config: cx.config, env: cx.env, now: cx.now, driver, records: Vec::new() },
-            root,
-        )
+        let Context { config, env, now } = cx;
+        (Self { run, config, env, now, driver, records: Vec::new(), cleared: Vec::new() }, root)
     }
 
     fn apply(&mut self, input: &Input, root: &mut Thread) -> Result<(), Error> {
@@ -151,7 +182,9 @@ impl<'a> Step<'a> {
 
     fn send(&mut self, content: &Value, queue: bool, root: &mut Thread) -> Result<(), Error> {
         let is_paused = root.all_calls().iter().any(|call| call.request().is_some());
-        if self.run.has_live_lease(self.now) || (self.run.status == Status::Running && !is_paused) {
+        let is_stuck = self.config.model && self.missing_tool(root).is_some();
+        let is_busy = self.run.status == Status::Running && !is_paused && !is_stuck;
+        if is_busy || self.live_holder().is_some() {
             return Err(Code::RunBusy.because("The run is running. Wait for it, or stop it first."));
         }
         self.enqueue(content, root)?;
@@ -196,6 +229,9 @@ impl<'a> Step<'a> {
         }
         // A tool's result is taken from anyone; all else only from the holder of the lease.
         let is_holder = self.run.is_leased_to(&self.driver.token);
+        if is_holder && !matches!(completion, Completion::Interrupted(_)) {
+            self.run.interruptions = 0;
+        }
         let mut is_taken = false;
         root.each_thread(&mut |thread| {
             if is_holder && thread.phase.ticket() == Some(&job.ticket) {
@@ -221,14 +257,7 @@ impl<'a> Step<'a> {
                 Code::InvalidConfig.because("This agent has no model, so it cannot drive a run.")
             );
         }
-        let mut calls = root.all_calls().into_iter().filter(|call| call.has_work());
-        match calls.find(|call| call.tool_in(self.config).is_none()) {
-            Some(call) => Err(Code::ToolChanged.because(format!(
-                "The tool \"{}\" is gone, or has another schema than when it was called.",
-                call.tool
-            ))),
-            None => Ok(()),
-        }
+        self.missing_tool(root).map_or(Ok(()), Err)
     }
 
     /// Does all that can be done before the next effect.
@@ -236,7 +265,7 @@ impl<'a> Step<'a> {
         if self.run.stopped && !root.is_finished() {
             self.run.error = None;
             let is_driven =
-                self.run.is_leased_to(&self.driver.token) || self.run.has_live_lease(self.now);
+                self.run.is_leased_to(&self.driver.token) || self.live_holder().is_some();
             root.close(Closing::Stopped, is_driven, self);
         }
         root.tidy(self);
@@ -255,6 +284,7 @@ impl<'a> Step<'a> {
         if mem::replace(&mut self.run.status, status) != status {
             self.records.push(Record::Status(status));
         }
+        self.update_stall();
         self.post_notices(is_new_caller);
         self
     }
@@ -267,15 +297,7 @@ impl<'a> Step<'a> {
 
     fn seal(mut self, entry_id: &str) -> Transition {
         self.bump();
-        self.run.last_entry = entry_id.into();
-        self.run.entries = self.run.entries.saturating_add(1);
-        let entry = Entry {
-            v: FORMAT,
-            id: entry_id.into(),
-            at: self.now,
-            key: None,
-            records: self.records,
-        };
+        let entry = self.run.append_entry(entry_id, self.records);
         Transition { run: self.run, entry: Some(entry) }
     }
 }

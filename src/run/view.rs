@@ -8,7 +8,7 @@ use crate::json::{self, Value};
 use crate::message::Usage;
 use crate::request::{Kind, Request};
 
-/// What a head tells. [`Run::summary`] fills it up to `pending`, and [`Run::view`] wholly.
+/// What a head tells. [`Run::summary`] leaves out the usage, the ending and `queued`.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -55,7 +55,7 @@ pub struct View<'a> {
     /// Why it was cancelled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cancel_reason: Option<&'a str>,
-    /// Why it failed.
+    /// Why it failed, or why it is running and cannot move.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<&'a Failure>,
     /// The contents of user messages that wait for the open calls.
@@ -78,6 +78,10 @@ impl Run {
             metadata: self.metadata.as_ref(),
             pause_reason: pending.first().map(|request| request.kind),
             pending,
+            error: match self.status {
+                Status::Failed => self.error.as_ref(),
+                _ => self.stall.as_ref().map(|stall| &stall.reason),
+            },
             ..View::default()
         }
     }
@@ -95,7 +99,6 @@ impl Run {
             truncated: ending.is_some_and(|ending| ending.truncated),
             stopped: ending.is_some() && self.stopped,
             cancel_reason: self.cancel_reason.as_deref(),
-            error: self.error.as_ref().filter(|_| self.status == Status::Failed),
             queued: &self.queued,
             ..self.summary()
         }
@@ -107,7 +110,8 @@ impl Run {
     }
 
     fn wake_at(&self, pending: &[&Request]) -> Option<u64> {
-        let lease_end = self.lease.as_ref().map_or(self.updated_at, |lease| lease.until);
+        let unleased = self.stall.as_ref().map_or(self.updated_at, |stall| stall.due);
+        let lease_end = self.lease.as_ref().map_or(unleased, |lease| lease.until);
         let work = (self.status == Status::Running).then_some(lease_end);
         let deadlines = pending.iter().filter_map(|request| request.expires_at);
         deadlines.chain(work).chain(self.outbox.iter().map(|notice| notice.due)).min()

@@ -6,6 +6,7 @@ use crate::limits;
 
 pub(super) fn parse(text: &str) -> Result<Value, String> {
     limits::check_size("The JSON", text.len(), limits::ARGUMENT_BYTES)?;
+    limits::check_values("The JSON", text)?;
     let value = json::parse(text).map_err(|reason| format!("The JSON is broken: {reason}."))?;
     limits::check("The JSON", &value, limits::ARGUMENT_BYTES).map(|()| value)
 }

@@ -31,6 +31,26 @@ pub fn check(schema: &Value, patterns: &dyn Patterns) -> Result<(), String> {
     Ok(())
 }
 
+/// A member which shows that this is no schema, but a wrapper around one or a bare list of fields.
+/// Read as a schema, it would allow anything.
+pub(crate) fn stray_member(schema: &Value) -> Option<&str> {
+    use Keyword::{Default, Definitions, Defs, Examples, Items};
+    let keys = || schema.as_object().into_iter().flat_map(Object::keys).map(String::as_str);
+    let demands = |key| {
+        lookup(key).is_some_and(|(keyword, _)| {
+            !matches!(keyword, Default | Definitions | Defs | Examples | Items)
+        })
+    };
+    let is_annotation = |key: &str| {
+        lookup(key).is_some()
+            || key.starts_with('$')
+            || key.starts_with("x-")
+            || matches!(key, "title" | "description" | "deprecated" | "readOnly" | "writeOnly")
+                && !schema.get(key).is_some_and(Value::is_object)
+    };
+    if keys().any(demands) { None } else { keys().find(|key| !is_annotation(key)) }
+}
+
 struct Checker<'a> {
     root: &'a Value,
     patterns: &'a dyn Patterns,

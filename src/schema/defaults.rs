@@ -10,11 +10,25 @@ use crate::json::{self, Value};
 ///
 /// A default that does not fit its own schema is left out, and a valid value stays valid.
 pub fn fill_defaults(schema: &Value, value: &mut Value, patterns: &dyn Patterns) {
+    if !mentions_default(schema) {
+        return;
+    }
     let original = value.clone();
     let is_valid = |value: &Value| super::validate(schema, value, patterns).is_empty();
     // Defaults that are sound alone can still break a rule such as `maxProperties`.
     if rewrite(Task::Fill, schema, value, patterns) && !is_valid(value) && is_valid(&original) {
         *value = original;
+    }
+}
+
+/// Most schemas have none, and a large value is then not copied.
+fn mentions_default(schema: &Value) -> bool {
+    match schema {
+        Value::Array(items) => items.iter().any(mentions_default),
+        Value::Object(members) => {
+            members.iter().any(|(key, member)| key == "default" || mentions_default(member))
+        }
+        _ => false,
     }
 }
 

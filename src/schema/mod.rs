@@ -19,6 +19,7 @@ mod validate;
 use serde::{Deserialize, Serialize};
 
 pub use check::check;
+pub(crate) use check::stray_member;
 pub use coerce::repair;
 pub use defaults::fill_defaults;
 pub use reshape::{embed, fingerprint, project, properties, without_patterns};
@@ -32,6 +33,7 @@ pub trait Patterns {
 
 /// One way in which a value fails its schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct Issue {
     /// A JSON Pointer into the value. A missing or unexpected property is itself pointed at.

@@ -41,9 +41,26 @@ impl Exchange {
     ///
     /// `invalid_config`, naming what is wrong with either.
     pub fn new(api: Api, options: &str, request: &str) -> Result<Self, Failure> {
-        let invalid = |what, reason: String| Failure::config(&[what, &reason]);
         let options = json::parse(options).map_err(|why| invalid("options: ", why))?;
         let options = Options::read(api, &options)?;
+        let quirks = Quirks::by_name(&options);
+        let (request_rest, messages, body, prefix) = Default::default();
+        let mut exchange = Self {
+            api,
+            options,
+            request: request_rest,
+            messages,
+            quirks,
+            body,
+            prefix,
+            retries: 0,
+        };
+        exchange.load(request)?;
+        Ok(exchange)
+    }
+
+    /// Reads the request, and writes the body.
+    pub(crate) fn load(&mut self, request: &str) -> Result<(), Failure> {
         let mut request = json::parse(request).map_err(|why| invalid("request: ", why))?;
         let mut messages: Vec<Message> = json::decode(request.slot("messages").take())
             .map_err(|why| invalid("request.messages: ", why))?;
@@ -55,12 +72,15 @@ impl Exchange {
                     history::plain_text(&parts).map(Value::String).unwrap_or_default();
             }
         }
-        let quirks = Quirks::by_name(&options);
-        let (body, prefix) = Default::default();
-        let mut exchange =
-            Self { api, options, request, messages, quirks, body, prefix, retries: 0 };
-        (exchange.body, exchange.prefix) = exchange.encode(quirks);
-        Ok(exchange)
+        (self.request, self.messages) = (request, messages);
+        (self.body, self.prefix) = self.encode(self.quirks);
+        Ok(())
+    }
+
+    /// Frees the request and the body. Only [`Exchange::decoder`] works until they are loaded again.
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn unload(&mut self) {
+        (self.request, self.messages, self.body) = Default::default();
     }
 
     /// Where to POST.
@@ -149,6 +169,10 @@ impl Exchange {
         };
         (json::text(&body), prefix)
     }
+}
+
+fn invalid(what: &str, reason: String) -> Failure {
+    Failure::config(&[what, &reason])
 }
 
 impl Prompt<'_> {

@@ -138,9 +138,9 @@ inWorld("a cut or corrupt snapshot is invalid_snapshot, and nothing is stored", 
 inWorld("a newer format is newer_format, and is left untouched", async (w) => {
   const { agent, run, snapshot, away } = await paused(w);
   const [newerHead, newerEntry] = [JSON.parse(snapshot), JSON.parse(snapshot)];
-  Object.assign(newerHead.head, { v: 2, novelty: true });
-  newerEntry.log[1].v = 2;
-  for (const document of [newerHead, newerEntry, { askance: 2 }])
+  Object.assign(newerHead.head, { v: 3, novelty: true });
+  newerEntry.log[1].v = 3;
+  for (const document of [newerHead, newerEntry, { askance: 3 }])
     await refused(away.restore(JSON.stringify(document)), "newer_format");
 
   const { id, revision } = run;

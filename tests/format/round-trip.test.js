@@ -86,8 +86,8 @@ function anyAct({ id, pending }, random) {
 /** Numbers the engine's random ids in the order in which they appear. */
 function withoutIds(value) {
   const seen = [];
-  const numbered = (id) => `"#${seen.includes(id) ? seen.indexOf(id) : seen.push(id) - 1}"`;
-  return JSON.stringify(value).replace(/"[0-9a-z]{20}"/g, numbered);
+  const numbered = (id) => `#${seen.includes(id) ? seen.indexOf(id) : seen.push(id) - 1}`;
+  return JSON.stringify(value).replace(/(?<=")[0-9a-z]{20}(?=\\?")/g, numbered);
 }
 
 /** As an editor or a database's JSON column might hand it back. */

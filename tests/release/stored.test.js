@@ -7,12 +7,15 @@ import { stage } from "./stage.js";
 const RANDOM_ID = /^[0-9a-hjkmnp-tv-z]{20}$/;
 /** The format's number, and the counts of saves. */
 const FREE_COUNT = /^(\.(head|summary|run))?\.(askance|v|revision|entries)$/;
+/** The release left the history that a run began with out of this estimate, which was wrong. */
+const CORRECTED = ".head.thread.tokens";
 
 /** Where `actual` lacks something of `released`, or differs from it. */
 function losses(actual, released, path = "") {
   const unless = (holds) =>
     holds ? [] : [`${path}: ${JSON.stringify(released)} is now ${JSON.stringify(actual)}`];
   if (FREE_COUNT.test(path)) return unless(Number.isInteger(actual) && actual > 0);
+  if (path === CORRECTED && released === 0) return unless(Number.isInteger(actual));
   if (typeof released === "string" && RANDOM_ID.test(released)) {
     return unless(typeof actual === "string" && actual !== "");
   }

@@ -1,90 +1,76 @@
-// Hands a command to the driver. See src/host/driver/command.rs.
+// Turns the arguments of a method into a command for a session.
 import { AskanceError } from "../error.js";
+import type { PreparedAgent } from "../runtime/agent.js";
+import type { ImportedLog } from "../runtime/imported-log.js";
+import { Log } from "../runtime/log.js";
+import type { Command, Verb } from "../runtime/protocol.js";
+import { type Outcome, SessionHost } from "../runtime/session.js";
 import type { DriveOptions } from "../types/agent.js";
 import type { Run } from "../types/run.js";
-import type { Cargo } from "./cargo.js";
-import { newId } from "./ids.js";
-import { Log } from "./log.js";
-import { Operation } from "./operation.js";
-import { encode, LONGEST_TEXT } from "./plain.js";
-import type { Setup } from "./setup.js";
+import { newId } from "../util/ids.js";
+import { encode, hasLoneSurrogate } from "../util/plain.js";
+import { unlessAborted } from "../util/waiting.js";
 
-export interface Command {
-  readonly verb:
-    | "get"
-    | "snapshot"
-    | "start"
-    | "answer"
-    | "resume"
-    | "send"
-    | "queue"
-    | "stop"
-    | "cancel"
-    | "sweep"
-    | "delete"
-    | "restore";
-  readonly body?: unknown;
-  readonly metadata?: unknown;
-  readonly message?: unknown;
-  readonly reason?: unknown;
-}
+/** What a method brings. The session checks it. */
+export type Order = Pick<Command, "verb" | "answers" | "message" | "metadata"> & {
+  readonly reason?: string | undefined;
+  readonly imported?: ImportedLog;
+};
 
-const DRIVING = ["start", "resume", "send", "queue", "sweep"];
+/** Those that may take the lease. */
+const DRIVING: readonly Verb[] = ["start", "resume", "send", "queue", "sweep"];
 
-export interface Outcome {
-  readonly result: string | undefined;
-  readonly hasSaved: boolean;
-}
-
-export async function operate(
-  setup: Setup,
+export async function serve(
+  agent: PreparedAgent,
   log: Log,
-  command: Command,
+  { imported, ...order }: Order,
   options: DriveOptions = {},
-  cargo?: Cargo,
 ): Promise<Outcome> {
-  const { verb } = command;
-  const token = newId();
   checkOptions(options);
-  const isDriving = DRIVING.includes(verb);
+  const token = newId();
+  const command: { [Key in keyof Command]: Command[Key] | undefined } = {
+    ...order,
+    runId: log.id,
+    token,
+    owner: agent.owner,
+    idempotencyKey: options.idempotencyKey,
+    authorizes: agent.root.authorizes,
+    acknowledges: options.onSaved !== undefined,
+    ...pollingOf(agent),
+  };
+  const isAnswering = order.verb === "answer" || order.verb === "resume";
+  const json = encode("the input", command, isAnswering ? "invalid_answer" : "invalid_input");
+
   // While this is held, other tabs know that the lease's holder is alive.
-  const release =
-    isDriving && setup.store.peers?.hold ? await setup.store.peers.hold(token) : undefined;
+  const holding = DRIVING.includes(order.verb) ? agent.store.peers?.hold?.(token) : undefined;
+  const release = holding && (await unlessAborted(holding, options.signal));
   try {
-    const json = encodeCommand({
-      verb,
-      body: cargo ? cargo.body : command.body,
-      messages: cargo?.messages,
-      metadata: command.metadata,
-      message: command.message,
-      reason: command.reason,
-      id: log.id,
-      token,
-      drives: isDriving && !options.signal?.aborted,
-      authorizes: setup.root.authorizes,
-      acknowledges: options.onSaved !== undefined,
-      idempotencyKey: options.idempotencyKey,
-    });
-    const operation = new Operation(setup, log, options, cargo);
-    return { result: await operation.run(json), hasSaved: operation.hasSaved };
+    return await new SessionHost(agent, log, options, imported).serve(token, json);
   } finally {
-    release?.();
+    if (release) release();
+    else holding?.then((late) => late()).catch(() => {});
   }
 }
 
 /** For the commands that end in a run. */
-export async function operateOn(
-  setup: Setup,
+export async function serveRun(
+  agent: PreparedAgent,
   id: string,
-  command: Command,
+  order: Order,
   options?: DriveOptions,
-  cargo?: Cargo,
 ): Promise<Run<unknown>> {
-  const log = new Log(setup.store, id);
-  return log.run((await operate(setup, log, command, options, cargo)).result as string);
+  const log = new Log(agent.store, id);
+  const { run } = await serve(agent, log, order, options);
+  return log.run(run as string);
 }
 
-export function checkOptions({ signal, onEvent, onSaved, onInputRequired }: DriveOptions): void {
+export function pollingOf({ root, store }: PreparedAgent) {
+  const whole = (ms: number | undefined) => ms && Math.ceil(Math.min(ms, Number.MAX_SAFE_INTEGER));
+  return { pollMs: whole(root.config.pollMs), maxPollMs: whole(store.maxPollMs) };
+}
+
+export function checkOptions(options: DriveOptions): void {
+  const { signal, onEvent, onSaved, onInputRequired, idempotencyKey } = options;
   if (signal !== undefined && typeof signal?.addEventListener !== "function") {
     throw new AskanceError("invalid_input", "signal must be an AbortSignal.");
   }
@@ -95,19 +81,16 @@ export function checkOptions({ signal, onEvent, onSaved, onInputRequired }: Driv
       "onEvent, onSaved and onInputRequired must be functions.",
     );
   }
+  if (typeof idempotencyKey === "string") checkName("An idempotencyKey", idempotencyKey);
 }
 
 export function idOf(run: unknown): string {
   const id = typeof run === "string" ? run : (run as { id?: unknown } | undefined)?.id;
-  if (typeof id === "string") return id;
+  if (typeof id === "string") return checkName("A run's id", id);
   throw new AskanceError("invalid_input", "A run is given by its id, or as the Run itself.");
 }
 
-function encodeCommand<T extends Command>(command: T): string {
-  if (command.verb === "restore") return encode("the snapshot", command, "invalid_snapshot");
-  const isAnswering = command.verb === "answer" || command.verb === "resume";
-  const json = encode("the input", command, isAnswering ? "invalid_answer" : "invalid_input");
-  if (json.length > LONGEST_TEXT)
-    throw new AskanceError("limit_exceeded", "The input is larger than the limit.");
-  return json;
+function checkName(what: string, name: string): string {
+  if (!hasLoneSurrogate(name)) return name;
+  throw new AskanceError("invalid_input", `${what} must not hold half of a surrogate pair.`);
 }

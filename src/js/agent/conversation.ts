@@ -4,7 +4,8 @@ import { AskanceError } from "../error.js";
 import type { Agent, Answers, DriveOptions, RunHandle } from "../types/agent.js";
 import type { InputRequest } from "../types/request.js";
 import type { Run } from "../types/run.js";
-import { isObject } from "./plain.js";
+import { isObject } from "../util/plain.js";
+import { unlessAborted } from "../util/waiting.js";
 
 type AnyRun = Run<unknown>;
 
@@ -52,16 +53,6 @@ export async function converse(
     });
   }
   return run;
-}
-
-function unlessAborted(pending: unknown, signal: AbortSignal | undefined): Promise<unknown> {
-  let giveUp: () => void;
-  return new Promise((resolve, reject) => {
-    giveUp = () => resolve(undefined);
-    signal?.addEventListener("abort", giveUp);
-    Promise.resolve(pending).then(resolve, reject);
-    if (signal?.aborted) giveUp();
-  }).finally(() => signal?.removeEventListener("abort", giveUp));
 }
 
 export function handleOf(

@@ -1,23 +1,27 @@
-// An agent's methods. Each turns its arguments into a command; the driver decides the rest.
+// An agent's methods. Each turns its arguments into a command; the session decides the rest.
 import { AskanceError } from "../error.js";
 import { copyOptions } from "../options.js";
+import type { Config, PreparedAgent } from "../runtime/agent.js";
+import { checkSnapshotSize, importHistory, importSnapshot } from "../runtime/imported-log.js";
+import { parse } from "../runtime/json-text.js";
+import { Log } from "../runtime/log.js";
 import { memoryStore } from "../stores/memory.js";
-import { AGENT, tool } from "../tool.js";
+import { Sweeper } from "../sweeper.js";
+import { AGENT, FOR_OWNER, tool } from "../tool.js";
 import type { Agent, AgentConfig, DriveOptions, StartOptions } from "../types/agent.js";
 import type { Json } from "../types/json.js";
 import type { Run } from "../types/run.js";
+import { idFromKey, newId } from "../util/ids.js";
+import { emit } from "../util/listeners.js";
+import { hasLoneSurrogate, isObject } from "../util/plain.js";
 import { wasm } from "../wasm/index.js";
-import * as cargo from "./cargo.js";
-import { type Command, idOf, operate, operateOn } from "./command.js";
+import { guarded } from "../wasm/trap.js";
+import { idOf, type Order, serve, serveRun } from "./command.js";
 import { converse, handleOf } from "./conversation.js";
-import { tell } from "./events.js";
 import { events, watch } from "./follow.js";
-import { idFromKey, newId } from "./ids.js";
 import { list, sweep } from "./inbox.js";
-import { Log } from "./log.js";
-import { textOf } from "./log-text.js";
-import { isObject } from "./plain.js";
-import { type Config, type Setup, setUp } from "./setup.js";
+import { prepare } from "./prepare.js";
+import { checkOwner } from "./spec.js";
 
 const TASK_SCHEMA = {
   type: "object",
@@ -36,52 +40,46 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
   const given = copyOptions("createAgent", options) as Config;
   const config = Array.isArray(given.tools) ? { ...given, tools: [...given.tools] } : given;
   const store = config.store ?? memoryStore();
-  let setup: Setup | undefined;
+  let prepared: PreparedAgent | undefined;
+  const agentOf = (owner: string | undefined) =>
+    methods(config, owner, async () => {
+      const engine = await wasm();
+      prepared ??= prepare(engine, config, store);
+      checkOwner(owner);
+      return { ...prepared, owner };
+    });
+  return Object.defineProperty(agentOf(config.owner), FOR_OWNER, {
+    value: agentOf,
+  }) as Agent<Output>;
+}
 
-  async function ready(): Promise<Setup> {
-    const engine = setup?.wasm ?? (await wasm());
-    setup ??= setUp(engine, config, store);
-    return setup;
+function methods(
+  config: Config,
+  owner: string | undefined,
+  ready: () => Promise<PreparedAgent>,
+): Agent<unknown> {
+  const sweeper = new Sweeper();
+  const change = async (run: unknown, order: Order) => serveRun(await ready(), idOf(run), order);
+
+  async function drive(run: unknown, order: Order, options: DriveOptions): Promise<Run<unknown>> {
+    return converse(agent, await serveRun(await ready(), idOf(run), order, options), options);
   }
 
-  const change = async (run: unknown, command: Command) =>
-    operateOn(await ready(), idOf(run), command);
-
-  async function drive(
-    run: unknown,
-    command: Command,
-    options: DriveOptions,
-  ): Promise<Run<unknown>> {
-    return converse(agent, await operateOn(await ready(), idOf(run), command, options), options);
-  }
-
-  async function read(run: unknown, verb: Command["verb"]) {
-    const log = new Log(store, idOf(run));
-    return { log, ...(await operate(await ready(), log, { verb })) };
+  async function read(run: unknown, verb: Order["verb"]) {
+    const id = idOf(run);
+    const prepared = await ready();
+    const log = new Log(prepared.store, id);
+    return { log, ...(await serve(prepared, log, { verb })) };
   }
 
   async function begin(input: unknown, options: StartOptions): Promise<Run<unknown>> {
-    const history = cargo.history(input);
+    const imported = importHistory(input);
     const { idempotencyKey: key, metadata } = options;
-    const id = idOf(
-      options.id ?? (key === undefined ? newId() : await idFromKey(config.owner, key)),
-    );
-    const start = async (brought: cargo.Cargo) =>
-      operateOn(
-        await ready(),
-        id,
-        { verb: "start", metadata: metadata ?? undefined },
-        options,
-        brought,
-      );
-    const run = await start(history).catch((error) =>
-      // The outline left messages out, so the error may name the wrong one.
-      error.code === "invalid_input" && error.message.startsWith("input[")
-        ? start(cargo.history(input, true))
-        : Promise.reject(error),
-    );
-    return converse(agent, run, options);
+    const id = options.id ?? (key === undefined ? newId() : await idFromKey(owner, key));
+    return drive(id, { verb: "start", metadata, imported }, options);
   }
+
+  const snapshotLimit = async () => guarded((await ready()).wasm.snapshotLimit);
 
   const agent: Agent<unknown> = {
     run: async (input, options) => begin(input, options ?? {}),
@@ -96,14 +94,14 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
         first.catch(reject);
       }),
 
-    answer: async (run, answers) => change(run, { verb: "answer", body: listOf(answers) }),
+    answer: async (run, answers) => change(run, { verb: "answer", answers: listOf(answers) }),
 
     resume: async (run, answers, options) =>
       drive(
         run,
         {
           verb: "resume",
-          body: answers === undefined ? [] : listOf(answers),
+          answers: answers === undefined ? [] : listOf(answers),
           message: contentOf(options?.message ?? undefined),
         },
         options ?? {},
@@ -125,8 +123,8 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
     cancel: (run, options) => change(run, { verb: "cancel", reason: options?.reason }),
 
     async get(run) {
-      const { log, result } = await read(run, "get");
-      return result === undefined ? undefined : log.run(result);
+      const { log, run: view } = await read(run, "get");
+      return view === undefined ? undefined : log.run(view);
     },
 
     async delete(run) {
@@ -134,14 +132,14 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
     },
 
     list: async (query) => list(await ready(), query ?? {}),
-    sweep: async (options) => sweep(await ready(), options ?? {}),
+    sweep: async (options) => sweep(await ready(), sweeper, options ?? {}),
 
     watch(run, listener) {
       const [id, watching] = [idOf(run), new AbortController()];
       ready().then(
         (checked) => watch(checked, id, listener, watching.signal),
         (error) =>
-          watching.signal.aborted || tell(listener, { run: undefined, draft: undefined, error }),
+          watching.signal.aborted || emit(listener, { run: undefined, draft: undefined, error }),
       );
       return () => watching.abort();
     },
@@ -151,22 +149,24 @@ export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): A
     },
 
     async snapshot(run) {
-      const { log, result } = await read(run, "snapshot");
-      const text = `${result}${textOf(log.stored)}}`;
-      cargo.checkSnapshotSize(text, (await ready()).wasm.snapshotLimit());
+      const { log, snapshot } = await read(run, "snapshot");
+      const text = JSON.stringify({ ...parse(snapshot ?? "{}"), log: log.stored });
+      checkSnapshotSize(text, await snapshotLimit());
       return text;
     },
 
     async restore(text) {
-      const checked = await ready();
-      const snapshot = cargo.snapshot(text, checked.wasm.snapshotLimit());
-      return operateOn(checked, snapshot.id, { verb: "restore" }, {}, snapshot);
+      const imported = importSnapshot(text, await snapshotLimit());
+      const { runId } = imported;
+      // The session refuses a snapshot that has no such id.
+      const id = typeof runId === "string" && !hasLoneSurrogate(runId) ? runId : "";
+      return change(id, { verb: "restore", imported });
     },
 
     asTool: (options) =>
       tool({ ...copyOptions("asTool", options), input: TASK_SCHEMA, ...{ [AGENT]: config } }),
   };
-  return agent as Agent<Output>;
+  return agent;
 }
 
 const listOf = (answers: unknown): unknown[] => (Array.isArray(answers) ? answers : [answers]);

@@ -13,8 +13,9 @@ export function d1Store<Prepared>(db: D1Binding<Prepared>): Store {
   if (typeof db?.prepare !== "function" || typeof db.batch !== "function") {
     throw new AskanceError("invalid_config", "d1Store needs a D1 binding, such as env.DB.");
   }
-  return sqlStore("D1", db, async (statements) => {
+  const store = sqlStore("D1", db, async (statements) => {
     const bound = statements.map(({ text, values }) => db.prepare(text).bind(...values));
     return (await db.batch(bound)).map(({ results }) => results);
   });
+  return { ...store, maxPollMs: 10_000 };
 }

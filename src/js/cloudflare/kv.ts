@@ -7,8 +7,9 @@ import {
 } from "../stores/document.js";
 import { passOverUnreadable, storeFailure } from "../stores/failure.js";
 import { type Keys, keysOf, type Listing, listingOf, rankIn, scan } from "../stores/listing.js";
-import { type InTurn, sleep, turns } from "../stores/turns.js";
+import { type InTurn, turns } from "../stores/turns.js";
 import type { Change, Page, Store } from "../types/store.js";
+import { sleep } from "../util/waiting.js";
 import { RecentWrites } from "./kv-writes.js";
 
 /** The part of a `KVNamespace` that the store uses. */
@@ -60,6 +61,7 @@ export function kvStore(namespace: KvBinding, options: { readonly singleWriter: 
       readDocument(await read(kv, await keyOf(id)).catch(fail), from),
     save: (change) => kv.inTurn(change.id, () => save(kv, change)).catch(fail),
     list: async (query) => list(kv, listingOf(query)).catch(fail),
+    maxPollMs: 10_000,
   };
 }
 

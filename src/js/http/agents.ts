@@ -1,9 +1,10 @@
 // The server's agents. They come from the package's main entry, so that its wasm is the only one.
 import { createAgent } from "askance";
-import { isObject } from "../agent/plain.js";
 import { AskanceError } from "../error.js";
 import { copyOptions } from "../options.js";
+import { FOR_OWNER } from "../tool.js";
 import type { Agent, AgentConfig } from "../types/agent.js";
+import { isObject } from "../util/plain.js";
 import { HANDLER_OPTIONS } from "./gateway.js";
 import { invalidConfig } from "./options.js";
 
@@ -40,9 +41,14 @@ function checked(config: unknown): Config {
   return copyOptions("The handler", config);
 }
 
+/** Checking a configuration takes time and memory, so it is done once for all owners. */
+const shared = new WeakMap<Config, Agent<unknown>>();
+
 /** Sees one owner's runs. Its tools and model get `{ owner }` as their `context`. */
 export function agentOf(owner: string, config: Config): Agent<unknown> {
-  const agent = createAgent({ ...config, owner });
+  const ownerless = shared.get(config) ?? createAgent(config);
+  shared.set(config, ownerless);
+  const agent: Agent<unknown> = Reflect.get(ownerless, FOR_OWNER)(owner);
   const context = Object.freeze({ owner });
   return {
     ...agent,

@@ -1,6 +1,7 @@
 // From a request's bytes to the fields that a route takes.
-import { isObject } from "../agent/plain.js";
+
 import { AskanceError, messageOf } from "../error.js";
+import { isObject } from "../util/plain.js";
 import { refuse } from "./problem.js";
 
 /** Reads no further than the limit, whatever `Content-Length` says. */

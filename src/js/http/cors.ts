@@ -1,6 +1,7 @@
 // Which pages, of other origins, may call.
-import { isObject } from "../agent/plain.js";
+
 import { AskanceError } from "../error.js";
+import { isObject } from "../util/plain.js";
 import { checkOptions, type OptionTypes } from "./options.js";
 
 export interface CorsOptions {

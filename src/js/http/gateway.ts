@@ -1,6 +1,7 @@
 // What every request goes through, wherever its run is: CORS, authentication, routing, the body.
-import { isObject } from "../agent/plain.js";
+
 import type { Awaitable } from "../types/json.js";
+import { hasLoneSurrogate, isObject } from "../util/plain.js";
 import { parseBody, readText } from "./body.js";
 import { Cors, type CorsOptions } from "./cors.js";
 import { checkOptions, invalidConfig, type OptionTypes } from "./options.js";
@@ -106,6 +107,9 @@ export function checked(identity: Identity, source: string): { owner: string; ac
   if (typeof owner !== "string" || owner === "") {
     const shape = isObject(identity) && "owner" in identity ? "" : ', as in { owner: "ann" }';
     throw invalidConfig(`in ${source}, owner must be a non-empty string${shape}`);
+  }
+  if (hasLoneSurrogate(owner)) {
+    throw invalidConfig(`in ${source}, owner must not hold half of a surrogate pair`);
   }
   if (typeof (actor ?? owner) !== "string") {
     throw invalidConfig(`in ${source}, actor must be a string`);

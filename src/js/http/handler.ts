@@ -1,14 +1,12 @@
 // The API over any store: each request is served where it arrives.
 import { memoryStore } from "askance";
-import type { Agent } from "../types/agent.js";
+import { Sweeper } from "../sweeper.js";
 import type { Json } from "../types/json.js";
+import type { Store } from "../types/store.js";
 import { agentOf, type Config, configurer, type HandlerConfig } from "./agents.js";
 import { gateway, type HandlerOptions } from "./gateway.js";
 import { checkOptions, invalidConfig } from "./options.js";
 import { reporter } from "./problem.js";
-
-/** An agent checks its configuration on first use, so those of recent owners are kept. */
-const KEPT_AGENTS = 100;
 
 /** The part of a Worker's `ExecutionContext` that the handler uses. */
 export interface Lifetime {
@@ -17,7 +15,7 @@ export interface Lifetime {
 
 export interface Handler<Env = unknown> {
   (request: Request, env?: Env, ctx?: Lifetime): Promise<Response>;
-  /** `agent.sweep` for each owner with a run that is due, up to `limit` runs. Returns their ids. */
+  /** `agent.sweep` for the runs of all owners, up to `limit` of them. Returns their ids. */
   sweep(env?: Env, options?: { readonly limit?: number }): Promise<string[]>;
 }
 
@@ -29,22 +27,19 @@ export function createHandler<Env = unknown, Output = Json>(
   const [admit, configFor] = [gateway(options), configurer(config)];
   const report = reporter(options.onError);
   const fallback = memoryStore();
-  const agents = new Map<string, { config: Config; agent: Agent<unknown> }>();
+  const sweeper = new Sweeper();
+  let last: { given: Config; config: Config & { store: Store } } | undefined;
 
-  function agentFor(owner: string, config: Config): Agent<unknown> {
-    let kept = agents.get(owner);
-    if (kept?.config !== config) {
-      kept = { config, agent: agentOf(owner, { ...config, store: config.store ?? fallback }) };
-    }
-    agents.delete(owner);
-    agents.set(owner, kept);
-    if (agents.size > KEPT_AGENTS) agents.delete(agents.keys().next().value as string);
-    return kept.agent;
+  function configOf(env: Env | undefined) {
+    const given = configFor(env as Env);
+    if (last?.given !== given)
+      last = { given, config: { ...given, store: given.store ?? fallback } };
+    return last.config;
   }
 
   const serve = (request: Request, env?: Env, ctx?: Lifetime) =>
     admit(request, env as Env, ({ route, caller, body }) => {
-      const agent = agentFor(caller.owner, configFor(env as Env));
+      const agent = agentOf(caller.owner, configOf(env));
       const keepAlive = (work: Promise<unknown>) => ctx?.waitUntil?.(work.catch(() => {}));
       return route.serve({ ...caller, request, body, agent, keepAlive, report });
     });
@@ -53,20 +48,17 @@ export function createHandler<Env = unknown, Output = Json>(
     checkOptions("sweep's second argument", given, { limit: "number" });
     const { limit = 100 } = given;
     if (!(limit >= 1)) throw invalidConfig("sweep's limit must be at least 1");
-    const config = configFor(env as Env);
-    const { store = fallback, now = Date.now } = config;
-    const [dueBefore, seen, swept] = [now(), new Set<string>(), [] as string[]];
-    let cursor: string | undefined;
-    do {
-      const page = await store.list({ dueBefore, cursor });
-      for (const { owner } of page.runs) {
-        if (!owner || seen.has(owner) || swept.length >= limit) continue;
-        seen.add(owner);
-        swept.push(...(await agentFor(owner, config).sweep({ limit: limit - swept.length })));
-      }
-      cursor = page.cursor;
-    } while (cursor && swept.length < limit);
-    return swept;
+    const config = configOf(env);
+    const dueBefore = (config.now ?? Date.now)();
+    return sweeper.sweep({
+      limit,
+      async list(cursor) {
+        const page = await config.store.list({ dueBefore, cursor });
+        return { ...page, runs: page.runs.filter(({ owner }) => owner) };
+      },
+      sweepOne: async (run) =>
+        (await agentOf(run.owner as string, config).sweep({ run })).length > 0,
+    });
   };
 
   return Object.assign(serve, { sweep });

@@ -1,6 +1,7 @@
 // The check of an object of options. One that is ignored may be a gate, or the store.
-import { isObject } from "../agent/plain.js";
+
 import { AskanceError } from "../error.js";
+import { isObject } from "../util/plain.js";
 
 /** Each option's name, with its `typeof`, or `"any"` if its user checks it. */
 export type OptionTypes<Options> = {

@@ -1,6 +1,7 @@
 // Which request goes where. openapi.json describes the same table.
-import { idFromKey, newId } from "../agent/ids.js";
+
 import type { Awaitable } from "../types/json.js";
+import { idFromKey, newId } from "../util/ids.js";
 import { frontends } from "./frontends/index.js";
 import type { RouteContext } from "./route-context.js";
 import * as runs from "./runs.js";

@@ -1,11 +1,12 @@
 // The routes that read or change a run. Each checks only what a stranger must not bring; the
 // agent judges the rest.
-import { idFromKey } from "../agent/ids.js";
-import { isObject } from "../agent/plain.js";
+
 import type { Answers, DriveOptions, SendOptions } from "../types/agent.js";
 import type { JsonObject } from "../types/json.js";
 import type { Content, Message } from "../types/model.js";
 import type { Run, RunStatus } from "../types/run.js";
+import { idFromKey } from "../util/ids.js";
+import { isObject } from "../util/plain.js";
 import { fieldsOf } from "./body.js";
 import { refuse, unknownRun } from "./problem.js";
 import type { RouteContext } from "./route-context.js";

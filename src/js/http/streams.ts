@@ -1,7 +1,7 @@
 // The routes that follow a run: event by event, or as its latest value.
-import { positionOf } from "../agent/events.js";
-import { Mailbox } from "../agent/mailbox.js";
+import { positionOf } from "../runtime/events.js";
 import type { RunView } from "../types/run.js";
+import { Mailbox } from "../util/mailbox.js";
 import { refuse } from "./problem.js";
 import type { RouteContext } from "./route-context.js";
 import { found } from "./runs.js";

@@ -4,7 +4,7 @@
 // which call. So on a client that can be asked this way, the server works on one call at a time;
 // a call that waits for a person gives up its turn.
 import { UnknownOutcome } from "askance";
-import { newId } from "../agent/ids.js";
+import { newId } from "../util/ids.js";
 import { McpCall, type Progress, type Question } from "./mcp-call.js";
 import { type CallParams, ELICIT, type ElicitResult, type SdkClient } from "./protocol.js";
 

@@ -1,7 +1,8 @@
 // A server's regular expression could stall this process. The server enforces its own instead.
-import { isObject } from "../agent/plain.js";
+
 import { AskanceError } from "../error.js";
 import type { JsonSchema } from "../types/json.js";
+import { isObject } from "../util/plain.js";
 
 /** Their arguments are values, in which a key named "pattern" is only a key. */
 const VALUES = ["const", "enum", "default", "examples", "dependentRequired"];

@@ -1,5 +1,6 @@
 import { AskanceError, messageOf } from "../error.js";
 import { wasm } from "../wasm/index.js";
+import { guarded } from "../wasm/trap.js";
 import { type ProviderModel, providerModel, type RetryOptions } from "./call.js";
 
 /** What is needed of a language model of the Vercel AI SDK. */
@@ -40,7 +41,11 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Provid
     } catch (thrown) {
       if (!(thrown instanceof AskanceError) || thrown === call?.signal?.reason) throw thrown;
       const headers = JSON.stringify(await credentialsOf(model, options));
-      throw new AskanceError(thrown.code, (await wasm()).redact(thrown.message, headers));
+      const { redact } = await wasm();
+      throw new AskanceError(
+        thrown.code,
+        guarded(() => redact(thrown.message, headers)),
+      );
     }
   };
 }

@@ -1,8 +1,8 @@
 import { AskanceError, messageOf } from "../error.js";
 import type { ModelCall, ModelRequest, Reply, ToolCall, Usage } from "../types/model.js";
 import { wasm } from "../wasm/index.js";
-import { complete } from "../wasm/task.js";
-import { Line, type Send } from "./line.js";
+import { guarded } from "../wasm/trap.js";
+import { HttpTransport, type Send } from "./transport.js";
 
 export interface RetryOptions {
   /** How often to try again after a failure that may pass. Default 2. */
@@ -33,15 +33,14 @@ export function providerModel(
   send: Send,
 ): ProviderModel {
   return (request, call = {}) => {
-    const line = new Line(call, send);
-    return line.during(async () => {
+    const transport = new HttpTransport(call, send);
+    return transport.during(async () => {
       const { callModel } = await wasm();
-      // Waiting through the line lets an abort end the wait for a key.
+      // Waiting through the transport lets an abort end the wait for a key.
       const resolved = options(call);
-      const settled = Promise.allSettled([resolved]);
-      await line.wait(() => settled);
+      await transport.race(Promise.allSettled([resolved]));
       const texts = [json("options", checkable(await resolved)), json("request", request)] as const;
-      const result = JSON.parse((await complete(callModel(api, ...texts, line))) as string);
+      const result = JSON.parse(await guarded(() => callModel(api, ...texts, transport)));
       if (result.code) throw new AskanceError(result.code, result.message);
       return result;
     });

@@ -1,8 +1,8 @@
+import { sleep } from "../util/waiting.js";
+
 const POLL_MS = 2;
 /** workerd drops a request without running its `finally`, so a turn cannot last for ever. */
 const LONGEST_TURN_MS = 60_000;
-
-export const sleep = (ms: number): Promise<void> => new Promise((done) => setTimeout(done, ms));
 
 export type InTurn = <T>(id: string, work: () => Promise<T>) => Promise<T>;
 

@@ -19,6 +19,8 @@ export interface RunSummary {
   /** The kind of the first pending request. */
   readonly pauseReason?: InputRequest["kind"];
   readonly pending: readonly InputRequest[];
+  /** Why it failed, or why it is `running` and the last agent that tried could not move it. */
+  readonly error?: { readonly code: ErrorCode; readonly message: string };
 }
 
 /** Plain, immutable data. The store is the truth; this is how the run stood at `revision`. */
@@ -33,7 +35,6 @@ export interface Run<Output = Json> extends RunSummary {
   readonly truncated?: true;
   /** What `cancel` was told. */
   readonly cancelReason?: string;
-  readonly error?: { readonly code: ErrorCode; readonly message: string };
   readonly settled: readonly InputRequest[];
   readonly messages: readonly Message[];
   /** User messages that wait for the open calls to finish. */

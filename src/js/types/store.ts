@@ -66,4 +66,6 @@ export interface Store {
   list(query: StoreQuery): Promise<Page>;
   /** Without it, other processes' changes are found by polling. */
   readonly peers?: Peers;
+  /** For a store that charges for reads: polling an idle run slows down to this interval. */
+  readonly maxPollMs?: number;
 }

@@ -68,7 +68,7 @@ export interface ToolOptions<Args> {
   readonly userInputFields?: readonly (keyof NoInfer<Args> & string)[];
   /** Like `userInputFields`, but only `execute` ever sees the values. */
   readonly secretFields?: readonly (keyof NoInfer<Args> & string)[];
-  /** Without it, the host supplies the result. */
+  /** Without it, the host supplies the result. Of a generator, the last value is the result. */
   readonly execute?: (args: Args, ctx: ToolContext) => unknown;
   readonly allowEdit?: boolean;
   /** A person may approve this tool for the rest of the run. */
@@ -76,6 +76,8 @@ export interface ToolOptions<Args> {
   /** Running it twice is harmless, so a call of unknown outcome is retried without asking. */
   readonly idempotent?: boolean;
   readonly expiry?: Expiry;
+  /** After this long `ctx.signal` aborts, and the call is an unknown outcome. Default: no limit. */
+  readonly timeoutMs?: number;
 }
 
 declare const made: unique symbol;

@@ -1,6 +1,8 @@
 // The build points "#loader" at one of the files beside this one: see `hosts` in pkg.json.
 import { load } from "#loader";
 import { AskanceError, messageOf } from "../error.js";
+import { sleep } from "../util/waiting.js";
+import { forgetTrap, hasTrapped } from "./trap.js";
 
 /** What the crate exports through wasm-bindgen. */
 export type Wasm = Omit<typeof import("../../../build/askance.js"), "default" | "initSync">;
@@ -11,6 +13,12 @@ let loaded: Wasm | undefined;
 export async function wasm(): Promise<Wasm> {
   try {
     loaded ??= await load();
+    // What is already queued for the instance that trapped must not reach the new one.
+    if (hasTrapped()) await sleep(0);
+    if (hasTrapped()) {
+      loaded.__wbg_reset_state();
+      forgetTrap();
+    }
     return loaded;
   } catch (cause) {
     throw new AskanceError("invalid_config", `Cannot load askance.wasm: ${messageOf(cause)}`, {

@@ -3,6 +3,7 @@
 use std::mem;
 
 use super::gate::REFUSED;
+use super::recheck::unfit;
 use super::{Call, Stage};
 use crate::config::{Action, Config, Gate, Tool};
 use crate::error::{self, Error};
@@ -45,7 +46,8 @@ impl Call {
             Some(tool) => match read_arguments(&made.arguments, tool, step.env) {
                 Ok(args) => {
                     (call.schema, call.gate) = (tool.fingerprint(), tool.requires_confirmation);
-                    (call.proposal, call.args) = (call.digest(args.clone()), args);
+                    (call.idempotent, call.timeout_ms) = (tool.idempotent, tool.timeout_ms);
+                    (call.proposal, call.args) = (call.digest(&args), args);
                 }
                 Err(reason) => call.refuse_arguments(&reason, step),
             },
@@ -54,22 +56,18 @@ impl Call {
     }
 
     fn refuse_arguments(&mut self, reason: &str, step: &mut Step) {
-        self.finish(
-            Outcome::Error,
-            format!("Not run: the arguments are not valid. {reason}"),
-            step,
-        );
+        self.refuse(Outcome::Error, &format!("the arguments are not valid. {reason}"), step);
     }
 
     pub(super) fn check(&mut self, tool: &Tool, step: &mut Step) {
         if self.approval.is_none() && step.run.refused.contains(&self.proposal) {
-            self.finish(Outcome::Rejected, REFUSED, step);
+            self.refuse(Outcome::Rejected, REFUSED, step);
         } else if tool.only_asks() {
             self.ask_for_model(tool, step);
         } else if tool.input.refined {
             self.validate_with_host(tool, step);
         } else {
-            self.take_verdict(self.validate(tool, step), tool, step);
+            self.take_verdict(self.validate(tool, &step.driver.secrets, step.env), tool, step);
         }
     }
 
@@ -114,23 +112,32 @@ impl Call {
     }
 
     /// Checks the arguments against the tool's JSON Schema, as far as they are there.
-    pub(super) fn validate(&self, tool: &Tool, step: &Step) -> Verdict {
-        let secrets = &step.driver.secrets;
+    pub(super) fn validate(
+        &self,
+        tool: &Tool,
+        secrets: &Secrets,
+        env: &dyn Environment,
+    ) -> Verdict {
         let is_there = |field: &str| !self.lacks(field, tool, secrets);
         let is_whole = self.lacking(tool, secrets).is_empty();
         let part = (!is_whole).then(|| schema::project(&tool.input.schema, &is_there));
         let schema = part.as_ref().unwrap_or(&tool.input.schema);
         let mut args = self.candidate(secrets);
-        schema::fill_defaults(schema, &mut args, step.env);
+        schema::fill_defaults(schema, &mut args, env);
         Verdict {
-            issues: schema::validate(schema, &args, step.env),
+            issues: schema::validate(schema, &args, env),
             value: Some(args),
             ..Verdict::default()
         }
     }
 
     /// Drops the issues about fields that nobody has given yet, and any secret in the others.
-    fn relevant(&self, mut issues: Vec<Issue>, tool: &Tool, secrets: &Secrets) -> Vec<Issue> {
+    pub(super) fn relevant(
+        &self,
+        mut issues: Vec<Issue>,
+        tool: &Tool,
+        secrets: &Secrets,
+    ) -> Vec<Issue> {
         for field in self.lacking(tool, secrets) {
             let path = json::pointer("", field);
             issues.retain(|issue| !json::is_within(&issue.path, &path));
@@ -151,6 +158,9 @@ impl Call {
         secrets: &Secrets,
     ) -> Result<(), Error> {
         match (self.amended_by(), self.relevant(issues, tool, secrets)) {
+            (_, issues) if self.is_outdated_by(&issues, tool) => {
+                Err(self.tool_changed(&unfit(&issues)))
+            }
             (Some(request), issues) if !issues.is_empty() => {
                 Err(Error::invalid_answer(request, issues))
             }
@@ -160,6 +170,9 @@ impl Call {
 
     pub(super) fn take_verdict(&mut self, mut verdict: Verdict, tool: &Tool, step: &mut Step) {
         let issues = self.relevant(mem::take(&mut verdict.issues), tool, &step.driver.secrets);
+        if self.is_outdated_by(&issues, tool) {
+            return self.close_as_outdated(&unfit(&issues), step);
+        }
         let amendment = self.amendment.take();
         if !issues.is_empty() {
             return match amendment {
@@ -168,8 +181,10 @@ impl Call {
             };
         }
         let is_edit = amendment.as_ref().is_some_and(|new| new.kind == Kind::Confirmation);
+        let remembers = amendment.as_ref().is_some_and(|new| new.remember);
         // Secrets that come last change nothing of what was shown.
-        let is_final = self.source.is_some() && !is_edit;
+        let was_approved_otherwise = self.approval.is_some() && self.schema != tool.fingerprint();
+        let is_final = !is_edit && (self.source.is_some() || was_approved_otherwise);
         if let Some(amendment) = amendment.filter(|_| !is_final) {
             (self.args, self.filled) = (amendment.args, true);
             self.edited |= is_edit;
@@ -182,37 +197,51 @@ impl Call {
             let output = verdict.value.as_ref().and_then(|value| value.get(name));
             step.driver.secrets.learn(output.unwrap_or(&Value::Null));
         }
-        let given = self.args.clone();
+        let edit = is_edit.then(|| self.args.clone());
         if !is_final {
-            self.normalize(verdict, tool, step);
+            self.normalize(verdict, tool, &step.driver.secrets, step.env);
+            self.mark_checked(tool, step);
         }
-        if is_edit && !confirmation::is_faithful(&given, &self.args) {
-            self.approval = None;
+        if edit.is_some_and(|edit| !confirmation::is_faithful(&edit, &self.args)) {
+            self.withdraw_approval(step);
             return self.ask(confirmation::request(tool, &Value::Null), step);
+        }
+        if remembers {
+            self.grant(step);
         }
         self.stage = if self.approval.is_some() { Stage::Ready } else { Stage::Valid };
     }
 
     /// Adopts the validator's output, unless that is no object or could hold a secret in any form.
-    fn normalize(&mut self, verdict: Verdict, tool: &Tool, step: &Step) {
-        let is_clean = tool.secret_fields.is_empty()
-            || verdict.lossy && step.driver.secrets.of(&self.key).is_none();
+    pub(super) fn normalize(
+        &mut self,
+        verdict: Verdict,
+        tool: &Tool,
+        secrets: &Secrets,
+        env: &dyn Environment,
+    ) {
+        let is_clean =
+            tool.secret_fields.is_empty() || verdict.lossy && secrets.of(&self.key).is_none();
         let output = verdict.value.filter(|value| value.is_object() && is_clean);
         let keeps_input = output.is_none() || verdict.lossy;
         if keeps_input {
             let schema = verdict.schema.as_ref().filter(|schema| schema.is_object());
-            schema::fill_defaults(schema.unwrap_or(&tool.input.schema), &mut self.args, step.env);
+            schema::fill_defaults(schema.unwrap_or(&tool.input.schema), &mut self.args, env);
             json::retain(&mut self.args, &mut |field, _| !tool.is_secret(field));
         }
         self.reparse = keeps_input && tool.input.refined;
-        self.source =
-            output.map(|value| mem::replace(&mut self.args, value)).filter(|_| keeps_input);
+        let input = output.map(|value| mem::replace(&mut self.args, value));
+        (self.source, self.original) = match input {
+            input if keeps_input => (input, None),
+            input => (None, input.filter(|input| tool.input.refined && *input != self.args)),
+        };
     }
 
     /// Secrets cannot wait in the run, so those of a gated tool are asked for after its approval.
     pub(super) fn ask_for_fields(&mut self, issues: Vec<Issue>, tool: &Tool, step: &mut Step) {
         let wants_plain = !self.filled && !tool.user_input_fields.is_empty();
-        let wants_secrets = !wants_plain || self.gate == Gate::Never;
+        let wants_secrets =
+            !wants_plain || self.gate.max(tool.requires_confirmation) == Gate::Never;
         let mut request = user_input::fixed(tool, &|field| {
             if tool.is_secret(field) {
                 wants_secrets
@@ -228,7 +257,7 @@ impl Call {
         if kind != Kind::Confirmation {
             return self.ask_for_fields(issues, tool, step);
         }
-        self.approval = None;
+        self.withdraw_approval(step);
         let mut request = confirmation::request(tool, &Value::Null);
         request.issues = issues;
         self.ask(request, step);

@@ -10,6 +10,7 @@ use crate::request::{NeedsInput, RequestStatus, external_tool, tool_input, unkno
 use crate::run::effect::Job;
 use crate::run::entry::{CallRecord, Record};
 use crate::run::input::Completion;
+use crate::run::parking::PARKED_FROM_BYTES;
 use crate::run::secrets::Secrets;
 use crate::run::step::Step;
 use crate::run::thread::{Phase, Thread};
@@ -26,10 +27,14 @@ impl Call {
         if matches!(tool.execute, Action::External) {
             return self.ask(external_tool::request(&self.tool), step);
         }
-        self.starts = self.starts.saturating_add(1);
+        (self.starts, self.retries_unasked) = (self.starts.saturating_add(1), false);
         step.records.push(Record::Started(self.record()));
         self.stage = if tool.agent().is_some() {
             let task = json::as_prose(self.args.get("input").unwrap_or(&self.args));
+            if !self.edited && task.len() >= PARKED_FROM_BYTES {
+                // The head is written at each of the sub-agent's steps, and nothing reads these again.
+                self.args = Value::Null;
+            }
             Stage::Delegated(Box::new(Thread::delegated(self, task, step)))
         } else {
             Stage::Running(self.attempt.insert(step.env.new_id()).clone())
@@ -55,6 +60,9 @@ impl Call {
             (_, None, _) | (_, _, Completion::Interrupted(_)) => self.abandon(step),
             (Stage::Validating(_), Some(tool), _) => {
                 self.take_verdict(completion.to_verdict(), tool, step)
+            }
+            (Stage::Rechecking(_), Some(tool), _) => {
+                self.take_recheck(completion.to_verdict(), tool, step)
             }
             (_, Some(tool), Completion::Gate(verdict)) => self.take_gate(verdict, tool, step),
             (_, Some(tool), _) => self.take_gate(&Value::Null, tool, step),
@@ -114,9 +122,10 @@ impl Call {
 
     /// The attempt stays open, so that its result still counts if it comes before a retry starts.
     fn mark_unknown(&mut self, reason: Option<&str>, step: &mut Step) {
-        let is_harmless = self.tool_in(step.config).is_some_and(|tool| tool.idempotent);
+        let is_harmless = (self.idempotent || self.migrated)
+            && self.tool_in(step.config).is_some_and(|tool| tool.idempotent);
         if is_harmless && self.starts < UNASKED_STARTS {
-            self.stage = Stage::Ready;
+            (self.stage, self.retries_unasked) = (Stage::Ready, true);
         } else {
             self.ask(unknown_outcome::request(&self.tool, reason), step);
         }
@@ -127,6 +136,7 @@ impl Call {
         match self.stage {
             Stage::Validating(_) => self.stage = Stage::Proposed,
             Stage::Gating(_) => self.stage = Stage::Valid,
+            Stage::Rechecking(_) => self.leave_rechecking(),
             Stage::Running(_) => self.mark_unknown(None, step),
             _ => {}
         }
@@ -137,6 +147,9 @@ impl Call {
         if matches!(&self.stage, Stage::Running(ticket) if !begun.contains(ticket)) {
             (self.stage, self.attempt, self.starts) =
                 (Stage::Ready, None, self.starts.saturating_sub(1));
+            // It may have been one, and asking is the safe side.
+            self.retries_unasked =
+                self.idempotent && self.starts > u32::from(self.resumed.is_some());
         }
     }
 
@@ -166,11 +179,9 @@ impl Step<'_> {
         };
         let (outcome, content) = result_of(completion, &self.driver.secrets);
         self.records.push(Record::Late(CallRecord {
-            call_id: call_id.clone(),
-            tool: tool.clone(),
-            path: job.path.clone(),
             outcome: Some(outcome),
             content: Some(content),
+            ..CallRecord::new(call_id, tool, &job.path)
         }));
     }
 }
@@ -179,7 +190,9 @@ impl Step<'_> {
 fn result_of(completion: &Completion, secrets: &Secrets) -> (Outcome, Value) {
     let (outcome, content) = match completion {
         Completion::Result(content) => (Outcome::Ok, secrets.redact_content(content)),
+        Completion::Value(Value::String(text)) => (Outcome::Ok, secrets.redact_text(text).into()),
         Completion::Value(value) => (Outcome::Ok, json::as_prose(&secrets.redact(value)).into()),
+        Completion::Json(text) => (Outcome::Ok, secrets.redact_json(text).into()),
         Completion::Unusable(failure) => {
             (Outcome::Error, unrecordable(&secrets.redact_text(&failure.message)).into())
         }

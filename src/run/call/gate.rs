@@ -2,21 +2,22 @@
 
 use super::{Approval, Call, Stage};
 use crate::config::{Gate, Tool};
-use crate::json::Value;
+use crate::json::{UnknownMembers, Value};
 use crate::message::Outcome;
 use crate::request::confirmation;
+use crate::run::head::Grant;
 use crate::run::step::Step;
 
 pub(super) const REFUSED: &str =
-    "Not run: the user has already rejected this very call. Do not make it again.";
+    "the user has already rejected this very call. Do not make it again.";
 
 impl Call {
     pub(super) fn pass_gate(&mut self, tool: &Tool, step: &mut Step) {
         let gate = self.gate.max(tool.requires_confirmation);
         if gate == Gate::Never {
             self.stage = Stage::Ready;
-        } else if step.run.refused.contains(&self.digest(self.args.clone())) {
-            self.finish(Outcome::Rejected, REFUSED, step);
+        } else if step.run.refused.contains(&self.digest(&self.args)) {
+            self.refuse(Outcome::Rejected, REFUSED, step);
         } else if let Some(approval) = self.standing_approval(tool, step) {
             (self.approval, self.stage) = (Some(approval), Stage::Ready);
         } else if gate == Gate::Predicate && tool.requires_confirmation == Gate::Predicate {
@@ -33,13 +34,36 @@ impl Call {
         Some(Approval { remembered: true, edited: false, ..grant.approval.clone() })
     }
 
-    pub(super) fn grant_name(&self) -> String {
-        self.digest(self.schema.as_deref().unwrap_or_default().into())
+    fn grant_name(&self) -> String {
+        self.digest(&self.schema.as_deref().unwrap_or_default().into())
+    }
+
+    /// Lets the call's approval stand for the rest of the run.
+    pub(super) fn grant(&self, step: &mut Step) {
+        let tool = self.grant_name();
+        if let Some(approval) = self.approval.clone()
+            && step.run.remembered.iter().all(|grant| grant.tool != tool)
+        {
+            step.run.remembered.push(Grant { tool, approval, unknown: UnknownMembers::new() });
+        }
+    }
+
+    /// A standing approval dies with the approval that gave it.
+    pub(super) fn revoke_grant(&self, step: &mut Step) {
+        if let Some(own) = self.approval.as_ref().filter(|approval| !approval.remembered) {
+            step.run.remembered.retain(|grant| grant.approval.request_id != own.request_id);
+        }
+    }
+
+    pub(super) fn withdraw_approval(&mut self, step: &mut Step) {
+        self.revoke_grant(step);
+        self.approval = None;
     }
 
     /// Takes what the predicate said. Anything but `false` asks.
     pub(super) fn take_gate(&mut self, verdict: &Value, tool: &Tool, step: &mut Step) {
         if *verdict == Value::Bool(false) {
+            step.cleared.push(self.key.clone());
             self.stage = Stage::Ready;
         } else {
             self.ask(confirmation::request(tool, verdict), step);

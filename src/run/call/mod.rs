@@ -12,14 +12,18 @@
 //! ```
 //!
 //! `admit` checks the arguments, `gate` leads from there to `Ready`, `execute` from there on, and
-//! `pause` into and out of `Waiting`.
+//! `pause` into and out of `Waiting`. `recheck` holds a call that has waited to today's settings.
 
 mod admit;
 mod execute;
 mod gate;
 mod pause;
+mod recheck;
 
 pub(super) use pause::Closing;
+pub(super) use recheck::Rechecks;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -28,13 +32,13 @@ use super::secrets::Secrets;
 use super::step::Step;
 use super::thread::Thread;
 use crate::config::{Config, Gate, OnExpiry, Tool};
-use crate::json::{self, Value};
+use crate::json::{self, UnknownMembers, Value};
 use crate::message::{self, Message, Outcome};
 use crate::request::{Kind, Request, RequestStatus};
 use crate::transcript;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Call {
     /// Ours, and random: the tool's idempotency key.
     pub(super) key: String,
@@ -48,7 +52,7 @@ pub(super) struct Call {
     pub(super) stage: Stage,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) path: Vec<String>,
-    /// The tool's fingerprint when it was called.
+    /// The fingerprint of the schema that its arguments last passed. A tool that only asks has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     schema: Option<String>,
     /// The tool's gate when it was called. A later configuration can only tighten it.
@@ -78,6 +82,29 @@ pub(super) struct Call {
     attempt: Option<String>,
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub(super) resumed: Option<Value>,
+    /// The validator's input, if `args` are its whole output and differ from that.
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
+    original: Option<Value>,
+    /// The fields that a person was asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    supplied: Vec<String>,
+    /// Whether its tool was idempotent when it was called.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    idempotent: bool,
+    /// Whether its next start is a retry that nobody asked for.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    retries_unasked: bool,
+    /// The shortest that its tool has had since it was called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) timeout_ms: Option<u64>,
+    /// Whether it was made in format 1, which lacks `original`, `supplied` and `idempotent`.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub(super) migrated: bool,
+    /// Its number among the log's parked calls, until it changes.
+    #[serde(skip_serializing)]
+    pub(super) parked: Option<u32>,
+    #[serde(flatten)]
+    pub(super) unknown: UnknownMembers,
 }
 
 /// A stage with a ticket has an effect in flight.
@@ -97,26 +124,31 @@ pub(super) enum Stage {
     },
     /// It may start.
     Ready,
+    /// It has waited, and the tool's own validator must accept it once more.
+    Rechecking(String),
     Running(String),
     Delegated(Box<Thread>),
     Done {
         outcome: Outcome,
-        content: Value,
+        /// Shared, since every transition copies the head.
+        content: Arc<Value>,
     },
 }
 
 /// Arguments from a person. They replace the call's own only once they are found valid.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Amendment {
     request: String,
     kind: Kind,
     args: Value,
+    /// Of an edit: whether its approval is to stand for the rest of the run.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    remember: bool,
 }
 
 /// Who let a call run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Approval {
     /// The confirmation that was answered.
@@ -135,12 +167,17 @@ pub struct Approval {
     /// Whether it was given for an earlier call.
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub remembered: bool,
+    #[serde(flatten)]
+    unknown: UnknownMembers,
 }
 
 impl Stage {
     pub(super) fn ticket(&self) -> Option<&str> {
         match self {
-            Self::Validating(ticket) | Self::Gating(ticket) | Self::Running(ticket) => Some(ticket),
+            Self::Validating(ticket)
+            | Self::Gating(ticket)
+            | Self::Rechecking(ticket)
+            | Self::Running(ticket) => Some(ticket),
             _ => None,
         }
     }
@@ -157,6 +194,11 @@ impl Call {
 
     pub(super) fn is_done(&self) -> bool {
         matches!(self.stage, Stage::Done { .. })
+    }
+
+    /// Whether the host's validator or predicate is at work on it.
+    pub(super) fn is_being_checked(&self) -> bool {
+        matches!(self.stage, Stage::Validating(_) | Stage::Gating(_) | Stage::Rechecking(_))
     }
 
     pub(super) fn is_coherent(&self) -> bool {
@@ -182,9 +224,12 @@ impl Call {
         }
     }
 
-    /// Its tool, if that is still the tool that was called.
+    /// Its tool, if the agent still has one of that name which could take the call on.
     pub(super) fn tool_in<'a>(&self, root: &'a Config) -> Option<&'a Tool> {
-        root.agent_at(&self.path)?.tool(&self.tool).filter(|tool| tool.fingerprint() == self.schema)
+        let tool = root.agent_at(&self.path)?.tool(&self.tool)?;
+        let is_same_kind = tool.only_asks() == self.schema.is_none()
+            && (self.child().is_none() || tool.agent().is_some());
+        is_same_kind.then_some(tool)
     }
 
     /// The id of the request whose answer is not validated yet.
@@ -210,8 +255,12 @@ impl Call {
             return;
         }
         let Some(tool) = self.tool_in(step.config) else { return };
+        self.hold_to(tool, step);
         if self.stage == Stage::Proposed {
             self.check(tool, step);
+        }
+        if matches!(self.stage, Stage::Valid | Stage::Ready) {
+            self.recheck(tool, step);
         }
         if self.stage == Stage::Valid {
             self.pass_gate(tool, step);
@@ -230,11 +279,23 @@ impl Call {
         self.conclude(outcome, content.into(), step);
     }
 
+    /// Ends a call that may not start. Only one that never did is reported as not run.
+    fn refuse(&mut self, outcome: Outcome, why: &str, step: &mut Step) {
+        if self.starts == 0 {
+            return self.finish(outcome, format!("Not run: {why}"), step);
+        }
+        let what = "This call was started, and may have had its effect, but was not run again";
+        self.finish(Outcome::Unknown, format!("{what}: {why}"), step);
+    }
+
     fn conclude(&mut self, outcome: Outcome, content: Value, step: &mut Step) {
+        if self.starts == 0 && outcome != Outcome::Ok {
+            self.revoke_grant(step);
+        }
         step.records.push(Record::Finished(CallRecord { outcome: Some(outcome), ..self.record() }));
-        self.stage = Stage::Done { outcome, content: self.disclose(content) };
+        self.stage = Stage::Done { outcome, content: self.disclose(content).into() };
         (self.args, self.source, self.amendment) = (Value::Null, None, None);
-        (self.attempt, self.resumed) = (None, None);
+        (self.attempt, self.resumed, self.original) = (None, None, None);
     }
 
     /// No result is empty, and each tells the model what the approver changed or said.
@@ -258,25 +319,18 @@ impl Call {
         }
     }
 
-    pub(super) fn take_result(&mut self) -> Option<Message> {
-        let Stage::Done { outcome, content } = &mut self.stage else { return None };
-        Some(Message::result(&self.id, &self.tool, *outcome, content.take()))
+    pub(super) fn into_result(self) -> Option<Message> {
+        let Stage::Done { outcome, content } = self.stage else { return None };
+        Some(Message::result(&self.id, &self.tool, outcome, Arc::unwrap_or_clone(content)))
     }
 
     fn record(&self) -> CallRecord {
-        let Self { id, tool, path, .. } = self;
-        CallRecord {
-            call_id: id.clone(),
-            tool: tool.clone(),
-            path: path.clone(),
-            outcome: None,
-            content: None,
-        }
+        CallRecord::new(&self.id, &self.tool, &self.path)
     }
 
     /// Names this tool, at this place among the agents, together with `what`.
-    fn digest(&self, what: Value) -> String {
-        let subject = vec![self.path.join("/").into(), self.tool.as_str().into(), what];
-        format!("{:x}", json::digest(&Value::Array(subject)))
+    fn digest(&self, what: &Value) -> String {
+        let (path, tool) = (self.path.join("/").into(), self.tool.as_str().into());
+        format!("{:x}", json::digest_of_list([&path, &tool, what]))
     }
 }

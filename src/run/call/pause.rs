@@ -3,13 +3,12 @@
 use std::mem;
 
 use super::{Amendment, Approval, Call, Stage};
-use crate::config::OnExpiry;
+use crate::config::{Config, Expiry, OnExpiry};
 use crate::error::Error;
-use crate::json::{self, Value};
+use crate::json::{self, UnknownMembers, Value};
 use crate::message::Outcome;
 use crate::request::{Answer, Kind, Request, RequestStatus, Resolution};
 use crate::run::entry::Record;
-use crate::run::head::Grant;
 use crate::run::step::Step;
 
 /// A way for a call to end without an answer or a result. Silence is never consent.
@@ -38,14 +37,17 @@ impl Closing {
 }
 
 impl Call {
-    pub(super) fn ask(&mut self, mut request: Request, step: &mut Step) {
-        // The tool's deadline, or else that of the nearest agent that has one.
-        let agents = (0..=self.path.len())
-            .rev()
-            .filter_map(|depth| step.config.agent_at(self.path.get(..depth)?));
-        let of_tool = self.tool_in(step.config).and_then(|tool| tool.expiry);
-        let expiry = of_tool.into_iter().chain(agents.filter_map(|agent| agent.expiry)).next();
+    /// The tool's deadline, or else that of the nearest agent that has one.
+    pub(super) fn expiry_in(&self, root: &Config) -> Option<Expiry> {
+        let agents =
+            (0..=self.path.len()).rev().filter_map(|depth| root.agent_at(self.path.get(..depth)?));
+        let of_tool = self.tool_in(root).and_then(|tool| tool.expiry);
+        of_tool.into_iter().chain(agents.filter_map(|agent| agent.expiry)).next()
+    }
 
+    pub(super) fn ask(&mut self, mut request: Request, step: &mut Step) {
+        let expiry = self.expiry_in(step.config);
+        self.retries_unasked = false;
         request.id = step.env.new_id();
         (request.tool, request.call_id) = (self.tool.clone(), self.id.clone());
         (request.args, request.path) = (self.args.clone(), self.path.clone());
@@ -60,7 +62,7 @@ impl Call {
     pub(super) fn settle(
         &mut self,
         status: RequestStatus,
-        answer: Option<&Answer>,
+        answer: Option<(&Answer, Option<Value>)>,
         step: &mut Step,
     ) {
         if self.request().is_none() {
@@ -68,8 +70,8 @@ impl Call {
         }
         let Stage::Waiting { mut request, .. } = mem::take(&mut self.stage) else { return };
         (request.status, request.schema, request.answered_at) = (status, None, Some(step.now));
-        if let Some(answer) = answer {
-            request.input = answer.input.clone().map(|input| request.masked(input));
+        if let Some((answer, input)) = answer {
+            request.input = input.map(|input| request.masked(input));
             request.note = answer.note().map(Into::into);
             request.answered_by.clone_from(&answer.answered_by);
         }
@@ -79,20 +81,18 @@ impl Call {
     /// Takes the answer to its pending request.
     pub(in crate::run) fn answer(&mut self, answer: &Answer, step: &mut Step) -> Result<(), Error> {
         let Some(request) = self.request().cloned() else { return Ok(()) };
-        let mut answer = answer.clone();
-        answer.input = request.input_of(&answer)?;
-        let Some(input) = &answer.input else {
+        let Some(input) = request.input_of(answer)? else {
             if request.declinable {
-                self.settle(RequestStatus::Dismissed, Some(&answer), step);
+                self.settle(RequestStatus::Dismissed, Some((answer, None)), step);
                 self.resume_tool("dismissed", true.into());
             } else {
-                self.end(Closing::Dismissed, Some(&answer), step);
+                self.end(Closing::Dismissed, Some(answer), step);
             }
             return Ok(());
         };
-        let resolution = request.resolve(input, step.env)?;
-        self.settle(RequestStatus::Answered, Some(&answer), step);
-        let with_note = |text: String| noted(text, Some(&answer));
+        let resolution = request.resolve(&input, step.env)?;
+        self.settle(RequestStatus::Answered, Some((answer, Some(input.into_owned()))), step);
+        let with_note = |text: String| noted(text, Some(answer));
         match resolution {
             Resolution::Result(outcome, text) => self.finish(outcome, with_note(text), step),
             Resolution::Fields(fields) if self.schema.is_none() => {
@@ -100,30 +100,21 @@ impl Call {
             }
             Resolution::Fields(fields) => self.take_fields(fields, &request, step),
             Resolution::Approved { edit, remember } => {
-                self.approve(&request, &answer, edit, remember, step)
+                self.approve(&request, answer, edit, remember, step)
             }
             Resolution::Rejected { stop } => {
-                step.run.refused.extend([self.proposal.clone(), self.digest(self.args.clone())]);
+                step.run.refused.extend([self.proposal.clone(), self.digest(&self.args)]);
                 step.run.stopped |= stop;
-                self.finish(
+                self.refuse(
                     Outcome::Rejected,
-                    with_note("Not run: the user rejected this call.".into()),
+                    &with_note("the user rejected this call.".into()),
                     step,
                 );
             }
             Resolution::Resume(input) => self.resume_tool("input", input),
             Resolution::Retry => self.resume_tool("retried", true.into()),
         }
-        // The request's schema judged the answer alone; the tool's judges the arguments as a whole.
-        match self
-            .tool_in(step.config)
-            .filter(|tool| self.amendment.is_some() && !tool.input.refined)
-        {
-            Some(tool) => {
-                self.check_amendment(self.validate(tool, step).issues, tool, &step.driver.secrets)
-            }
-            None => Ok(()),
-        }
+        if self.is_done() { Ok(()) } else { self.check_can_go_on(&request, step) }
     }
 
     fn approve(
@@ -134,23 +125,23 @@ impl Call {
         remember: bool,
         step: &mut Step,
     ) {
-        let approval = Approval {
+        self.approval = Some(Approval {
             request_id: request.id.clone(),
             answered_at: step.now,
             answered_by: answer.answered_by.clone(),
             note: answer.note().map(Into::into),
             edited: edit.is_some() || self.edited,
             remembered: false,
-        };
-        let tool = self.grant_name();
-        if remember && step.run.remembered.iter().all(|grant| grant.tool != tool) {
-            step.run.remembered.push(Grant { tool, approval: approval.clone() });
+            unknown: UnknownMembers::new(),
+        });
+        if let Some(args) = edit {
+            // Nothing stands until the edit is found valid.
+            return self.amend(args, request, remember);
         }
-        self.approval = Some(approval);
-        match edit {
-            Some(args) => self.amend(args, request),
-            None => self.stage = Stage::Ready,
+        if remember {
+            self.grant(step);
         }
+        self.stage = Stage::Ready;
     }
 
     fn take_fields(&mut self, mut fields: Value, request: &Request, step: &mut Step) {
@@ -165,11 +156,14 @@ impl Call {
         }
         let mut args = self.input().clone();
         json::merge(&mut args, &fields);
-        self.amend(args, request);
+        let plain = request.fields.iter().filter(|field| !field.secret);
+        self.supplied.extend(plain.map(|field| field.name.clone()));
+        self.amend(args, request, false);
     }
 
-    fn amend(&mut self, args: Value, request: &Request) {
-        self.amendment = Some(Amendment { request: request.id.clone(), kind: request.kind, args });
+    fn amend(&mut self, args: Value, request: &Request, remember: bool) {
+        let (request, kind) = (request.id.clone(), request.kind);
+        self.amendment = Some(Amendment { request, kind, args, remember });
         self.stage = Stage::Proposed;
     }
 
@@ -182,8 +176,13 @@ impl Call {
 
     /// Closes the call if its request is overdue, and returns what that does to the run.
     pub(in crate::run) fn expire(&mut self, step: &mut Step) -> Option<OnExpiry> {
-        let Stage::Waiting { request, then } = &self.stage else { return None };
-        let then = request.expires_at.filter(|deadline| *deadline <= step.now).map(|_| *then)?;
+        let (at, then) = self.deadline(step.config)?;
+        if let Stage::Waiting { request, then: saved } = &mut self.stage {
+            (request.expires_at, *saved) = (Some(at), then);
+        }
+        if at > step.now {
+            return None;
+        }
         self.end(Closing::Expired, None, step);
         Some(then)
     }
@@ -217,7 +216,7 @@ impl Call {
             _ if self.schema.is_none() => (outcome, "No answer"),
             _ => (outcome, "Not run"),
         };
-        self.settle(status, answer, step);
+        self.settle(status, answer.map(|answer| (answer, None)), step);
         self.finish(outcome, noted(format!("{what}: {why}."), answer), step);
     }
 }

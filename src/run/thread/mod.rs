@@ -16,13 +16,17 @@ use serde::{Deserialize, Serialize};
 use super::call::{Call, Closing, Stage};
 use super::entry::Record;
 use super::head::Failure;
+use super::parking::numbers_or_calls;
 use super::step::Step;
 use crate::config::{Config, Order};
-use crate::json::{self, Value};
-use crate::message::{Message, Part, Role};
+use crate::json::{self, UnknownMembers, Value};
+use crate::message::{Message, Role};
+use crate::transcript::Tally;
+
+/// Roughly, for text that no provider has counted.
+const BYTES_PER_TOKEN: u64 = 4;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Thread {
     pub(super) phase: Phase,
     /// Model replies since the last user message.
@@ -39,9 +43,9 @@ pub(super) struct Thread {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) path: Vec<String>,
     /// The open turn's calls, from the first whose result is not in the log.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "numbers_or_calls")]
     pub(super) calls: Vec<Call>,
-    /// The open turn's, so that no change of configuration lets a call overtake.
+    /// The strictest that the open turn has been under, so that no deploy lets a call overtake.
     #[serde(default, skip_serializing_if = "json::is_default")]
     order: Order,
     /// How many messages `summary` stands in for.
@@ -49,6 +53,8 @@ pub(super) struct Thread {
     pub(super) summarized: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) summary: Option<String>,
+    #[serde(flatten)]
+    pub(super) unknown: UnknownMembers,
 }
 
 /// A phase with a ticket has an effect in flight.
@@ -70,13 +76,14 @@ pub(super) enum Phase {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Ending {
     pub(super) text: String,
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub(super) output: Option<Value>,
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) truncated: bool,
+    #[serde(flatten)]
+    pub(super) unknown: UnknownMembers,
 }
 
 impl Phase {
@@ -159,11 +166,14 @@ impl Thread {
         self.each_thread(&mut |thread| thread.calls.iter_mut().for_each(&mut *visit));
     }
 
+    /// Counts the history that a run begins with.
+    pub(super) fn begin_with(&mut self, history: &Tally) {
+        (self.messages, self.answered) = (history.messages, history.answered);
+        self.tokens = history.text_bytes / BYTES_PER_TOKEN;
+    }
+
     pub(super) fn append(&mut self, message: Message, step: &mut Step) {
-        let text = |part: &Part| if let Part::Text(text) = part { text.len() } else { 0 };
-        let arguments = message.tool_calls.iter().map(|call| call.arguments.len());
-        let bytes: usize = message.parts().iter().map(text).chain(arguments).sum();
-        self.tokens = self.tokens.saturating_add(bytes as u64 / 4);
+        self.tokens = self.tokens.saturating_add(message.text_bytes() / BYTES_PER_TOKEN);
         self.messages = self.messages.saturating_add(1);
         if message.role != Role::User {
             self.answered = self.messages;
@@ -177,10 +187,10 @@ impl Thread {
     /// Does what needs no driver: results go to the log in call order, and queued messages follow.
     pub(super) fn tidy(&mut self, step: &mut Step) {
         self.calls.iter_mut().for_each(|call| call.collect_child(step));
-        while let Some(result) = self.calls.first_mut().and_then(Call::take_result) {
-            self.calls.remove(0);
-            self.append(result, step);
-        }
+        let done = self.calls.iter().take_while(|call| call.is_done()).count();
+        let results: Vec<Message> =
+            self.calls.drain(..done).filter_map(Call::into_result).collect();
+        results.into_iter().for_each(|result| self.append(result, step));
         if self.phase == Phase::Calling && self.calls.is_empty() {
             self.phase = Phase::Due;
         }
@@ -204,6 +214,9 @@ impl Thread {
     pub(super) fn drive(&mut self, agent: &Config, step: &mut Step) {
         if step.run.error.is_some() {
             return;
+        }
+        if agent.order == Order::Strict && self.phase == Phase::Calling {
+            self.order = Order::Strict;
         }
         for call in &mut self.calls {
             call.drive(step);
@@ -234,7 +247,9 @@ impl Thread {
         match self.id {
             None => step.run.error = Some(Failure::new("step_limit", text)),
             // The parent's model can do something about it, so it is told.
-            Some(_) => self.phase = Phase::Finished(Ending { text, output: None, truncated: true }),
+            Some(_) => {
+                self.phase = Phase::Finished(Ending { text, truncated: true, ..Ending::default() })
+            }
         }
     }
 

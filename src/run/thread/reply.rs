@@ -68,16 +68,17 @@ impl Thread {
             self.tokens = reply.usage.input.saturating_add(reply.usage.output);
         }
 
-        for (index, call) in made.iter().enumerate() {
-            self.calls.push(Call::receive(call, index >= whole, &self.path, agent, step));
+        let has_calls = !made.is_empty();
+        for (index, call) in made.into_iter().enumerate() {
+            self.calls.push(Call::receive(&call, index >= whole, &self.path, agent, step));
         }
         let ending = Ending {
             text: reply.text.clone(),
-            output: None,
             truncated: reply.finish == Finish::Length,
+            ..Ending::default()
         };
         match &agent.output {
-            _ if !made.is_empty() => (self.phase, self.order) = (Phase::Calling, agent.order),
+            _ if has_calls => (self.phase, self.order) = (Phase::Calling, agent.order),
             _ if reply.finish == Finish::Continue => {}
             Some(shape) if !step.run.stopped => self.take_output(ending, shape, step),
             _ => self.phase = Phase::Finished(ending),

@@ -95,7 +95,7 @@ reported("Upgrade or deploy strands paused runs", async (w) => {
   const run = await writing(w, undefined, { owner: "u1", instructions: "Version 1." }).run("Go.");
   const snapshot = await w.agent().snapshot(run);
   await refused(
-    createAgent().restore(JSON.stringify({ ...JSON.parse(snapshot), askance: 2 })),
+    createAgent().restore(JSON.stringify({ ...JSON.parse(snapshot), askance: 3 })),
     "newer_format",
   );
   await refused(createAgent({ owner: "u2" }).restore(snapshot), "forbidden");

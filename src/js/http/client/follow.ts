@@ -1,8 +1,9 @@
 // Following a run over a connection that may break.
-import { parseFrozen } from "../../agent/plain.js";
+
 import { AskanceError } from "../../error.js";
 import type { EventOptions } from "../../types/agent.js";
 import type { RunEvent, RunView } from "../../types/run.js";
+import { parseFrozen } from "../../util/plain.js";
 import { applyChange, type ViewChange } from "../view-change.js";
 import {
   backOff,

@@ -1,8 +1,5 @@
 // An agent's methods, over HTTP. Nothing here may import the engine: this bundle has no wasm.
 import { converse, handleOf } from "../../agent/conversation.js";
-import { tell } from "../../agent/events.js";
-import { newId } from "../../agent/ids.js";
-import { encode, freeze } from "../../agent/plain.js";
 import { AskanceError } from "../../error.js";
 import type {
   Agent,
@@ -18,6 +15,9 @@ import type { Json } from "../../types/json.js";
 import type { Content, Message } from "../../types/model.js";
 import type { Run } from "../../types/run.js";
 import type { Page } from "../../types/store.js";
+import { newId } from "../../util/ids.js";
+import { emit } from "../../util/listeners.js";
+import { encode, freeze } from "../../util/plain.js";
 import { events, views } from "./follow.js";
 import {
   backOff,
@@ -109,7 +109,7 @@ export function connect<Output = Json>(
     const run = await retried<AnyRun>({ ...exchange, headers, signal }, () => {
       mustWait = true;
     });
-    tell(onSaved, run);
+    emit(onSaved, run);
     return converse(agent, mustWait ? await atRest(run, signal) : run, options);
   }
 
@@ -155,7 +155,7 @@ export function connect<Output = Json>(
       const [id, watching] = [idOf(run), new AbortController()];
       (async () => {
         for await (const view of views(request, id, watching.signal)) {
-          if (!watching.signal.aborted) tell(listener, view);
+          if (!watching.signal.aborted) emit(listener, view);
         }
       })();
       return () => watching.abort();

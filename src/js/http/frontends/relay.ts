@@ -1,7 +1,8 @@
 // Applies a turn and streams what follows. Until the turn is saved, a failure is an HTTP error.
-import { Mailbox } from "../../agent/mailbox.js";
+
 import type { DriveOptions } from "../../types/agent.js";
 import type { Run } from "../../types/run.js";
+import { Mailbox } from "../../util/mailbox.js";
 import { problemFrom } from "../problem.js";
 import type { RouteContext } from "../route-context.js";
 import { type Frame, sseResponse } from "../sse.js";

@@ -1,12 +1,13 @@
 // What a chat client's post does to its run. The client sends its whole history, and only the new
 // message and the answers are taken from it.
-import { idFromKey } from "../../agent/ids.js";
-import { isObject } from "../../agent/plain.js";
+
 import type { ErrorCode } from "../../error.js";
 import type { DriveOptions, ResumeOptions } from "../../types/agent.js";
 import type { Content, Part } from "../../types/model.js";
 import type { Answer } from "../../types/request.js";
 import type { Run } from "../../types/run.js";
+import { idFromKey } from "../../util/ids.js";
+import { isObject } from "../../util/plain.js";
 import { refuse } from "../problem.js";
 import type { RouteContext } from "../route-context.js";
 

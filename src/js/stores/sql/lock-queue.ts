@@ -1,6 +1,6 @@
 // Waits for a locked SQLite database on timers. SQLite's own waiting would block the thread.
 import { messageOf } from "../../error.js";
-import { sleep } from "../turns.js";
+import { sleep } from "../../util/waiting.js";
 import type { Access } from "./statement.js";
 
 const GIVE_UP_MS = 30_000;

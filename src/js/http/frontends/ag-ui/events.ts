@@ -2,10 +2,11 @@
 //
 // A page runs its own tools on `TOOL_CALL_*` events. So such a call is held back until its result is
 // asked for, and one that ends without that reaches the client in a snapshot, beside its result.
-import { newId } from "../../../agent/ids.js";
+
 import type { Part, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
+import { newId } from "../../../util/ids.js";
 import type { ClientCall, ProtocolEncoder, Send } from "../stream-projector.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
 import { ClientHistory } from "./history.js";

@@ -1,6 +1,7 @@
 // The client's messages as our events leave them, for when only a snapshot can change them.
-import { isObject } from "../../../agent/plain.js";
+
 import type { ToolCall } from "../../../types/model.js";
+import { isObject } from "../../../util/plain.js";
 import type { Posted } from "../turn.js";
 
 const callsOf = (message: Posted | undefined): Posted[] =>

@@ -1,7 +1,8 @@
 // POST /v1/ag-ui: reads an AG-UI 1.0 `RunAgentInput`.
-import { isObject } from "../../../agent/plain.js";
+
 import type { Part } from "../../../types/model.js";
 import type { Answer } from "../../../types/request.js";
+import { isObject } from "../../../util/plain.js";
 import { refuse } from "../../problem.js";
 import type { Frontend } from "../index.js";
 import { relay } from "../relay.js";

@@ -1,8 +1,9 @@
 // Which tools a page might run. AG-UI has no mark for a call that is the server's or must wait:
 // a page runs any call that it is sent, if it has a tool of that name.
-import { isObject } from "../../../agent/plain.js";
+
 import { ACTION, AGENT } from "../../../tool.js";
 import type { Agent, AgentConfig } from "../../../types/agent.js";
+import { isObject } from "../../../util/plain.js";
 
 /** `declared` is the unchecked `tools` of the client's post. */
 export function pageToolTest(agent: Agent<unknown>, declared: unknown): (name: string) => boolean {

@@ -3,10 +3,11 @@
 // The SDK's `sendAutomaticallyWhen` helpers post once every tool part of the last step is
 // complete. So a response ends on a step that holds its new requests and nothing else, and a call
 // gets its part only when it starts, ends or asks.
-import { newId } from "../../../agent/ids.js";
+
 import type { Content, ToolCall, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
+import { newId } from "../../../util/ids.js";
 import type { ProtocolEncoder, Send } from "../stream-projector.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
 import { isTorn, lastStepOf, requestIdOf, type ToolPart, toolPartsOf } from "./parts.js";

@@ -1,0 +1,55 @@
+// Has an agent's configuration checked, and pairs its code with what its model is to be told.
+import { AskanceError, messageOf } from "../error.js";
+import { type Config, type PreparedAgent, type ResolvedAgent, toolsOf } from "../runtime/agent.js";
+import { handleOf } from "../runtime/handles.js";
+import { AGENT } from "../tool.js";
+import type { ModelTool } from "../types/model.js";
+import type { Store } from "../types/store.js";
+import { encode, parseFrozen } from "../util/plain.js";
+import type { Wasm } from "../wasm/index.js";
+import { guarded } from "../wasm/trap.js";
+import { agentSpec, expect, invalid } from "./spec.js";
+
+interface Briefing {
+  readonly instructions: string | null;
+  readonly tools: readonly (ModelTool & { readonly agent?: Briefing })[];
+}
+
+/** By the handle that gave it. */
+const briefings = new WeakMap<object, Briefing>();
+
+export function prepare(wasm: Wasm, config: Config, store: Store): PreparedAgent {
+  expect(
+    typeof store?.load === "function" && typeof store.save === "function",
+    "store must have load, save and list",
+  );
+  const spec = encode("the configuration", agentSpec(config), "invalid_config");
+  try {
+    const handle = handleOf(wasm, spec);
+    const briefing =
+      briefings.get(handle) ?? parseFrozen<Briefing>(guarded(() => handle.briefing()));
+    briefings.set(handle, briefing);
+    return { wasm, store, spec, root: resolve(config, briefing) };
+  } catch (thrown) {
+    throw thrown instanceof AskanceError ? thrown : invalid(messageOf(thrown));
+  }
+}
+
+function resolve(config: Config, briefing: Briefing): ResolvedAgent {
+  const subAgents = new Map<string, ResolvedAgent>();
+  const modelTools = briefing.tools.map((told, index) => {
+    const child = toolsOf(config)[index]?.[AGENT];
+    if (!child || !told.agent) return told;
+    subAgents.set(told.name, resolve(child, told.agent));
+    return Object.freeze({
+      name: told.name,
+      description: told.description,
+      inputSchema: told.inputSchema,
+    });
+  });
+  const instructions =
+    [config.instructions, briefing.instructions].filter(Boolean).join("\n\n") || undefined;
+  const authorizes =
+    config.authorize !== undefined || [...subAgents.values()].some((child) => child.authorizes);
+  return { config, instructions, modelTools: Object.freeze(modelTools), subAgents, authorizes };
+}

@@ -1,0 +1,147 @@
+// Performs the machine's effects with the host's code. See `Task` in src/run/effect.rs.
+import { COMPLETION, type InputNeeded } from "../tool.js";
+import type { Message, ModelCall } from "../types/model.js";
+import type { Run } from "../types/run.js";
+import type { ToolContext } from "../types/tool.js";
+import { freeze, whatIsNotJson } from "../util/plain.js";
+import { agentAt, type PreparedAgent, type ToolCode, toolOf } from "./agent.js";
+import { completed, failed, returned } from "./endings.js";
+import { revived } from "./instances.js";
+import type { Log } from "./log.js";
+import type { Completion, Effect, Ending, Invocation, Job, Transcript } from "./protocol.js";
+import { plainReply } from "./reply.js";
+import { outputWithout, type Result, validate } from "./standard-schema.js";
+import { runValidator } from "./validate.js";
+
+/** What an effect may use. */
+export interface EffectContext {
+  readonly agent: PreparedAgent;
+  readonly log: Log;
+  readonly context: unknown;
+  /** Of a notice: the run when it was begun. */
+  readonly run: Run<unknown> | undefined;
+  /** Its signal is costly to make, so it is only touched on demand. */
+  readonly controller: AbortController;
+  /** Of a model call. */
+  readonly emit: ModelCall["emit"] | undefined;
+}
+
+type ToolContextData = {
+  -readonly [Key in Exclude<
+    keyof ToolContext,
+    "runId" | "context" | "signal"
+  > as Key]?: ToolContext[Key];
+};
+
+/** It never rejects. */
+export function perform(effect: Effect, cx: EffectContext): Promise<Ending> {
+  return attempt(effect, cx).catch((thrown) => {
+    const completion = effect.job.executes && markOf(thrown);
+    return completion ? completed(completion) : failed(thrown);
+  });
+}
+
+async function attempt({ job, task }: Effect, cx: EffectContext): Promise<Ending> {
+  const { config, instructions, modelTools: tools } = agentAt(cx.agent.root, job.path);
+  if ("model" in task) {
+    const messages = messagesOf(task.model, cx.log);
+    const request = instructions ? { instructions, messages, tools } : { messages, tools };
+    const call = withContext({ emit: cx.emit as ModelCall["emit"] }, cx);
+    return completed({ reply: plainReply(await config.model?.(request, call)) });
+  }
+  if ("summarize" in task) {
+    const messages = messagesOf(task.summarize, cx.log);
+    const summary = await config.compact?.summarize(messages, withContext({}, cx));
+    return completed({ summary: summary ?? "" });
+  }
+  if ("validate" in task) return runValidator(job, task.validate.value, cx.agent.root);
+  if ("notify" in task) return notify(task.notify, cx);
+
+  const tool = toolOf(config, job.tool) as ToolCode;
+  const invocation = "gate" in task ? task.gate : task.execute;
+  const ctx = withContext(dataOf(invocation, job), cx) as ToolContext;
+  const args = invocation.reparse ? await reparsed(tool, invocation, job, cx) : invocation.args;
+  if ("execute" in task) return execute(tool, args, ctx);
+  const gate = tool.requiresConfirmation;
+  return completed({ gate: (typeof gate === "function" ? await gate(args, ctx) : null) ?? null });
+}
+
+async function execute(tool: ToolCode, args: unknown, ctx: ToolContext): Promise<Ending> {
+  let result = await tool.execute?.(args, ctx);
+  if (isGenerator(result)) result = await lastValueOf(result, ctx.signal);
+  const completion = markOf(result);
+  if (!completion) return returned(result);
+  const { needsInput } = completion as { needsInput?: InputNeeded };
+  if (whatIsNotJson(needsInput?.schema, true)) {
+    throw new Error("The tool's needsInput takes a plain JSON Schema, as z.toJSONSchema gives.");
+  }
+  return completed(completion);
+}
+
+type AnyGenerator = AsyncGenerator<unknown, unknown> | Generator<unknown, unknown>;
+
+const isGenerator = (value: unknown): value is AnyGenerator =>
+  typeof value === "object" &&
+  ["next", "throw"].every((name) => typeof Reflect.get(value ?? {}, name) === "function");
+
+/** What it returns, or else what it yielded last. After an abort it ends at its next `yield`. */
+async function lastValueOf(generator: AnyGenerator, signal: AbortSignal): Promise<unknown> {
+  let last: unknown;
+  let step = await generator.next();
+  while (!step.done) {
+    last = step.value;
+    if (signal.aborted) {
+      await generator.return(undefined);
+      signal.throwIfAborted();
+    }
+    step = await generator.next();
+  }
+  return step.value === undefined ? last : step.value;
+}
+
+const markOf = (value: unknown) =>
+  (value as { [COMPLETION]?: Completion } | undefined)?.[COMPLETION];
+
+function dataOf({ idempotencyKey, approval, resumed, metadata }: Invocation, { callId }: Job) {
+  const data: ToolContextData = { callId: callId as string, idempotencyKey };
+  if (approval) data.approval = freeze(approval);
+  if (resumed) data.resumed = freeze(resumed);
+  if (metadata) data.metadata = freeze(metadata);
+  return data;
+}
+
+/** Adds what every piece of the host's code is given. */
+function withContext<T extends object>(own: T, { log, context, controller }: EffectContext) {
+  const given = own as T & Pick<ToolContext, "runId" | "context" | "signal">;
+  return Object.defineProperty(Object.assign(given, { runId: log.id, context }), "signal", {
+    get: () => controller.signal,
+    enumerable: true,
+    configurable: true,
+  });
+}
+
+function messagesOf({ thread, summary, from, to }: Transcript, log: Log): Message[] {
+  const messages = log.messages(thread).slice(from, to);
+  if (summary !== undefined) messages.unshift(Object.freeze({ role: "user", content: summary }));
+  return messages;
+}
+
+/** Runs the validator again, for what could not be saved. A predicate gets no secrets. */
+async function reparsed(tool: ToolCode, { args, source }: Invocation, job: Job, cx: EffectContext) {
+  const [input, secrets] = [(source ?? args) as object, tool.secretFields ?? []];
+  const result: Result =
+    job.executes || secrets.length === 0
+      ? await validate(tool.input, input)
+      : { value: await outputWithout(secrets, tool.input, input) };
+  if (result.issues) {
+    const reason = result.issues[0]?.message;
+    throw new Error(`The arguments are no longer valid, so the tool was not called now. ${reason}`);
+  }
+  return source ? revived(cx.agent.wasm, args, result.value, secrets.length > 0) : result.value;
+}
+
+async function notify(id: string, { agent, log, run }: EffectContext): Promise<Ending> {
+  const request = run?.pending.find((open) => open.id === id) ?? log.settled(id);
+  if (run && request) await agent.root.config.notify?.(request, run);
+  return completed("notified");
+}

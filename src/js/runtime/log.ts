@@ -1,0 +1,190 @@
+// A run's log, as far as it has been read. It stays on this side, so that the cost of a step does
+// not grow with history. What is handed out of it is frozen.
+import type { Message } from "../types/model.js";
+import type { InputRequest } from "../types/request.js";
+import type { Run } from "../types/run.js";
+import type { Change, Entry, Store } from "../types/store.js";
+import { freeze, isObject } from "../util/plain.js";
+import { type JsonText, parse } from "./json-text.js";
+import type { Event } from "./protocol.js";
+
+/** A run without what is in its log. */
+export type View = Omit<Run<unknown>, "messages" | "settled">;
+
+/** One of these keys, as `Record` in src/run/entry.rs writes it, or one of a later release. */
+export interface LogRecord {
+  readonly message?: Message;
+  readonly child?: {
+    readonly thread: string;
+    readonly path: readonly string[];
+    readonly message: Message;
+  };
+  readonly opened?: string;
+  readonly settled?: InputRequest;
+  readonly started?: object;
+  readonly finished?: object;
+  readonly late?: object;
+  readonly compacted?: object;
+  readonly status?: string;
+}
+
+export interface LogEntry {
+  readonly id: string;
+  readonly at: number;
+  readonly key?: string;
+  readonly tickets?: readonly string[];
+  readonly parked?: readonly string[];
+  readonly records: readonly LogRecord[];
+}
+
+const ROOT = "";
+
+/** Enough to read it without throwing. */
+const isEntry = (entry: unknown): boolean =>
+  isObject(entry) &&
+  Array.isArray(entry.records) &&
+  Array.from(entry.records).every(isObject) &&
+  [entry.tickets, entry.parked].every((list) => list === undefined || Array.isArray(list));
+
+/** A store's reply. Calling it brings the log up to date, so a late one can be dropped unseen. */
+export type Reply = () => Event;
+
+export class Log {
+  readonly id: string;
+  readonly #store: Store;
+  #entries: Entry[] = [];
+  #index = new Index();
+  #contents = new Contents();
+
+  constructor(store: Store, id: string) {
+    this.#store = store;
+    this.id = id;
+  }
+
+  get stored(): readonly Entry[] {
+    return this.#entries;
+  }
+
+  get entries(): readonly LogEntry[] {
+    return this.#entries as unknown as LogEntry[];
+  }
+
+  get length(): number {
+    return this.#entries.length;
+  }
+
+  async load(from: number, known: number | undefined): Promise<Reply> {
+    const run = await this.#store.load(this.id, { from });
+    if (run && (typeof run.head !== "string" || !Array.isArray(run.log))) {
+      throw new TypeError("load must return { revision, head, log } or undefined");
+    }
+    return () => {
+      if (run && run.revision === known) return "unchanged";
+      if (!run || from === 0) this.#clear();
+      for (const entry of run?.log ?? []) {
+        // The session then finds the log shorter than its head says, or the head of a later format.
+        if (!isEntry(entry)) break;
+        this.#entries.push(entry);
+      }
+      return { loaded: run?.head };
+    };
+  }
+
+  async save(change: Change): Promise<Reply> {
+    const saved = await this.#store.save(change);
+    if (typeof saved !== "boolean") throw new TypeError("save must return true or false");
+    return () => {
+      if (saved && change.replace) this.#clear();
+      if (saved) for (const entry of change.append) this.#entries.push(entry);
+      return { saved };
+    };
+  }
+
+  entryId(index: number): string | undefined {
+    return textOrNothing(this.entries[index]?.id);
+  }
+
+  findEntry(id: string): number | undefined {
+    return this.#index.of(this.entries).places.get(id);
+  }
+
+  findKey(key: string): number | undefined {
+    return this.#index.of(this.entries).keys.get(key);
+  }
+
+  parked(number: number): string | undefined {
+    return textOrNothing(this.#index.of(this.entries).parked[number]);
+  }
+
+  /** A sub-agent's transcript, or the root's. */
+  messages(thread?: string): readonly Message[] {
+    return this.#contents.of(this.entries).threads.get(thread ?? ROOT) ?? [];
+  }
+
+  settled(id: string): InputRequest | undefined {
+    return this.#contents.of(this.entries).settled.get(id);
+  }
+
+  settledJson(id: string): string | undefined {
+    return JSON.stringify(this.settled(id));
+  }
+
+  /** The whole run, from the machine's view of its head. */
+  run(view: JsonText<View>): Run<unknown> {
+    const run = parse(view);
+    for (const member of Object.values(run)) freeze(member);
+    const messages = Object.freeze(this.messages().slice());
+    const settled = Object.freeze([...this.#contents.settled.values()]);
+    return Object.freeze(Object.assign(run, { messages, settled }));
+  }
+
+  #clear(): void {
+    this.#entries = [];
+    this.#index = new Index();
+    this.#contents = new Contents();
+  }
+}
+
+const textOrNothing = (value: unknown) => (typeof value === "string" ? value : undefined);
+
+/** What the session looks up. It is gathered only when asked for, and each entry only once. */
+class Index {
+  readonly places = new Map<string, number>();
+  readonly keys = new Map<string, number>();
+  readonly parked: string[] = [];
+  #read = 0;
+
+  of(entries: readonly LogEntry[]): this {
+    for (; this.#read < entries.length; this.#read++) {
+      const { id, key, tickets = [], parked = [] } = entries[this.#read] as LogEntry;
+      for (const name of [id, ...tickets]) this.places.set(name, this.#read);
+      if (key) this.keys.set(key, this.#read);
+      for (const call of parked) this.parked.push(call);
+    }
+    return this;
+  }
+}
+
+/** The same for what a run shows. */
+class Contents {
+  readonly threads = new Map<string, Message[]>();
+  readonly settled = new Map<string, InputRequest>();
+  #read = 0;
+
+  of(entries: readonly LogEntry[]): this {
+    for (; this.#read < entries.length; this.#read++) {
+      for (const { message, child, settled } of (entries[this.#read] as LogEntry).records) {
+        if (message) this.#append(ROOT, message);
+        else if (child) this.#append(child.thread, child.message);
+        else if (settled) this.settled.set(settled.id, freeze(settled));
+      }
+    }
+    return this;
+  }
+
+  #append(thread: string, message: Message): void {
+    const messages = this.threads.get(thread);
+    if (messages) messages.push(freeze(message));
+    else this.threads.set(thread, [freeze(message)]);
+  }
+}

@@ -1,0 +1,308 @@
+// The one loop. It gives a session its events, and performs its actions with the host's closures.
+// Every decision is the session's: src/session/io.rs says what each action and event means.
+import { AskanceError, messageOf } from "../error.js";
+import type { DriveOptions } from "../types/agent.js";
+import type { InputRequest } from "../types/request.js";
+import type { RunEvent } from "../types/run.js";
+import type { Change } from "../types/store.js";
+import { newId } from "../util/ids.js";
+import { emit } from "../util/listeners.js";
+import { Mailbox } from "../util/mailbox.js";
+import { freeze } from "../util/plain.js";
+import { guarded, onTrap } from "../wasm/trap.js";
+import { agentsAlong, type PreparedAgent, timeOf } from "./agent.js";
+import { type Bus, busOf, type RunChange } from "./bus.js";
+import { Drafts } from "./drafts.js";
+import { perform } from "./effects.js";
+import { eventsOf } from "./events.js";
+import { handleOf } from "./handles.js";
+import type { ImportedLog } from "./imported-log.js";
+import { type JsonText, parse } from "./json-text.js";
+import type { Log, Reply } from "./log.js";
+import { memoryOf, type ProcessMemory } from "./memory.js";
+import { matches } from "./patterns.js";
+import type { Action, Command, Effect, Ending, Event } from "./protocol.js";
+import { runValidator } from "./validate.js";
+
+type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
+
+export type Outcome = ActionOf<"finish"> & {
+  /** Whether it changed the store. */
+  readonly hasSaved: boolean;
+};
+
+/** One call of an agent's method. The wasm calls the public methods, so none of them may throw. */
+export class SessionHost {
+  readonly log: Log;
+  readonly matches = matches;
+  readonly newId = newId;
+
+  readonly #agent: PreparedAgent;
+  readonly #options: DriveOptions;
+  readonly #imported: ImportedLog | undefined;
+  readonly #bus: Bus;
+  readonly #memory: ProcessMemory;
+  readonly #drafts: Drafts;
+  readonly #events = new Mailbox<Event | (() => Event | undefined)>();
+  readonly #controllers = new Map<string, AbortController>();
+  readonly #timers = new Map<number, ReturnType<typeof setTimeout>>();
+  /** Validations that could not be had at once, by ticket. */
+  readonly #validations = new Map<string, Promise<Ending>>();
+  #requests = 0;
+  #hasSaved = false;
+  /** What the store or `authorize` last threw. */
+  #cause: unknown;
+  #caller: { resolve(outcome: Outcome): void; reject(error: unknown): void } | undefined;
+
+  constructor(agent: PreparedAgent, log: Log, options: DriveOptions, imported?: ImportedLog) {
+    this.log = log;
+    this.#agent = agent;
+    this.#options = options;
+    this.#imported = imported;
+    this.#bus = busOf(agent.store);
+    this.#memory = memoryOf(agent.store);
+    this.#drafts = new Drafts(log.id, (delta, draft) => {
+      this.#bus.wrote(delta, log.length, draft);
+      this.#emit(delta);
+    });
+  }
+
+  /** Gives the caller's result. The loop goes on after that while a tool is still running. */
+  async serve(token: string, command: JsonText<Command>): Promise<Outcome> {
+    const { signal } = this.#options;
+    const halt = () => this.#events.put("halted");
+    const unlisten = this.#bus.listen(this.log.id, this.#onChange);
+    signal?.addEventListener("abort", halt);
+    this.#memory.drives.set(token, Date.now());
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#caller = { resolve, reject };
+        this.#loop(token, command).catch(reject);
+      });
+    } finally {
+      this.#memory.drives.delete(token);
+      this.#drafts.endAll();
+      unlisten();
+      signal?.removeEventListener("abort", halt);
+    }
+  }
+
+  async #loop(token: string, command: JsonText<Command>): Promise<void> {
+    const handle = handleOf(this.#agent.wasm, this.#agent.spec);
+    const session = guarded(() => handle.serve(this, command));
+    let trap: unknown;
+    const unlisten = onTrap((error) => {
+      trap = error;
+      this.#events.put("changed");
+    });
+    try {
+      for (let event: Event | undefined; guarded(() => session.step(event)); ) {
+        const next = await this.#events.take();
+        if (trap) throw trap;
+        event = typeof next === "function" ? next() : next;
+        if (this.#memory.drives.has(token)) this.#memory.drives.set(token, Date.now());
+      }
+      guarded(() => session.free());
+    } catch (error) {
+      for (const timer of this.#timers.values()) clearTimeout(timer);
+      for (const controller of this.#controllers.values()) controller.abort(error);
+      throw error;
+    } finally {
+      unlisten();
+    }
+  }
+
+  act(action: Action): void {
+    switch (action.type) {
+      case "load":
+        return this.#askStore(this.log.load(action.from, action.known));
+      case "save":
+        return this.#askStore(this.log.save(this.#changeOf(action)));
+      case "authorize":
+        return this.#ask(this.#authorize(action));
+      case "checkDriver":
+        return this.#ask(this.#checkDriver(action.token));
+      case "perform":
+        return this.#perform(action);
+      case "abort":
+        this.#drafts.end(action.ticket);
+        return this.#controllers.get(action.ticket)?.abort(this.#options.signal?.reason);
+      case "endDraft":
+        return this.#drafts.end(action.ticket);
+      case "setTimer":
+        return this.#setTimer(action);
+      case "clearTimer":
+        clearTimeout(this.#timers.get(action.timer));
+        return void this.#timers.delete(action.timer);
+      case "announce":
+        return this.#announce(action.entry ?? -1, action.pending ? parse(action.pending) : []);
+      case "accepted":
+        return emit(this.#options.onSaved, this.log.run(action.run));
+      case "keep":
+        return this.#memory.keep(this.log.id, action.id, action.work, action.hasResults);
+      case "forget":
+        return this.#memory.forget(this.log.id, action.id);
+      case "finish":
+        return this.#caller?.resolve({ ...action, hasSaved: this.#hasSaved });
+      case "fail":
+        return this.#caller?.reject(this.#errorFrom(action));
+    }
+  }
+
+  now(): number {
+    return timeOf(this.#agent.root.config);
+  }
+
+  round(number: string): string {
+    return String(Number(number));
+  }
+
+  isHalted(): boolean {
+    return this.#options.signal?.aborted === true;
+  }
+
+  draft(ticket: string): string {
+    return this.#drafts.text(ticket);
+  }
+
+  kept(): string[] {
+    return this.#memory.kept(this.log.id);
+  }
+
+  nextPieces(): string | undefined {
+    try {
+      return this.#imported?.batches.next().value;
+    } catch {
+      // It is too deep to be written. The session refuses this, as it does any text that is cut.
+      return "";
+    }
+  }
+
+  importedCall(number: number): string | undefined {
+    const call = this.#imported?.parked[number];
+    return typeof call === "string" ? call : undefined;
+  }
+
+  validateAtOnce(effect: JsonText<Effect & { task: { validate: { value: unknown } } }>) {
+    const { job, task } = parse(effect);
+    const ending = runValidator(job, task.validate.value, this.#agent.root);
+    if (!("then" in ending)) return ending;
+    this.#validations.set(job.ticket, Promise.resolve(ending));
+    return undefined;
+  }
+
+  readonly #onChange = ({ saved }: RunChange): void => {
+    if (!saved) return;
+    // workerd cancels a request that another request wakes, unless it has a timer of its own.
+    if (this.#timers.size > 0) this.#events.putOnce("changed");
+    else this.#events.putQuietly("changed");
+  };
+
+  /** A request replaces the one before it. */
+  #ask(pending: Promise<Reply>): void {
+    const request = ++this.#requests;
+    pending.then((reply) =>
+      this.#events.put(() => (request === this.#requests ? reply() : undefined)),
+    );
+  }
+
+  #askStore(pending: Promise<Reply>): void {
+    const failure = (cause: unknown) => () => {
+      this.#cause = cause;
+      const mayPass = !(cause instanceof AskanceError) || cause.code === "store_failed";
+      return { storeFailed: { reason: messageOf(cause), mayPass } };
+    };
+    this.#ask(pending.catch(failure));
+  }
+
+  #changeOf({ expected, head, entry, imported, ...action }: ActionOf<"save">): Change {
+    const [own, summary] = [entry === undefined ? undefined : parse(entry), parse(action.summary)];
+    const append =
+      (imported && this.#imported?.entries(imported, own)) ?? (own ? [own as never] : []);
+    const change = {
+      id: this.log.id,
+      expected: expected ?? null,
+      revision: summary.revision,
+      head,
+      append,
+      summary,
+    };
+    return summary.status === "deleted" ? { ...change, replace: true } : change;
+  }
+
+  /** A sub-agent's own `authorize` must agree too. */
+  async #authorize(action: ActionOf<"authorize">): Promise<Reply> {
+    const run = this.log.run(action.run);
+    let authorized = 0;
+    const reply = () => ({ authorized });
+    try {
+      for (const { request, answer } of freeze(parse(action.attempts))) {
+        for (const { config } of agentsAlong(this.#agent.root, request.path)) {
+          if (config.authorize && (await config.authorize({ run, request, answer })) !== true)
+            return reply;
+        }
+        authorized++;
+      }
+    } catch (cause) {
+      this.#cause = cause;
+    }
+    return reply;
+  }
+
+  async #checkDriver(token: string): Promise<Reply> {
+    if (await this.#memory.isDriving(token)) return () => ({ liveness: "alive" });
+    const isHeld = async () => this.#agent.store.peers?.isHeld?.(token);
+    const liveness = (await isHeld().catch(() => {})) === false ? "gone" : "unknown";
+    return () => ({ liveness });
+  }
+
+  #perform(action: ActionOf<"perform">): void {
+    const run = action.run === undefined ? undefined : this.log.run(action.run);
+    const shared = { agent: this.#agent, log: this.log, context: this.#options.context, run };
+    for (const effect of parse(action.effects)) {
+      const { ticket, path } = effect.job;
+      const controller = new AbortController();
+      const emit = "model" in effect.task ? this.#drafts.begin(ticket, path) : undefined;
+      this.#controllers.set(ticket, controller);
+      const ended =
+        this.#validations.get(ticket) ?? perform(effect, { ...shared, controller, emit });
+      this.#validations.delete(ticket);
+      ended.then((ending) => {
+        this.#controllers.delete(ticket);
+        this.#events.put({ done: { ticket, ending } });
+      });
+    }
+  }
+
+  #setTimer({ timer, ms }: ActionOf<"setTimer">): void {
+    const fire = () => {
+      this.#timers.delete(timer);
+      this.#events.put({ timer });
+    };
+    this.#timers.set(timer, setTimeout(fire, ms));
+  }
+
+  #announce(index: number, pending: readonly InputRequest[]): void {
+    this.#hasSaved = true;
+    const endsDraft = this.#drafts.settle(this.log.entries[index]);
+    this.#bus.saved(this.log.id, this.log.length, endsDraft, this.#onChange);
+    if (this.#agent.root.config.onEvent || this.#options.onEvent) {
+      for (const event of eventsOf(this.log, index, pending)) this.#emit(event);
+    }
+  }
+
+  #emit(event: RunEvent): void {
+    emit(this.#agent.root.config.onEvent, event);
+    emit(this.#options.onEvent, event);
+  }
+
+  #errorFrom(action: ActionOf<"fail">): AskanceError {
+    const error = parse(action.error);
+    const hasCause = error.code === "store_failed" || error.code === "forbidden";
+    const cause = hasCause ? this.#cause : undefined;
+    // A store may say in its own words that it was written by a newer release, say.
+    const { code, message } =
+      error.code === "store_failed" && cause instanceof AskanceError ? cause : error;
+    return new AskanceError(code, message, { issues: error.issues, runId: this.log.id, cause });
+  }
+}

@@ -1,0 +1,28 @@
+/** A queue with one reader. */
+export class Mailbox<T> {
+  readonly #items: T[] = [];
+  #wake: ((item: T) => void) | undefined;
+
+  put(item: T): void {
+    if (this.#wake) this.#wake(item);
+    else this.#items.push(item);
+    this.#wake = undefined;
+  }
+
+  /** For news that says no more twice than once. */
+  putOnce(item: T): void {
+    if (!this.#items.includes(item)) this.put(item);
+  }
+
+  /** The same, but the reader finds it only once something else has woken it. */
+  putQuietly(item: T): void {
+    if (!this.#items.includes(item)) this.#items.push(item);
+  }
+
+  take(): Promise<T> {
+    if (this.#items.length > 0) return Promise.resolve(this.#items.shift() as T);
+    return new Promise((wake) => {
+      this.#wake = wake;
+    });
+  }
+}

@@ -1,0 +1,80 @@
+//! A run's log in memory, for a host in Rust. It answers the lookups of [`Io`](super::Io).
+
+use std::collections::BTreeMap;
+
+use crate::message::{Message, Role};
+use crate::request::Request;
+use crate::run::{Entry, Record, Transcript};
+
+/// The entries that a host has loaded or saved.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    entries: Vec<Entry>,
+    /// By an entry's id and by its tickets, its index.
+    places: BTreeMap<String, u32>,
+}
+
+impl Log {
+    /// Its entries.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Puts these entries in the place of those from the index `from` on.
+    pub fn replace_from(&mut self, from: u32, entries: impl IntoIterator<Item = Entry>) {
+        if (from as usize) < self.entries.len() {
+            self.entries.truncate(from as usize);
+            self.places.retain(|_, index| *index < from);
+        }
+        for entry in entries {
+            let index = self.entries.len() as u32;
+            self.places
+                .extend(entry.tickets.iter().chain([&entry.id]).map(|id| (id.clone(), index)));
+            self.entries.push(entry);
+        }
+    }
+
+    /// See [`Io::find_entry`](super::Io::find_entry).
+    pub fn find_entry(&self, id: &str) -> Option<u32> {
+        self.places.get(id).copied()
+    }
+
+    /// See [`Io::find_key`](super::Io::find_key).
+    pub fn find_key(&self, key: &str) -> Option<u32> {
+        let index = self.entries.iter().position(|entry| entry.key.as_deref() == Some(key))?;
+        Some(index as u32)
+    }
+
+    /// See [`Io::parked`](super::Io::parked).
+    pub fn parked(&self, number: u32) -> Option<String> {
+        self.entries.iter().flat_map(|entry| &entry.parked).nth(number as usize).cloned()
+    }
+
+    /// The settled requests, in the order that they were settled.
+    pub fn settled(&self) -> impl Iterator<Item = &Request> {
+        self.records().filter_map(|record| match record {
+            Record::Settled(request) => Some(&**request),
+            _ => None,
+        })
+    }
+
+    /// A sub-agent's transcript, or with `None` the root's.
+    pub fn messages<'a>(&'a self, of: Option<&'a str>) -> impl Iterator<Item = &'a Message> {
+        self.records().filter_map(move |record| match record {
+            Record::Message(message) if of.is_none() => Some(message),
+            Record::Child { thread, message, .. } if of == Some(thread) => Some(message),
+            _ => None,
+        })
+    }
+
+    /// What to send to the model.
+    pub fn prompt(&self, transcript: &Transcript) -> Vec<Message> {
+        let summary = transcript.summary.map(|summary| Message::new(Role::User, summary));
+        let messages = self.messages(transcript.thread).take(transcript.to as usize);
+        summary.into_iter().chain(messages.skip(transcript.from as usize).cloned()).collect()
+    }
+
+    fn records(&self) -> impl Iterator<Item = &Record> {
+        self.entries.iter().flat_map(|entry| &entry.records)
+    }
+}

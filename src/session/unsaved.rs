@@ -1,0 +1,199 @@
+//! When the store fails, a session leaves what it knows with its process. The next one for that run
+//! then goes on at once, with no lease to wait out and no result to ask a person about.
+
+use std::mem;
+
+use serde::{Deserialize, Serialize};
+
+use super::commit::{CommitId, Mutation};
+use super::jobs::unheard_of;
+use super::store::Backoff;
+use super::{Action, Event, Io, Liveness, Session};
+use crate::error::{Code, Error};
+use crate::json;
+use crate::run::{Completion, Input, Job};
+
+/// For this long after a failure the same words are a retry, even if the run has moved on.
+const RETRY_WINDOW_MS: u64 = 30_000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct UnsavedWork {
+    id: String,
+    /// The run's first entry, since another run may have taken its id since.
+    run: Option<String>,
+    /// Of the drive.
+    token: String,
+    /// The tools that the drive began, and saved no result for.
+    begun: Vec<String>,
+    /// Those of them that have ended.
+    results: Vec<ToolResult>,
+    /// What must be kept out of those results.
+    secrets: Vec<String>,
+    /// Whether the store has refused those results while it took other saves.
+    was_refused: bool,
+    sent: Option<SentCommand>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ToolResult {
+    job: Job,
+    completion: Completion,
+}
+
+/// A command that may have been saved, so that repeating it must add nothing.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SentCommand {
+    digest: Option<u64>,
+    entry: String,
+    /// When it failed.
+    at: u64,
+    /// The longest that it can have made the log.
+    entries: u32,
+}
+
+impl SentCommand {
+    pub(super) fn new(digest: Option<u64>, id: &CommitId) -> Self {
+        Self { digest, entry: id.entry.clone(), at: 0, entries: 0 }
+    }
+
+    fn is_recent(&self, now: u64) -> bool {
+        now.saturating_sub(self.at) < RETRY_WINDOW_MS
+    }
+}
+
+impl<I: Io> Session<'_, I> {
+    /// Leaves nothing after a mere read, or a command that never got as far as a save.
+    pub(super) fn leave_unsaved_work(&mut self) {
+        if self.sent.is_none() && self.jobs.is_empty() {
+            return;
+        }
+        let (at, entries) = (self.io.now().unwrap_or(0), self.io.log_len().saturating_add(1));
+        let result = |input: &Input| match input {
+            Input::Done(job, completion) => {
+                Some(ToolResult { job: job.clone(), completion: completion.clone() })
+            }
+            _ => None,
+        };
+        let work = UnsavedWork {
+            id: self.io.new_id(),
+            run: self.first_entry.clone(),
+            token: self.driver.token.clone(),
+            begun: self.jobs.tool_tickets(),
+            results: self.jobs.ended.iter().filter_map(result).collect(),
+            secrets: self.driver.secrets.spellings.clone(),
+            was_refused: false,
+            sent: self.sent.take().map(|sent| SentCommand { at, entries, ..sent }),
+        };
+        self.keep(&work);
+    }
+
+    fn keep(&self, work: &UnsavedWork) {
+        let has_results = !work.results.is_empty();
+        self.io.act(Action::Keep { id: &work.id, work: &json::text(work), has_results });
+    }
+
+    pub(super) fn unsaved_work(&self) -> Vec<UnsavedWork> {
+        self.io.kept().into_iter().filter_map(|work| json::read(&work).ok()).collect()
+    }
+
+    /// This same command, if it failed before. Retries that follow each other keep its window open.
+    pub(super) fn earlier_try(
+        &self,
+        unsaved: &mut [UnsavedWork],
+        digest: Option<u64>,
+    ) -> Result<Option<SentCommand>, Error> {
+        let is_same = |sent: &SentCommand| digest.is_some() && sent.digest == digest;
+        let found = unsaved.iter_mut().rfind(|work| work.sent.as_ref().is_some_and(is_same));
+        let Some(work) = found else { return Ok(None) };
+        let now = self.now()?;
+        if let Some(sent) = work.sent.as_mut().filter(|sent| sent.is_recent(now)) {
+            sent.at = now;
+            self.keep(work);
+        }
+        Ok(work.sent.clone())
+    }
+
+    /// The id of its entry, unless the same words are now a new message: people do say them again.
+    pub(super) fn entry_to_reuse(&self, sent: SentCommand, mutation: &Mutation) -> Option<String> {
+        let has_moved_on = self.io.log_len() > sent.entries;
+        let is_recent = self.io.now().is_some_and(|now| sent.is_recent(now));
+        (mutation.message().is_none() || !has_moved_on || is_recent).then_some(sent.entry)
+    }
+
+    /// Settles the affairs of other drives before this one acts, and starts nothing.
+    pub(super) async fn reclaim(
+        &mut self,
+        unsaved: Vec<UnsavedWork>,
+        mutation: &Mutation,
+    ) -> Result<(), Error> {
+        let drives = mem::take(&mut self.driver.drives);
+        if self.found().is_some() && !matches!(mutation, Mutation::Delete) {
+            // A drive's own account comes first: it knows which starts it never acted on.
+            for work in &unsaved {
+                let (token, begun) = (work.token.clone(), Some(work.begun.clone()));
+                self.apply(Input::Release { token, begun }).await?;
+            }
+            self.check_holder().await?;
+        }
+        // Another owner's session finds no run, and must not drop its results.
+        let is_theirs = self.found().is_none()
+            && self.stored.as_ref().is_some_and(|stored| stored.run_of(None).is_some());
+        for mut work in unsaved.into_iter().filter(|_| !is_theirs) {
+            let is_wanted = self.found().is_some() && work.run == self.first_entry;
+            let id = work.id.clone();
+            if is_wanted && !matches!(mutation, Mutation::Delete) {
+                self.driver.secrets.spellings.extend_from_slice(&work.secrets);
+                self.save_results(&mut work).await?;
+                if !work.results.is_empty() {
+                    self.keep(&UnsavedWork {
+                        id: self.io.new_id(),
+                        was_refused: true,
+                        sent: None,
+                        ..work
+                    });
+                }
+            }
+            self.io.act(Action::Forget(&id));
+        }
+        self.driver.drives = drives;
+        Ok(())
+    }
+
+    /// Asks the host about the drive that has the lease. Its word counts for more than the clock's.
+    async fn check_holder(&mut self) -> Result<(), Error> {
+        let Some(token) = self.run()?.holder().map(String::from) else { return Ok(()) };
+        self.io.act(Action::CheckDriver(&token));
+        match self.reply().await {
+            Event::Liveness(Liveness::Alive) => self.driver.known_alive = Some(token),
+            Event::Liveness(Liveness::Gone) => {
+                self.apply(Input::Release { token, begun: None }).await?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Leaves in `work` the results that the store refuses. Their calls are then put to a person,
+    /// so that one result that is too large for the store does not keep the run from all else.
+    async fn save_results(&mut self, work: &mut UnsavedWork) -> Result<(), Error> {
+        for ToolResult { job, completion } in mem::take(&mut work.results) {
+            let mutation = Mutation::Advance(vec![Input::Done(job, completion)]);
+            let backoff = if work.was_refused { Backoff::NONE } else { Backoff::FOR_RESULTS };
+            let error = match self.commit_with(&mutation, &self.new_commit_id(), backoff).await {
+                Err(error) if error.code == Code::StoreFailed => error,
+                outcome => {
+                    outcome?;
+                    continue;
+                }
+            };
+            if let Mutation::Advance(mut inputs) = mutation
+                && let Some(Input::Done(job, completion)) = inputs.pop()
+            {
+                let reason = format!("The tool ran, but its result cannot be saved. {error}");
+                self.apply(unheard_of(&job, reason)).await?;
+                work.results.push(ToolResult { job, completion });
+            }
+        }
+        Ok(())
+    }
+}
