@@ -1,4 +1,53 @@
 //! Runs an LLM agent until it needs a person, and continues it anywhere.
+//!
+//! Supply a store, a model and tools. A gated tool then runs only once it is approved, and never
+//! twice by itself, however many processes answer.
+//!
+//! ```
+//! use askance::blocking::{Agent, Code, MemoryStore, Prompt, ToolContext};
+//! use askance::config::{Action, Config, Gate, Tool};
+//! use askance::message::{Reply, ToolCall};
+//! use askance::request::Answer;
+//! use askance::run::{Completion, Failure};
+//!
+//! struct Deployer;
+//!
+//! impl Code for Deployer {
+//!     // This stands for a real model: it calls the tool, and then says that it is done.
+//!     fn model(&self, prompt: &Prompt) -> Result<Reply, Failure> {
+//!         let call = ToolCall { name: "deploy".into(), ..ToolCall::default() };
+//!         Ok(match prompt.messages.len() {
+//!             1 => Reply { tool_calls: vec![call], ..Reply::default() },
+//!             _ => Reply { text: "The site is live.".into(), ..Reply::default() },
+//!         })
+//!     }
+//!
+//!     fn execute(&self, _call: &ToolContext) -> Completion {
+//!         Completion::Value("Deployed.".into())
+//!     }
+//! }
+//!
+//! let mut deploy = Tool::new("deploy", Action::Function);
+//! deploy.requires_confirmation = Gate::Always;
+//! let mut config = Config::default();
+//! config.tools.push(deploy);
+//! let agent = Agent::new(config, Deployer, MemoryStore::default())?;
+//!
+//! let paused = agent.run("release-1", "Deploy the site.")?.run;
+//! let request = paused.pending()[0];
+//! assert_eq!(request.message, "Allow deploy to run?");
+//!
+//! let done = agent.resume("release-1", vec![Answer::approve(&request.id)])?.run;
+//! assert_eq!(done.view().text, Some("The site is live."));
+//! # Ok::<(), askance::error::Error>(())
+//! ```
+//!
+//! | Module | Use it to |
+//! |---|---|
+//! | `blocking` | Run an agent on threads, as above |
+//! | [`session`] | Run one on an async runtime. It makes every decision, and you do the IO |
+//! | [`run`] | Work the state machine by hand |
+//! | [`wire`] | Write a provider's requests, and read its streams |
 
 // A panic would trap the wasm instance, and with it every run in the tab or isolate.
 #![cfg_attr(
@@ -13,6 +62,8 @@
     )
 )]
 
+#[cfg(not(target_arch = "wasm32"))]
+pub mod blocking;
 pub mod config;
 pub mod error;
 #[cfg(any(target_arch = "wasm32", test))]

@@ -36,7 +36,7 @@ pub struct ModelTool<'a> {
 }
 
 impl Config {
-    pub(super) fn briefing(&self) -> Briefing<'_> {
+    pub(crate) fn briefing(&self) -> Briefing<'_> {
         let instructions = self.output.as_ref().map(|output| {
             let schema = json::text(&output.schema);
             format!(

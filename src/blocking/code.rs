@@ -1,0 +1,112 @@
+//! What a program supplies: its model and its tools.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::config::Briefing;
+use crate::json::Value;
+use crate::message::{Message, Reply};
+use crate::request::{Answer, Request};
+use crate::run::{Approval, Completion, Failure, Run, Verdict};
+
+/// An agent's code, and that of its sub-agents. Each call has a thread of its own.
+pub trait Code: Send + Sync + 'static {
+    /// Calls the model. [`wire`](crate::wire) writes the providers' requests, and reads their replies.
+    ///
+    /// # Errors
+    /// The run then fails, and can be resumed.
+    fn model(&self, prompt: &Prompt) -> Result<Reply, Failure>;
+
+    /// Runs a tool. Its result is a [`Completion::Value`], or else `Result`, `NeedsInput`, `Failed`
+    /// or `Unknown`. A panic is an unknown outcome.
+    fn execute(&self, call: &ToolContext) -> Completion;
+
+    /// For a tool with [`Gate::Predicate`](crate::config::Gate): whether a person must approve.
+    fn requires_confirmation(&self, _call: &ToolContext) -> bool {
+        true
+    }
+
+    /// Whether this answer may come in. By default, any may.
+    fn authorize(&self, _run: &Run, _request: &Request, _answer: &Answer) -> bool {
+        true
+    }
+
+    /// With [`Config::notify`](crate::config::Config::notify): tells someone that a request has
+    /// opened or settled.
+    ///
+    /// # Errors
+    /// A later call or sweep tries again.
+    fn notify(&self, _run: &Run, _request: &Request) -> Result<(), Failure> {
+        Err(missing("notify"))
+    }
+
+    /// With `compact_at_tokens`: summarises the prompt's messages.
+    ///
+    /// # Errors
+    /// The run then fails, and can be resumed.
+    fn summarize(&self, _prompt: &Prompt) -> Result<String, Failure> {
+        Err(missing("summarize"))
+    }
+
+    /// For a [refined](crate::config::Shape::refined) input of this tool, or with no tool for the
+    /// agent's output: checks a value.
+    ///
+    /// # Errors
+    /// The value is then not valid.
+    fn validate(
+        &self,
+        _path: &[String],
+        _tool: Option<&str>,
+        _value: &Value,
+    ) -> Result<Verdict, Failure> {
+        Err(missing("validate"))
+    }
+}
+
+fn missing(method: &str) -> Failure {
+    Failure::new("invalid_config", format!("The agent's code has no {method}."))
+}
+
+/// What a model is asked.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Prompt<'a> {
+    /// The run.
+    pub run_id: &'a str,
+    /// The sub-agent tools that lead to the agent whose model is meant.
+    pub path: &'a [String],
+    /// Its tools, and what to add to your instructions.
+    pub briefing: Briefing<'a>,
+    /// The transcript.
+    pub messages: Vec<Message>,
+}
+
+/// A call, as its tool gets it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ToolContext {
+    /// The run.
+    pub run_id: String,
+    /// The sub-agent tools that lead to the agent whose tool is meant.
+    pub path: Vec<String>,
+    /// The tool's name.
+    pub tool: String,
+    /// Exactly what was approved.
+    pub args: Value,
+    /// The same across retries and restores. Pass it on to the service that the tool calls.
+    pub idempotency_key: String,
+    /// Who let it run.
+    pub approval: Option<Approval>,
+    /// After a [`NeedsInput`](crate::request::NeedsInput): `{ input, state }`.
+    pub resumed: Option<Value>,
+    /// The run's.
+    pub metadata: Option<Value>,
+    pub(super) aborted: Arc<AtomicBool>,
+}
+
+impl ToolContext {
+    /// Whether the run was cancelled, or the tool's time is up.
+    pub fn is_aborted(&self) -> bool {
+        self.aborted.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,69 @@
+//! Turns an effect into work for a thread.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::{Prompt, Shared, ToolContext};
+use crate::run::{Completion, Effect, Failure, Invocation, Run, Task};
+use crate::session::Log;
+
+pub(super) type Work = Box<dyn FnOnce(&Shared) -> Completion + Send>;
+
+pub(super) fn work_for(effect: &Effect, run: &Run, log: &Log, aborted: Arc<AtomicBool>) -> Work {
+    let (job, run_id) = (effect.job.clone(), run.id().to_owned());
+    let context = |call: &Invocation| ToolContext {
+        run_id: run_id.clone(),
+        path: job.path.clone(),
+        tool: job.tool.clone().unwrap_or_default(),
+        args: call.args.clone(),
+        idempotency_key: call.idempotency_key.into(),
+        approval: call.approval.cloned(),
+        resumed: call.resumed.cloned(),
+        metadata: call.metadata.cloned(),
+        aborted,
+    };
+    match &effect.task {
+        Task::Model(transcript) | Task::Summarize(transcript) => {
+            let (messages, summarizes) =
+                (log.prompt(transcript), matches!(effect.task, Task::Summarize(_)));
+            Box::new(move |Shared { config, code, .. }| {
+                let briefing = config.agent_at(&job.path).unwrap_or(config).briefing();
+                let prompt = Prompt { run_id: &run_id, path: &job.path, briefing, messages };
+                let ending = match summarizes {
+                    true => code.summarize(&prompt).map(Completion::Summary),
+                    false => code.model(&prompt).map(Completion::Reply),
+                };
+                ending.unwrap_or_else(Completion::Failed)
+            })
+        }
+        Task::Validate { value } => {
+            let value = value.clone();
+            Box::new(move |agent| {
+                let verdict = agent.code.validate(&job.path, job.tool.as_deref(), &value);
+                verdict.map_or_else(Completion::Failed, Completion::Verdict)
+            })
+        }
+        Task::Gate(call) => {
+            let call = context(call);
+            Box::new(move |agent| Completion::Gate(agent.code.requires_confirmation(&call).into()))
+        }
+        // Only JavaScript's validators give values that have to be made again, such as dates.
+        Task::Execute(Invocation { source: Some(_), .. }) => Box::new(|_| {
+            let reason = "Not run: its arguments were made by a validator that this agent lacks.";
+            Completion::Failed(Failure::new("invalid_config", reason))
+        }),
+        Task::Execute(call) => {
+            let call = context(call);
+            Box::new(move |agent| agent.code.execute(&call))
+        }
+        Task::Notify(id) => {
+            let request =
+                run.pending().into_iter().chain(log.settled()).find(|request| request.id == *id);
+            let (run, request) = (run.clone(), request.cloned());
+            Box::new(move |agent| {
+                let told = request.map_or(Ok(()), |request| agent.code.notify(&run, &request));
+                told.map_or_else(Completion::Failed, |()| Completion::Notified)
+            })
+        }
+    }
+}
