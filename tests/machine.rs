@@ -231,6 +231,6 @@ fn a_snapshot_cut_anywhere_is_invalid_and_a_newer_one_is_named() {
     for end in 0..text.len() {
         assert_eq!(Snapshot::read(&text[..end]).unwrap_err().code, Code::InvalidSnapshot);
     }
-    let newer = text.replacen(r#""askance":1"#, r#""askance":2"#, 1);
+    let newer = text.replacen(r#""askance":2"#, r#""askance":3"#, 1);
     assert_eq!(Snapshot::read(&newer).unwrap_err().code, Code::NewerFormat);
 }

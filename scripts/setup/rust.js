@@ -35,16 +35,17 @@ function rustupAdd(kind, name) {
  * @param {string} crate
  * @param {string} program
  * @param {string} version
+ * @param {string[]} [flags] For `cargo install`.
  */
-function provide(crate, program, version) {
+function provide(crate, program, version, flags = []) {
   const fits = () => outputOf(program, ["--version"])?.split(/\s+/)[1] === version;
   if (fits()) return;
   const home = inCache(`${crate}-${version}`);
   process.env.PATH = inCache(`${crate}-${version}`, "bin") + delimiter + process.env.PATH;
   if (fits()) return;
   say(`Building ${crate} ${version} into ${home}. This takes a few minutes, once`);
-  run("cargo", ["install", crate, "--version", version, "--root", home, "--force"], {
-    env: QUICK_BUILD,
+  run("cargo", ["install", crate, "--version", version, "--root", home, "--force", ...flags], {
+    env: { ...QUICK_BUILD, CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS: "fallback" },
     hint: `Cannot build ${crate}. Put version ${version} of ${program} on PATH, and try again.`,
   });
 }
@@ -61,7 +62,8 @@ export function setUpWasmTools() {
 
 export function setUpWasmPack() {
   setUpWasmTools();
-  provide("wasm-pack", "wasm-pack", WASM_PACK_VERSION);
+  // Its dependencies' latest versions need a newer Rust than this project does.
+  provide("wasm-pack", "wasm-pack", WASM_PACK_VERSION, ["--locked"]);
 }
 
 /** @param {"clippy" | "rustfmt"} component */

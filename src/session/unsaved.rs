@@ -47,7 +47,7 @@ pub(super) struct SentCommand {
     entry: String,
     /// When it failed.
     at: u64,
-    /// The longest that it can have made the log.
+    /// How long the log was then.
     entries: u32,
 }
 
@@ -67,7 +67,7 @@ impl<I: Io> Session<'_, I> {
         if self.sent.is_none() && self.jobs.is_empty() {
             return;
         }
-        let (at, entries) = (self.io.now().unwrap_or(0), self.io.log_len().saturating_add(1));
+        let (at, entries) = (self.io.now().unwrap_or(0), self.io.log_len());
         let result = |input: &Input| match input {
             Input::Done(job, completion) => {
                 Some(ToolResult { job: job.clone(), completion: completion.clone() })
@@ -115,7 +115,8 @@ impl<I: Io> Session<'_, I> {
 
     /// The id of its entry, unless the same words are now a new message: people do say them again.
     pub(super) fn entry_to_reuse(&self, sent: SentCommand, mutation: &Mutation) -> Option<String> {
-        let has_moved_on = self.io.log_len() > sent.entries;
+        let own = self.io.find_entry(&sent.entry).map_or(0, |index| index.saturating_add(1));
+        let has_moved_on = self.io.log_len() > sent.entries.max(own);
         let is_recent = self.io.now().is_some_and(|now| sent.is_recent(now));
         (mutation.message().is_none() || !has_moved_on || is_recent).then_some(sent.entry)
     }

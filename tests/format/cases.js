@@ -9,6 +9,8 @@ const ERASE = ["erase", { file: "notes.txt" }];
 const ASK = ["ask_user", { question: "What is it for?" }];
 const ECHO = ["echo", { value: "é 😀" }];
 
+const BULKY = ["echo", { value: "x".repeat(9000) }];
+
 const answering = (input) => (agent, run) => agent.resume(run, respond(run.pending[0], input));
 const approving = answering({ approved: true });
 
@@ -146,10 +148,23 @@ export const CASES = {
   },
 };
 
+/** Those that format 1 could not hold. */
+export const CASES_SINCE_FORMAT_2 = {
+  // The result waits behind the first call for a save, and so moves to the log.
+  parked: {
+    turns: [[PAY, BULKY, ERASE]],
+    then: (agent, run) => agent.answer(run, reject(run.pending[1])),
+    finish: approving,
+    executed: [PAY],
+    outcomes: ["ok", "ok", "rejected"],
+    says: "x".repeat(9000),
+  },
+};
+
 /** Makes a case's calls, and then repeats all that it has read. */
 export function model({ messages }, { runId }) {
   // A sub-agent's task is the name of another case.
-  const { turns } = CASES[messages[0].content] ?? CASES[runId];
+  const { turns } = CASES[messages[0].content] ?? CASES[runId] ?? CASES_SINCE_FORMAT_2[runId];
   const lastTurn = messages.findLast(({ toolCalls }) => toolCalls)?.toolCalls[0].id.split("_")[1];
   const isSummary = messages[0].content.includes("It echoed.");
   const turn = lastTurn === undefined ? Number(isSummary) : Number(lastTurn) + 1;

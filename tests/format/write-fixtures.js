@@ -1,12 +1,12 @@
-// node tests/format/write-fixtures.js: stores each case that has no fixture yet.
-// A fixture that exists is what some release wrote, so it is never written again.
+// node tests/format/write-fixtures.js: stores each case that has no fixture of format 2.
+// A released fixture must never change, so one that exists is not written again.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { memoryStore } from "askance";
 import { agentWith } from "./agent.js";
-import { CASES, model, WRITTEN_AT } from "./cases.js";
+import { CASES, CASES_SINCE_FORMAT_2, model, WRITTEN_AT } from "./cases.js";
 
 function write(path, text) {
-  const url = new URL(`../fixtures/format-1/${path}`, import.meta.url);
+  const url = new URL(`../fixtures/format-2/${path}`, import.meta.url);
   mkdirSync(new URL(".", url), { recursive: true });
   if (!existsSync(url)) writeFileSync(url, `${text}\n`);
 }
@@ -42,7 +42,8 @@ async function make(id, { then, at, settings }) {
   await keep();
 }
 
-for (const [id, recipe] of Object.entries(CASES)) await make(id, recipe);
+for (const [id, recipe] of Object.entries({ ...CASES, ...CASES_SINCE_FORMAT_2 }))
+  await make(id, recipe);
 
 CASES.deleted = CASES.confirmation;
 await make("deleted", {

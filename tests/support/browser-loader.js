@@ -1,8 +1,4 @@
-// Stands in for the loaders in src/js/wasm: tests/browser.rs hands in the driver that it compiled.
-let engine;
+// Stands in for the loaders in src/js/wasm. The test runner's module has all that the crate exports.
+const RUNNER = "/wasm-bindgen-test";
 
-export function useEngine(prepare, operate, snapshotLimit) {
-  engine = { prepare, operate, snapshotLimit };
-}
-
-export const load = () => engine;
+export const load = () => import(RUNNER);
