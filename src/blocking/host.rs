@@ -91,7 +91,9 @@ impl Host {
     fn spawn(&self, on_panic: Delivery, work: impl FnOnce(&Shared) -> Delivery + Send + 'static) {
         let (agent, deliveries) = (Arc::clone(&self.agent), self.deliveries.0.clone());
         thread::spawn(move || {
-            deliveries.send(catch_unwind(AssertUnwindSafe(|| work(&agent))).unwrap_or(on_panic))
+            let delivery = catch_unwind(AssertUnwindSafe(|| work(&agent))).unwrap_or(on_panic);
+            // The session may have ended, if it gave this work up.
+            let _ = deliveries.send(delivery);
         });
     }
 

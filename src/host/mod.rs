@@ -11,7 +11,7 @@ mod provider;
 mod session;
 #[cfg(target_arch = "wasm32")]
 mod text;
-#[cfg(all(test, not(target_arch = "wasm32")))]
+#[cfg(test)]
 mod typescript;
 
 /// It is smaller and faster than the default.

@@ -21,18 +21,26 @@ import type { JsonText } from "./json-text.js";
 import type { LogEntry as Entry, View } from "./log.js";
 "#;
 
-impl TS for crate::json::Value {
-    type WithoutGenerics = Self;
-    type OptionInnerType = Self;
+macro_rules! written_as {
+    ($type:ty, $name:literal) => {
+        impl TS for $type {
+            type WithoutGenerics = Self;
+            type OptionInnerType = Self;
 
-    fn name(_: &Config) -> String {
-        "unknown".into()
-    }
+            fn name(_: &Config) -> String {
+                $name.into()
+            }
 
-    fn inline(config: &Config) -> String {
-        Self::name(config)
-    }
+            fn inline(_: &Config) -> String {
+                $name.into()
+            }
+        }
+    };
 }
+
+written_as!(crate::json::Value, "unknown");
+#[cfg(target_arch = "wasm32")]
+written_as!(super::text::Text, "string");
 
 macro_rules! declarations {
     ($config:expr; $($type:ty),*) => { [$(format!("export {}\n", <$type>::decl($config))),*] };

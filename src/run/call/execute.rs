@@ -158,10 +158,7 @@ impl Call {
         let Stage::Delegated(child) = &mut self.stage else { return };
         child.tidy(step);
         if let Phase::Finished(ending) = &child.phase {
-            let text = ending
-                .output
-                .as_ref()
-                .map_or_else(|| ending.text.clone(), |output| json::text(output));
+            let text = ending.output.as_ref().map_or_else(|| ending.text.clone(), json::text);
             if ending.truncated {
                 self.finish(Outcome::Error, format!("The sub-agent did not finish. {text}"), step);
             } else {
