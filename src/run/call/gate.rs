@@ -38,10 +38,11 @@ impl Call {
         self.digest(&self.schema.as_deref().unwrap_or_default().into())
     }
 
-    /// Lets the call's approval stand for the rest of the run.
+    /// Lets the call's approval stand for the rest of the run, unless its tool no longer allows it.
     pub(super) fn grant(&self, step: &mut Step) {
         let tool = self.grant_name();
         if let Some(approval) = self.approval.clone()
+            && self.tool_in(step.config).is_none_or(|tool| tool.allow_remember)
             && step.run.remembered.iter().all(|grant| grant.tool != tool)
         {
             step.run.remembered.push(Grant { tool, approval, unknown: UnknownMembers::new() });

@@ -282,6 +282,7 @@ impl Call {
     /// Ends a call that may not start. Only one that never did is reported as not run.
     fn refuse(&mut self, outcome: Outcome, why: &str, step: &mut Step) {
         if self.starts == 0 {
+            self.revoke_grant(step);
             return self.finish(outcome, format!("Not run: {why}"), step);
         }
         let what = "This call was started, and may have had its effect, but was not run again";
@@ -289,9 +290,6 @@ impl Call {
     }
 
     fn conclude(&mut self, outcome: Outcome, content: Value, step: &mut Step) {
-        if self.starts == 0 && outcome != Outcome::Ok {
-            self.revoke_grant(step);
-        }
         step.records.push(Record::Finished(CallRecord { outcome: Some(outcome), ..self.record() }));
         self.stage = Stage::Done { outcome, content: self.disclose(content).into() };
         (self.args, self.source, self.amendment) = (Value::Null, None, None);

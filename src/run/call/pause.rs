@@ -216,6 +216,9 @@ impl Call {
             _ if self.schema.is_none() => (outcome, "No answer"),
             _ => (outcome, "Not run"),
         };
+        if self.starts == 0 {
+            self.revoke_grant(step);
+        }
         self.settle(status, answer.map(|answer| (answer, None)), step);
         self.finish(outcome, noted(format!("{what}: {why}."), answer), step);
     }

@@ -90,9 +90,9 @@ impl Call {
     }
 
     fn is_known_to_fit(&self, tool: &Tool, step: &Step) -> bool {
-        // A validator of the host's may have gained a rule that its JSON Schema does not show. With
-        // `reparse` it runs at the start anyway, and format 1 did not keep what it was given.
-        let may_be_stricter = tool.input.refined && !self.reparse && !self.migrated;
+        // A validator of the host's may have gained a rule that its JSON Schema does not show.
+        // Format 1 kept what the validator was given only with `reparse`.
+        let may_be_stricter = tool.input.refined && (self.reparse || !self.migrated);
         (self.schema == tool.fingerprint() && !may_be_stricter)
             || step.driver.rechecks.passed.get(&self.key) == Some(&json::digest(&self.args).into())
     }
@@ -187,9 +187,10 @@ impl Call {
         let Some(tool) = self.tool_in(step.config) else {
             return if step.config.model { Err(self.tool_is_gone()) } else { Ok(()) };
         };
-        let mut secrets = request.fields.iter().filter(|field| field.secret);
-        if let Some(field) = secrets.find(|field| !tool.is_secret(&field.name)) {
-            return Err(self.tool_changed(&format!("it would now save \"{}\"", field.name)));
+        let mut fields = request.fields.iter();
+        if let Some(field) = fields.find(|field| field.secret != tool.is_secret(&field.name)) {
+            let change = if field.secret { "no longer" } else { "now" };
+            return Err(self.tool_changed(&format!("\"{}\" is {change} a secret", field.name)));
         }
         if let Some(reason) = self.objection(tool) {
             return Err(self.tool_changed(&reason));
@@ -223,10 +224,10 @@ impl Call {
         self.refit(verdict, tool, env).map(drop).map_err(|reason| self.tool_changed(&reason))
     }
 
-    /// Whether a new schema refuses what the model wrote, which no answer of fields can mend.
+    /// Whether a new schema refuses more than the fields that were asked for, which no answer mends.
     pub(super) fn is_outdated_by(&self, issues: &[Issue], tool: &Tool) -> bool {
         let is_persons = |issue: &Issue| {
-            let mut fields = tool.user_input_fields.iter().chain(&tool.secret_fields);
+            let mut fields = self.supplied.iter().chain(&tool.secret_fields);
             fields.any(|field| json::is_within(&issue.path, &json::pointer("", field)))
         };
         self.amendment.as_ref().is_some_and(|new| new.kind == Kind::UserInput)
