@@ -19,7 +19,7 @@ export interface Sweep {
 }
 
 export class Sweeper {
-  /** Runs that were swept in vain, the latest last. They stay first among the due, so they wait. */
+  /** Runs that were swept in vain, or still are. They stay first among the due, so they wait. */
   readonly #fruitless = new Set<string>();
 
   /** Returns the ids of the runs that changed. A failure is thrown when the others are done. */
@@ -33,17 +33,19 @@ export class Sweeper {
     const take = async (run: RunSummary) => {
       const [{ id }, changing] = [run, sweepOne(run)];
       swept.add(id);
+      // To the end of the line.
+      this.#fruitless.delete(id);
+      this.#fruitless.add(id);
       const outcome = changing.catch((error) => void failures.push(error));
       settlesWithin(changing, SLOW_MS).then(() => {
         busy--;
         freed.putOnce(true);
       });
       const hasChanged = await outcome;
-      this.#fruitless.delete(id);
-      if (hasChanged) return;
+      if (hasChanged) return void this.#fruitless.delete(id);
       swept.delete(id);
-      this.#fruitless.add(id);
-      if (hasChanged === false) places++;
+      // A failure may have cost work, so it cannot be free for ever.
+      if (hasChanged === false || failures.length <= limit) places++;
     };
 
     try {
