@@ -3,7 +3,7 @@ import { COMPLETION, type InputNeeded } from "../tool.js";
 import type { Message, ModelCall } from "../types/model.js";
 import type { Run } from "../types/run.js";
 import type { ToolContext } from "../types/tool.js";
-import { freeze, whatIsNotJson } from "../util/plain.js";
+import { freeze, isObject, whatIsNotJson } from "../util/plain.js";
 import { agentAt, type PreparedAgent, type ToolCode, toolOf } from "./agent.js";
 import { completed, failed, returned } from "./endings.js";
 import { revived } from "./instances.js";
@@ -68,7 +68,8 @@ async function attempt({ job, task }: Effect, cx: EffectContext): Promise<Ending
 
 async function execute(tool: ToolCode, args: unknown, ctx: ToolContext): Promise<Ending> {
   let result = await tool.execute?.(args, ctx);
-  if (isGenerator(result)) result = await lastValueOf(result, ctx.signal);
+  const steps = iteratorOf(result);
+  if (steps) result = await lastValueOf(steps, ctx.signal);
   const completion = markOf(result);
   if (!completion) return returned(result);
   const { needsInput } = completion as { needsInput?: InputNeeded };
@@ -78,20 +79,27 @@ async function execute(tool: ToolCode, args: unknown, ctx: ToolContext): Promise
   return completed(completion);
 }
 
-type AnyGenerator = AsyncGenerator<unknown, unknown> | Generator<unknown, unknown>;
+type AnyIterator = AsyncIterator<unknown, unknown> | Iterator<unknown, unknown>;
 
-const isGenerator = (value: unknown): value is AnyGenerator =>
-  typeof value === "object" &&
-  ["next", "throw"].every((name) => typeof Reflect.get(value ?? {}, name) === "function");
+/** Of a generator or another async iterable, whose work is not done until it is read. */
+function iteratorOf(value: unknown): AnyIterator | undefined {
+  if (!isObject(value)) return undefined;
+  if (typeof value.next === "function" && typeof value.throw === "function") {
+    return value as unknown as AnyIterator;
+  }
+  // The last chunk of a stream would pass for all of it.
+  if ("getReader" in value || "pipe" in value) return undefined;
+  return (value as Partial<AsyncIterable<unknown>>)[Symbol.asyncIterator]?.();
+}
 
 /** What it returns, or else what it yielded last. After an abort it ends at its next `yield`. */
-async function lastValueOf(generator: AnyGenerator, signal: AbortSignal): Promise<unknown> {
+async function lastValueOf(generator: AnyIterator, signal: AbortSignal): Promise<unknown> {
   let last: unknown;
   let step = await generator.next();
   while (!step.done) {
     last = step.value;
     if (signal.aborted) {
-      await generator.return(undefined);
+      await generator.return?.();
       signal.throwIfAborted();
     }
     step = await generator.next();
