@@ -1,4 +1,5 @@
 // Never run: tsc checks it, and fails too if a line that is marked as an error compiles.
+import { jsonSchema, zodSchema } from "ai";
 import { approve, createAgent, type Json, tool } from "askance";
 import { z } from "zod";
 
@@ -22,6 +23,11 @@ const mail = tool({
   execute: (args) => same<Args>()(args, true),
 });
 tool({ name: "plain", input: { type: "object" }, execute: (args: { n: number }) => args.n });
+// The AI SDK's wrappers count as JSON Schema, so they too leave the type to `execute`.
+for (const wrapped of [zodSchema(input), jsonSchema({ type: "object" })]) {
+  tool({ name: "wrapped", input: wrapped, execute: (args: Args) => args.to });
+  createAgent({ output: wrapped });
+}
 
 // @ts-expect-error: no such argument
 tool({ name: "mail", input, execute: (args) => args.from });

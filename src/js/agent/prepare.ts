@@ -23,8 +23,8 @@ export function prepare(wasm: Wasm, config: Config, store: Store): PreparedAgent
     typeof store?.load === "function" && typeof store.save === "function",
     "store must have load, save and list",
   );
-  const spec = encode("the configuration", agentSpec(config), "invalid_config");
   try {
+    const spec = encode("the configuration", agentSpec(config), "invalid_config");
     const handle = handleOf(wasm, spec);
     const briefing =
       briefings.get(handle) ?? parseFrozen<Briefing>(guarded(() => handle.briefing()));

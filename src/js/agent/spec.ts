@@ -2,7 +2,7 @@
 import { AskanceError, messageOf } from "../error.js";
 import { isInstance } from "../options.js";
 import { type Config, type ToolCode, toolsOf } from "../runtime/agent.js";
-import { fieldsOf, unwrapped, validatorOf } from "../runtime/standard-schema.js";
+import { fieldsOf, holdsWrapper, unwrapped, validatorOf } from "../runtime/standard-schema.js";
 import { ACTION, AGENT } from "../tool.js";
 import type { JsonSchema } from "../types/json.js";
 import { hasLoneSurrogate, isCount, isObject, whatIsNotJson } from "../util/plain.js";
@@ -100,6 +100,7 @@ function shape(given: object, where: string): object {
     const hidden = Reflect.ownKeys(source).map((key) => Reflect.get(source, key));
     const alien = whatIsNotJson(source, true) ?? (hidden.some(isCode) && "a function");
     expect(!alien, `${where} must be plain JSON Schema throughout, but holds ${alien}`);
+    expect(!holdsWrapper(source), `${where} may be wrapped in jsonSchema() only as a whole`);
     return { schema: source };
   }
   let schema = converted.get(source);

@@ -43,6 +43,12 @@ export function unwrapped<T>(given: T): T | JsonSchema | StandardSchema {
   return schema;
 }
 
+/** Whether one of those wrappers is anywhere within JSON data. */
+export const holdsWrapper = (data: unknown): boolean =>
+  typeof data === "object" &&
+  data !== null &&
+  (AI_SDK_SCHEMA in data || Object.values(data).some(holdsWrapper));
+
 export const validatorOf = (schema: unknown): Standard | undefined =>
   (unwrapped(schema) as ZodLike | undefined)?.["~standard"];
 

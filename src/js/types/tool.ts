@@ -61,7 +61,7 @@ export type Gate = boolean | { readonly message: string; readonly details?: unkn
 export interface ToolOptions<Args> {
   readonly name: string;
   readonly description?: string;
-  /** Default: no arguments. */
+  /** Also takes the AI SDK's `jsonSchema()` and `zodSchema()`. Default: no arguments. */
   readonly input?: StandardSchema<Args> | JsonSchema;
   readonly requiresConfirmation?: boolean | ((args: Args, ctx: ToolContext) => Awaitable<Gate>);
   /** The person supplies these; they are not in the model's schema. */
