@@ -2,7 +2,7 @@
 import { extendDraft } from "../draft-deltas.js";
 import type { Delta } from "../types/model.js";
 import type { Draft, RunEvent } from "../types/run.js";
-import type { LogEntry } from "./log.js";
+import type { LogEntry } from "./entry.js";
 
 interface Writing {
   readonly path: readonly string[];

@@ -2,7 +2,8 @@
 import type { InputRequest } from "../types/request.js";
 import type { RunEvent } from "../types/run.js";
 import { freeze } from "../util/plain.js";
-import type { Log, LogRecord } from "./log.js";
+import type { LogRecord } from "./entry.js";
+import type { Log } from "./log.js";
 
 /** The events of the entry at `index`, without those of its first `from` records. */
 export function eventsOf(

@@ -2,7 +2,7 @@
 import { AskanceError, messageOf } from "../error.js";
 import type { Entry } from "../types/store.js";
 import { encode, isObject } from "../util/plain.js";
-import type { LogEntry } from "./log.js";
+import type { LogEntry } from "./entry.js";
 import type { Imported, Piece } from "./protocol.js";
 
 /** How much the wasm is given at a time, unless one piece is larger. */

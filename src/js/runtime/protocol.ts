@@ -4,8 +4,8 @@ import type { Attempt } from "../types/agent.js";
 import type { InputRequest } from "../types/request.js";
 import type { Change } from "../types/store.js";
 import type { Approval, ToolContext } from "../types/tool.js";
+import type { LogEntry as Entry, View } from "./entry.js";
 import type { JsonText } from "./json-text.js";
-import type { LogEntry as Entry, View } from "./log.js";
 
 export type Command = { verb: Verb, runId: string, token: string, owner?: string, idempotencyKey?: string,
 /**

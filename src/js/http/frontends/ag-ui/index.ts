@@ -4,7 +4,7 @@ import type { Part } from "../../../types/model.js";
 import type { Answer } from "../../../types/request.js";
 import { isObject } from "../../../util/plain.js";
 import { refuse } from "../../problem.js";
-import type { Frontend } from "../index.js";
+import type { Frontend } from "../frontend.js";
 import { relay } from "../relay.js";
 import {
   contentFrom,

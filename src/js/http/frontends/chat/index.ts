@@ -1,7 +1,7 @@
 // POST /v1/chat: reads what the AI SDK's `useChat` posts.
 import type { Part } from "../../../types/model.js";
 import type { Answer, InputRequest } from "../../../types/request.js";
-import type { Frontend } from "../index.js";
+import type { Frontend } from "../frontend.js";
 import { relay } from "../relay.js";
 import {
   contentFrom,
