@@ -8,21 +8,20 @@ import type { Change } from "../types/store.js";
 import { newId } from "../util/ids.js";
 import { emit } from "../util/listeners.js";
 import { Mailbox } from "../util/mailbox.js";
-import { freeze } from "../util/plain.js";
 import { guarded, onTrap } from "../wasm/trap.js";
-import { agentsAlong, type PreparedAgent, timeOf } from "./agent.js";
+import { type PreparedAgent, timeOf } from "./agent.js";
+import { authorize } from "./authorize.js";
 import { type Bus, busOf, type RunChange } from "./bus.js";
 import { Drafts } from "./drafts.js";
-import { perform } from "./effects.js";
 import { eventsOf } from "./events.js";
 import { handleOf } from "./handles.js";
 import type { ImportedLog } from "./imported-log.js";
+import { Jobs } from "./jobs.js";
 import { type JsonText, parse } from "./json-text.js";
 import type { Log, Reply } from "./log.js";
 import { memoryOf, type ProcessMemory } from "./memory.js";
 import { matches } from "./patterns.js";
-import type { Action, Command, Effect, Ending, Event } from "./protocol.js";
-import { runValidator } from "./validate.js";
+import type { Action, Command, Effect, Event } from "./protocol.js";
 
 type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
 
@@ -43,11 +42,9 @@ export class SessionHost {
   readonly #bus: Bus;
   readonly #memory: ProcessMemory;
   readonly #drafts: Drafts;
+  readonly #jobs: Jobs;
   readonly #events = new Mailbox<Event | (() => Event | undefined)>();
-  readonly #controllers = new Map<string, AbortController>();
   readonly #timers = new Map<number, ReturnType<typeof setTimeout>>();
-  /** Validations that could not be had at once, by ticket. */
-  readonly #validations = new Map<string, Promise<Ending>>();
   #requests = 0;
   #hasSaved = false;
   /** What the store or `authorize` last threw. */
@@ -65,6 +62,7 @@ export class SessionHost {
       this.#bus.wrote(delta, log.length, draft);
       this.#emit(delta);
     });
+    this.#jobs = new Jobs({ agent, log, context: options.context }, this.#drafts);
   }
 
   /** Gives the caller's result. The loop goes on after that while a tool is still running. */
@@ -105,7 +103,7 @@ export class SessionHost {
       guarded(() => session.free());
     } catch (error) {
       for (const timer of this.#timers.values()) clearTimeout(timer);
-      for (const controller of this.#controllers.values()) controller.abort(error);
+      this.#jobs.abortAll(error);
       throw error;
     } finally {
       unlisten();
@@ -125,8 +123,7 @@ export class SessionHost {
       case "perform":
         return this.#perform(action);
       case "abort":
-        this.#drafts.end(action.ticket);
-        return this.#controllers.get(action.ticket)?.abort(this.#options.signal?.reason);
+        return this.#jobs.abort(action.ticket, this.#options.signal?.reason);
       case "endDraft":
         return this.#drafts.end(action.ticket);
       case "setTimer":
@@ -185,10 +182,7 @@ export class SessionHost {
 
   validateAtOnce(effect: JsonText<Effect & { task: { validate: { value: unknown } } }>) {
     const { job, task } = parse(effect);
-    const ending = runValidator(job, task.validate.value, this.#agent.root);
-    if (!("then" in ending)) return ending;
-    this.#validations.set(job.ticket, Promise.resolve(ending));
-    return undefined;
+    return this.#jobs.validateAtOnce(job, task.validate.value);
   }
 
   readonly #onChange = ({ saved }: RunChange): void => {
@@ -230,23 +224,10 @@ export class SessionHost {
     return summary.status === "deleted" ? { ...change, replace: true } : change;
   }
 
-  /** A sub-agent's own `authorize` must agree too. */
-  async #authorize(action: ActionOf<"authorize">): Promise<Reply> {
-    const run = this.log.run(action.run);
-    let authorized = 0;
-    const reply = () => ({ authorized });
-    try {
-      for (const { request, answer } of freeze(parse(action.attempts))) {
-        for (const { config } of agentsAlong(this.#agent.root, request.path)) {
-          if (config.authorize && (await config.authorize({ run, request, answer })) !== true)
-            return reply;
-        }
-        authorized++;
-      }
-    } catch (cause) {
-      this.#cause = cause;
-    }
-    return reply;
+  async #authorize({ run, attempts }: ActionOf<"authorize">): Promise<Reply> {
+    const { authorized, cause } = await authorize(this.#agent.root, this.log.run(run), attempts);
+    if (cause !== undefined) this.#cause = cause;
+    return () => ({ authorized });
   }
 
   async #checkDriver(token: string): Promise<Reply> {
@@ -258,19 +239,9 @@ export class SessionHost {
 
   #perform(action: ActionOf<"perform">): void {
     const run = action.run === undefined ? undefined : this.log.run(action.run);
-    const shared = { agent: this.#agent, log: this.log, context: this.#options.context, run };
     for (const effect of parse(action.effects)) {
-      const { ticket, path } = effect.job;
-      const controller = new AbortController();
-      const emit = "model" in effect.task ? this.#drafts.begin(ticket, path) : undefined;
-      this.#controllers.set(ticket, controller);
-      const ended =
-        this.#validations.get(ticket) ?? perform(effect, { ...shared, controller, emit });
-      this.#validations.delete(ticket);
-      ended.then((ending) => {
-        this.#controllers.delete(ticket);
-        this.#events.put({ done: { ticket, ending } });
-      });
+      const { ticket } = effect.job;
+      this.#jobs.begin(effect, run, (ending) => this.#events.put({ done: { ticket, ending } }));
     }
   }
 
