@@ -5,7 +5,7 @@ import { busOf, type RunChange } from "../runtime/bus.js";
 import { handleOf } from "../runtime/handles.js";
 import { Mailbox } from "../util/mailbox.js";
 import { settlesWithin, unlessAborted } from "../util/waiting.js";
-import { guarded, hasTrapped } from "../wasm/trap.js";
+import { guarded } from "../wasm/trap.js";
 import { pollingOf } from "./command.js";
 import { RunReader } from "./reader.js";
 
@@ -81,13 +81,7 @@ export class Follower {
 
   /** Asks for a read after a while, unless there has been one beyond the first `reads` by then. */
   #poll(reads: number): void {
-    const { wasm, spec } = this.#agent;
-    const { pollMs, maxPollMs } = pollingOf(this.#agent);
-    if (!hasTrapped()) {
-      this.#delayMs = guarded(() =>
-        handleOf(wasm, spec).pollDelay(pollMs, maxPollMs, this.#idleMs),
-      );
-    }
+    this.#delayMs = this.#nextDelay();
     this.#timer = setTimeout(() => {
       this.#idleMs += this.#delayMs;
       if (this.reader.begun > reads) return this.#poll(this.reader.begun);
@@ -95,5 +89,16 @@ export class Follower {
       this.changes.putOnce(LOOK);
       this.#poll(this.#wanted);
     }, this.#delayMs);
+  }
+
+  #nextDelay(): number {
+    const { wasm, spec } = this.#agent;
+    const { pollMs, maxPollMs } = pollingOf(this.#agent);
+    try {
+      return guarded(() => handleOf(wasm, spec).pollDelay(pollMs, maxPollMs, this.#idleMs));
+    } catch {
+      // The engine has trapped, and the next read will replace it.
+      return this.#delayMs;
+    }
   }
 }

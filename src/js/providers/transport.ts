@@ -1,10 +1,15 @@
 import { messageOf } from "../error.js";
 import type { Delta, ModelCall } from "../types/model.js";
 import { Mailbox } from "../util/mailbox.js";
-import { onTrap } from "../wasm/trap.js";
+import { guardedCallback, onTrap } from "../wasm/trap.js";
 
 /** Makes one request. The wasm gives a `Request`, or for the AI SDK the JSON of call options. */
 export type Send = (request: Request & string, signal: AbortSignal) => Promise<Response>;
+
+/** In place of a promise, which would turn a trap in the wasm's callback into an unhandled rejection. */
+interface Thenable<T> {
+  then(onValue: (value: T) => void, onWords: (words: string) => void): unknown;
+}
 
 /**
  * The IO of one model call, worked by `src/host/provider.rs`. No method throws, and every promise
@@ -66,7 +71,7 @@ export class HttpTransport {
     return this.#attempt.signal;
   }
 
-  send(request: Request & string): Promise<Response> {
+  send(request: Request & string): Thenable<Response> {
     this.#requests[0] = request;
     const { signal } = this.#attempt;
     return this.#wait(async () => {
@@ -80,7 +85,7 @@ export class HttpTransport {
   }
 
   /** What `pending` gives, unless the time limit or an abort comes first. */
-  race<T>(pending: Promise<T>): Promise<T> {
+  race<T>(pending: Promise<T>): Thenable<T> {
     pending.catch(() => {});
     return this.#wait(() => pending);
   }
@@ -99,7 +104,7 @@ export class HttpTransport {
     this.#attempt.abort();
   }
 
-  sleep(ms: number): Promise<void> {
+  sleep(ms: number): Thenable<void> {
     return this.#wait(() => new Promise((wake) => (this.#timer = setTimeout(wake, ms))));
   }
 
@@ -126,16 +131,20 @@ export class HttpTransport {
   }
 
   /** Waits for one thing at a time. Unlike a race, it leaves nothing behind for each chunk. */
-  #wait<T>(begin: () => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
+  #wait<T>(begin: () => Promise<T>): Thenable<T> {
+    const outcome = new Promise<T>((resolve, reject) => {
       if (this.#halt) return reject("Halted.");
-      const interrupt = (words: string) => this.#hasTrapped || reject(words);
-      this.#interrupt = interrupt;
-      begin().then(
-        (value) => this.#hasTrapped || resolve(value),
-        (thrown) => interrupt(wordsOf(thrown)),
-      );
+      this.#interrupt = reject;
+      begin().then(resolve, (thrown) => reject(wordsOf(thrown)));
     });
+    const resume = (callback: () => void) => this.#hasTrapped || guardedCallback(callback);
+    return {
+      then: (onValue, onWords) =>
+        outcome.then(
+          (value) => resume(() => onValue(value)),
+          (words) => resume(() => onWords(words)),
+        ),
+    };
   }
 
   #emit(delta: Delta): void {

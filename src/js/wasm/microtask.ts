@@ -1,13 +1,7 @@
 // The build puts this in the place of the global that wasm-bindgen-futures polls its tasks from.
 // A trap there would otherwise be an uncaught error, which ends a Node process.
-import { guarded, hasTrapped } from "./trap.js";
+import { guardedCallback } from "./trap.js";
 
 export function queueMicrotask(poll: () => void): void {
-  globalThis.queueMicrotask(() => {
-    try {
-      guarded(poll);
-    } catch (error) {
-      if (!hasTrapped()) throw error;
-    }
-  });
+  globalThis.queueMicrotask(() => guardedCallback(poll));
 }

@@ -31,3 +31,12 @@ export function guarded<T>(call: () => T): T {
     throw error;
   }
 }
+
+/** For a callback of the wasm's, which has no caller to fail. The listeners hear of a trap. */
+export function guardedCallback(call: () => void): void {
+  try {
+    guarded(call);
+  } catch (error) {
+    if (!hasTrapped()) throw error;
+  }
+}
