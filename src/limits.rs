@@ -31,7 +31,15 @@ pub(crate) const VALUES: usize = 200_000;
 
 /// Says that the JSON of `what` has too many values to be parsed, if it has.
 pub(crate) fn check_values(what: &str, json: &str) -> Result<(), String> {
-    if json.len() > VALUES && json::count_values(json) > VALUES {
+    let mut census = json::Census::default();
+    if json.len() > VALUES {
+        census.read(json);
+    }
+    check_count(what, census.values)
+}
+
+pub(crate) fn check_count(what: &str, values: usize) -> Result<(), String> {
+    if values >= VALUES {
         return Err(format!("{what} has more values than the limit of {VALUES}"));
     }
     Ok(())

@@ -6,7 +6,7 @@ use crate::json;
 pub(crate) fn learn(secret: &str, spellings: &mut Vec<String>) {
     let quoted = json::text(&secret);
     let escaped = quoted.get(1..quoted.len() - 1).unwrap_or_default();
-    for spelling in [escaped.into(), secret.replace(' ', "+"), unescaped(secret).0, secret.into()] {
+    for spelling in [escaped.into(), secret.replace(' ', "+"), unescaped(secret), secret.into()] {
         let at = spellings.partition_point(|known| known.len() >= spelling.len());
         if !spelling.is_empty() && !spellings.contains(&spelling) {
             spellings.insert(at, spelling);
@@ -33,32 +33,43 @@ fn split_escaped<'a>(text: &'a str, secret: &str, pieces: &mut Vec<&'a str>) {
     if !text.bytes().any(|byte| matches!(byte, b'%' | b'\\')) {
         return pieces.push(text);
     }
-    let (plain, origins) = unescaped(text);
-    let origin = |at: usize| origins.get(at).copied().unwrap_or(text.len());
-    let mut at = 0;
-    for piece in plain.split(secret) {
-        pieces.extend(text.get(origin(at)..origin(at + piece.len())));
-        at += piece.len() + secret.len();
+    let (mut letters, mut plain_at, mut at) = (letters(text), 0, 0);
+    // From a place in the plain text to that in `text`. It only goes forward.
+    let mut origin = |place: usize| {
+        while plain_at < place
+            && let Some((letter, length)) = letters.next()
+        {
+            (plain_at, at) = (plain_at + letter.len_utf8(), at + length);
+        }
+        at
+    };
+    let mut start = 0;
+    for piece in unescaped(text).split(secret) {
+        pieces.extend(text.get(origin(start)..origin(start + piece.len())));
+        start += piece.len() + secret.len();
     }
 }
 
-/// The text with its escapes resolved, and for each byte of that, where its character began.
-fn unescaped(text: &str) -> (String, Vec<usize>) {
-    let (mut plain, mut origins, mut at) = (String::new(), Vec::new(), 0);
-    while let Some(rest) = text.get(at..)
-        && let Some(first) = rest.chars().next()
-    {
+/// The text with its escapes resolved.
+fn unescaped(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    letters(text).for_each(|(letter, _)| plain.push(letter));
+    plain
+}
+
+/// Each character that the text means, and how many bytes spell it.
+fn letters(mut rest: &str) -> impl Iterator<Item = (char, usize)> {
+    std::iter::from_fn(move || {
+        let first = rest.chars().next()?;
         let escape = match first {
             '%' => percent_escape(rest),
             '\\' => json_escape(rest),
             _ => None,
         };
-        let (character, length) = escape.unwrap_or((first, first.len_utf8()));
-        plain.push(character);
-        origins.resize(plain.len(), at);
-        at += length;
-    }
-    (plain, origins)
+        let (letter, length) = escape.unwrap_or((first, first.len_utf8()));
+        rest = rest.get(length..)?;
+        Some((letter, length))
+    })
 }
 
 fn percent_escape(text: &str) -> Option<(char, usize)> {

@@ -8,6 +8,7 @@ use web_sys::{
     AbortSignal, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestRedirect,
 };
 
+use super::text::Text;
 use crate::json;
 use crate::message::Reply;
 use crate::wire::{self, Api, Decoder, Delta, Exchange, Failure};
@@ -50,17 +51,17 @@ pub async fn call_model(
     options: String,
     request: JsString,
     transport: HttpTransport,
-) -> String {
+) -> JsString {
     let api = match api.as_str() {
         "anthropic" => Api::Anthropic,
         "ai-sdk" => Api::AiSdk,
         _ => Api::OpenAiChat,
     };
-    match call(api, &options, &request, &transport).await {
-        Ok(reply) => json::text(&reply),
+    match call(api, &options, &Text(request), &transport).await {
+        Ok(reply) => Text::json(&reply).0,
         Err(failure) => {
             let (code, message) = (failure.code(), failure.message());
-            json::text(&json::object([("code", code.into()), ("message", message.into())]))
+            Text::json(&json::object([("code", code.into()), ("message", message.into())])).0
         }
     }
 }
@@ -75,23 +76,23 @@ pub fn redact(message: &str, headers: &str) -> String {
 async fn call(
     api: Api,
     options: &str,
-    request: &JsString,
+    request: &Text,
     transport: &HttpTransport,
 ) -> Result<Reply, Failure> {
-    let mut exchange = Exchange::new(api, options, &String::from(request))?;
+    let mut exchange = Exchange::unloaded(api, options)?;
     loop {
+        exchange.load(request.copy())?;
         let outcome = attempt(api, &mut exchange, transport).await;
         transport.close();
         let failure = match outcome {
             Err(failure) if !transport.is_halted() => failure,
             outcome => return outcome,
         };
-        exchange.load(&String::from(request))?;
+        exchange.load(request.copy())?;
         let wait_ms = exchange.recover(failure, transport.now(), transport.random())?;
         exchange.unload();
         transport.drop_draft();
         settled(transport.sleep(wait_ms)).await?;
-        exchange.load(&String::from(request))?;
     }
 }
 
@@ -101,8 +102,9 @@ async fn attempt(
     transport: &HttpTransport,
 ) -> Result<Reply, Failure> {
     let signal = transport.open(exchange.timeout_ms());
-    let request = if api == Api::AiSdk { exchange.body().into() } else { post(exchange, &signal)? };
+    let body = Text::json(exchange.body_value()).0;
     exchange.unload();
+    let request = if api == Api::AiSdk { body.into() } else { post(exchange, body, &signal)? };
     let response = settled(transport.send(&request)).await?;
     let response = Response::from(response.unchecked_into::<web_sys::Response>());
     let headers = response.headers();
@@ -149,14 +151,14 @@ async fn settled(promise: Promise) -> Result<JsValue, Failure> {
 /// The request, for the transport to send. `Request::send` would call `fetch` in whichever async
 /// context woke the futures' shared queue, and would panic if that rejected with anything but an
 /// `Error`, or a framework had replaced `Response`.
-fn post(exchange: &Exchange, signal: &AbortSignal) -> Result<JsValue, Failure> {
+fn post(exchange: &Exchange, body: JsString, signal: &AbortSignal) -> Result<JsValue, Failure> {
     // A redirect to another host would take the key along.
     let mut request =
         Request::post(exchange.url()).redirect(RequestRedirect::Manual).abort_signal(Some(signal));
     for (name, value) in exchange.headers() {
         request = request.header(name, value);
     }
-    match request.body(exchange.body()) {
+    match request.body(body) {
         Ok(request) => Ok(web_sys::Request::from(request).into()),
         Err(_) => Err(Failure::config(&["baseUrl must be an http(s) address."])),
     }

@@ -9,6 +9,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
+use js_sys::JsString;
 use wasm_bindgen::prelude::*;
 
 use super::agent::Matcher;
@@ -49,10 +50,10 @@ extern "C" {
     fn validate_at_once(this: &Host, effect: JsValue) -> JsValue;
     /// The JSON of the next few `Piece`s of the history or the snapshot.
     #[wasm_bindgen(method, js_name = nextPieces)]
-    fn next_pieces(this: &Host) -> Option<String>;
+    fn next_pieces(this: &Host) -> Option<JsString>;
     /// The snapshot's parked call of this number.
     #[wasm_bindgen(method, js_name = importedCall)]
-    fn imported_call(this: &Host, number: u32) -> Option<String>;
+    fn imported_call(this: &Host, number: u32) -> Option<JsString>;
     #[wasm_bindgen(method, getter)]
     fn log(this: &Host) -> Log;
 
@@ -67,9 +68,9 @@ extern "C" {
     #[wasm_bindgen(method, js_name = findKey)]
     fn find_key(this: &Log, key: &str) -> Option<u32>;
     #[wasm_bindgen(method)]
-    fn parked(this: &Log, number: u32) -> Option<String>;
+    fn parked(this: &Log, number: u32) -> Option<JsString>;
     #[wasm_bindgen(method, js_name = settledJson)]
-    fn settled_json(this: &Log, request: &str) -> Option<String>;
+    fn settled_json(this: &Log, request: &str) -> Option<JsString>;
 }
 
 /// One call of an agent's method.
@@ -122,11 +123,11 @@ impl JsIo {
     fn read(&mut self, command: &Text) -> Result<Command, Error> {
         use protocol::Verb as Named;
         let command = command
-            .parse_input("The input")
+            .parse_input("The input", limits::CONTENT_BYTES)
             .map_err(|reason| Code::LimitExceeded.because(reason + "."))?;
         let given: protocol::Command =
             json::decode(command).map_err(|reason| Code::InvalidInput.because(reason))?;
-        let pieces = || self.host.next_pieces();
+        let pieces = || self.host.next_pieces().map(copied);
         let verb = match given.verb {
             Named::Get | Named::Snapshot => Verb::Get,
             Named::Start => Verb::Start {
@@ -147,7 +148,7 @@ impl JsIo {
             Named::Sweep => Verb::Apply(Input::Sweep),
             Named::Delete => Verb::Delete,
             Named::Restore => Verb::Restore(Box::new(import::snapshot(&pieces, &|number| {
-                self.host.imported_call(number)
+                self.host.imported_call(number).map(copied)
             })?)),
         };
         self.acknowledges = given.acknowledges;
@@ -204,6 +205,10 @@ impl JsIo {
     }
 }
 
+fn copied(text: JsString) -> String {
+    Text(text).copy()
+}
+
 fn read_answers(answers: Option<Value>) -> Result<Vec<Answer>, Error> {
     answers.map_or(Ok(Vec::new()), json::decode).map_err(|reason| {
         Code::InvalidAnswer.because(format!(
@@ -216,7 +221,7 @@ impl From<protocol::Event> for Event {
     fn from(event: protocol::Event) -> Self {
         use protocol::Event as In;
         match event {
-            In::Loaded(head) => Self::Loaded(head),
+            In::Loaded(head) => Self::Loaded(head.map(|head| head.copy())),
             In::Unchanged => Self::Unchanged,
             In::Saved(is_saved) => Self::Saved(is_saved),
             In::StoreFailed { reason, may_pass } => Self::StoreFailed { reason, may_pass },
@@ -235,10 +240,10 @@ impl From<Ending> for Completion {
         let unusable = |code, reason| Self::Unusable(Failure::new(code, reason));
         let read = match ending {
             Ending::Text(text) => {
-                text.copy("it", limits::CONTENT_BYTES).map(|text| Self::Value(text.into()))
+                text.copy_input("it", limits::CONTENT_BYTES).map(|text| Self::Value(text.into()))
             }
-            Ending::Json(json) => json.copy("it", limits::CONTENT_BYTES).map(Self::Json),
-            Ending::Completion(json) => json.parse_input("it").map(|value| {
+            Ending::Json(json) => json.copy_input("it", limits::CONTENT_BYTES).map(Self::Json),
+            Ending::Completion(json) => json.parse_input("it", limits::JSON_BYTES).map(|value| {
                 json::decode(value).unwrap_or_else(|reason| unusable("invalid_reply", reason))
             }),
             Ending::Unusable(failure) => Ok(Self::Unusable(failure)),
@@ -259,7 +264,7 @@ impl Environment for JsIo {
     }
 
     fn settled(&self, request: &str) -> Option<Request> {
-        json::read(&self.log.settled_json(request)?).ok()
+        json::read(&copied(self.log.settled_json(request)?)).ok()
     }
 
     fn validate_at_once(&self, effect: &Effect) -> Option<Completion> {
@@ -304,7 +309,7 @@ impl Io for JsIo {
     }
 
     fn parked(&self, number: u32) -> Option<String> {
-        self.log.parked(number)
+        self.log.parked(number).map(copied)
     }
 
     fn kept(&self) -> Vec<String> {

@@ -3,6 +3,7 @@
 //! [`Value`] is the crate's own so that a number keeps its digits, and is never rounded on its way
 //! to a tool. It converts from `serde_json`'s, and implements serde's traits.
 
+mod census;
 mod de;
 mod digest;
 mod edit;
@@ -15,12 +16,13 @@ mod ser;
 mod serde_impls;
 mod value;
 
+pub(crate) use census::Census;
 pub(crate) use de::{Reader, decode, read};
 pub(crate) use digest::{digest, digest_of_list};
 pub(crate) use edit::{merge, retain, set, take};
 pub use number::Number;
 pub use object::Object;
-pub(crate) use parse::{count_values, parse};
+pub(crate) use parse::parse;
 pub(crate) use ser::text;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use ser::write;

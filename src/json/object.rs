@@ -27,6 +27,10 @@ impl Object {
         Self { members: Vec::with_capacity(members), places: None }
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.members.shrink_to_fit();
+    }
+
     /// How many members it has.
     pub fn len(&self) -> usize {
         self.members.len()

@@ -18,20 +18,6 @@ pub(crate) fn parse(text: &str) -> Result<Value, String> {
     }
 }
 
-/// About how many values JSON text holds, without building any.
-pub(crate) fn count_values(text: &str) -> usize {
-    let (mut count, mut is_in_string, mut bytes) = (1, false, text.bytes());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'"' => is_in_string = !is_in_string,
-            b'[' | b'{' | b',' if !is_in_string => count += 1,
-            _ => {}
-        }
-    }
-    count
-}
-
 /// Each method gives `None` with `at` on what it could not take.
 struct Parser<'a> {
     text: &'a str,
@@ -80,6 +66,7 @@ impl<'a> Parser<'a> {
                 while self.has_more(items.is_empty(), b']')? {
                     items.push(self.value(depth + 1)?);
                 }
+                items.shrink_to_fit();
                 Some(Value::Array(items))
             }
             b'{' => {
@@ -89,6 +76,7 @@ impl<'a> Parser<'a> {
                     self.eat_token(b':')?;
                     members.insert(key, self.value(depth + 1)?);
                 }
+                members.shrink_to_fit();
                 Some(Value::Object(members))
             }
             b'"' => self.string().map(Value::String),
@@ -148,13 +136,17 @@ impl<'a> Parser<'a> {
         Some(string)
     }
 
-    /// How many bytes are left before the closing quote. No escape is shorter than its meaning.
+    /// How many bytes the string has yet to gain, or a few more.
     fn rest_of_string(&self) -> usize {
-        let (rest, mut at) = (self.rest(), 0);
-        while let Some(byte) = rest.get(at).filter(|byte| **byte != b'"') {
-            at += if *byte == b'\\' { 2 } else { 1 };
+        let (mut rest, mut length) = (self.rest(), 0);
+        loop {
+            (rest, length) = match rest {
+                [] | [b'"', ..] => return length,
+                [b'\\', b'u', b'0', b'0', b'0'..=b'7', _, rest @ ..] => (rest, length + 1),
+                [b'\\', b'u', _, _, _, _, rest @ ..] => (rest, length + 3),
+                [b'\\', _, rest @ ..] | [_, rest @ ..] => (rest, length + 1),
+            };
         }
-        at
     }
 
     fn plain_text(&mut self) -> Option<&'a str> {

@@ -10,7 +10,14 @@ const CHUNK_BYTES: usize = 1 << 18;
 
 /// The value as JSON.
 pub(crate) fn text<T: Serialize + ?Sized>(value: &T) -> String {
-    Writer { text: Vec::with_capacity(1024), sink: None }.finish(value)
+    let mut passed = 0;
+    let mut count = |chunk: &str| passed += chunk.len();
+    let rest = Writer { text: Vec::with_capacity(1024), sink: Some(&mut count) }.finish(value);
+    if passed == 0 {
+        return rest;
+    }
+    // A large text is written again at its exact size, since growing would take three times that.
+    Writer { text: Vec::with_capacity(passed + rest.len()), sink: None }.finish(value)
 }
 
 /// The same text in chunks, so that a large value need not be in memory twice.

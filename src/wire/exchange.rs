@@ -1,5 +1,7 @@
 //! One model call, through all of its attempts.
 
+use std::sync::OnceLock;
+
 use super::fields::{Fields, members};
 use super::history::{self, Rules, Turn};
 use super::options::Options;
@@ -17,7 +19,9 @@ pub struct Exchange {
     request: Value,
     messages: Vec<Message>,
     quirks: Quirks,
-    body: String,
+    body: Value,
+    /// Written on demand, since the wasm host writes the body into memory of its own.
+    body_text: OnceLock<String>,
     /// A digest of the request, as signatures in the reply will be bound to it.
     prefix: String,
     retries: u32,
@@ -41,27 +45,24 @@ impl Exchange {
     ///
     /// `invalid_config`, naming what is wrong with either.
     pub fn new(api: Api, options: &str, request: &str) -> Result<Self, Failure> {
-        let options = json::parse(options).map_err(|why| invalid("options: ", why))?;
-        let options = Options::read(api, &options)?;
-        let quirks = Quirks::by_name(&options);
-        let (request_rest, messages, body, prefix) = Default::default();
-        let mut exchange = Self {
-            api,
-            options,
-            request: request_rest,
-            messages,
-            quirks,
-            body,
-            prefix,
-            retries: 0,
-        };
+        let mut exchange = Self::unloaded(api, options)?;
         exchange.load(request)?;
         Ok(exchange)
     }
 
-    /// Reads the request, and writes the body.
-    pub(crate) fn load(&mut self, request: &str) -> Result<(), Failure> {
-        let mut request = json::parse(request).map_err(|why| invalid("request: ", why))?;
+    /// A call that has yet to [`load`](Self::load) its request.
+    pub(crate) fn unloaded(api: Api, options: &str) -> Result<Self, Failure> {
+        let options = json::parse(options).map_err(|why| invalid("options: ", why))?;
+        let options = Options::read(api, &options)?;
+        let quirks = Quirks::by_name(&options);
+        let (request, messages, body, body_text, prefix) = Default::default();
+        Ok(Self { api, options, request, messages, quirks, body, body_text, prefix, retries: 0 })
+    }
+
+    /// Reads the request, and builds the body. A text that it owns is freed between the two.
+    pub(crate) fn load(&mut self, text: impl AsRef<str>) -> Result<(), Failure> {
+        let mut request = json::parse(text.as_ref()).map_err(|why| invalid("request: ", why))?;
+        drop(text);
         let mut messages: Vec<Message> = json::decode(request.slot("messages").take())
             .map_err(|why| invalid("request.messages: ", why))?;
         for message in &mut messages {
@@ -95,6 +96,11 @@ impl Exchange {
 
     /// The request's body, as JSON. It may change after [`Exchange::recover`].
     pub fn body(&self) -> &str {
+        self.body_text.get_or_init(|| json::text(&self.body))
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    pub(crate) fn body_value(&self) -> &Value {
         &self.body
     }
 
@@ -142,13 +148,14 @@ impl Exchange {
             let (body, prefix) = self.encode(quirks);
             if body != self.body {
                 (self.quirks, self.body, self.prefix) = (quirks, body, prefix);
+                self.body_text.take();
                 return true;
             }
         }
         false
     }
 
-    fn encode(&self, quirks: Quirks) -> (String, String) {
+    fn encode(&self, quirks: Quirks) -> (Value, String) {
         let rules = Rules {
             origin: &self.options.origin(),
             images_in_results: self.api == Api::Anthropic,
@@ -162,12 +169,11 @@ impl Exchange {
             turns: &history::turns(&self.messages, &rules),
             quirks,
         };
-        let (body, prefix) = match self.api {
+        match self.api {
             Api::OpenAiChat => (openai::encode(&prompt), String::new()),
             Api::Anthropic => anthropic::encode(&prompt),
             Api::AiSdk => ai_sdk::encode(&prompt),
-        };
-        (json::text(&body), prefix)
+        }
     }
 }
 
