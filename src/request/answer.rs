@@ -77,7 +77,10 @@ impl Request {
             .map_err(|reason| Code::LimitExceeded.because(reason))?;
         Ok(answer.input.as_ref().map(|input| match self.kind {
             Kind::Confirmation => Cow::Owned(confirmation::tidy(input.clone())),
-            Kind::Question => Cow::Owned(question::tidy(&self.questions, input.clone())),
+            Kind::Question => match question::tidy(&self.questions, input.clone()) {
+                tidied if tidied == *input => Cow::Borrowed(input),
+                tidied => Cow::Owned(tidied),
+            },
             _ => Cow::Borrowed(input),
         }))
     }
@@ -114,7 +117,10 @@ impl Request {
         Ok(match self.kind {
             Kind::Confirmation => confirmation::resolve(&self.args, input),
             Kind::UserInput => Resolution::Fields(input.clone()),
-            Kind::Question => question::resolve(&self.questions, input),
+            Kind::Question => {
+                drop(filled);
+                question::resolve(&self.questions, input)
+            }
             Kind::ProvideInput => provide_input::resolve(&filled),
             Kind::ToolInput => Resolution::Resume(filled),
             Kind::ExternalTool => external_tool::resolve(input),

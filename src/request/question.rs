@@ -217,7 +217,9 @@ pub(super) fn tidy(questions: &[Question], mut input: Value) -> Value {
             json::set(&mut tidied, &question.key, choice);
         }
     }
-    json::merge(&mut input, &tidied);
+    for (key, choice) in tidied.as_object_mut().into_iter().flat_map(json::Object::iter_mut) {
+        json::set(&mut input, key, choice.take());
+    }
     input
 }
 

@@ -41,36 +41,40 @@ impl Secrets {
     pub(super) fn redact_json(&self, text: &str) -> String {
         let is_parsed = !self.spellings.is_empty() && limits::check_values("", text).is_ok();
         match is_parsed.then(|| json::parse(text).ok()).flatten() {
-            Some(value) => json::as_prose(&self.redact(&value)),
+            Some(value) => json::as_prose(&self.redact(value)),
             None => self.redact_text(text),
         }
     }
 
-    pub(super) fn redact(&self, value: &Value) -> Value {
+    pub(super) fn redact(&self, value: Value) -> Value {
         match value {
-            _ if self.spellings.is_empty() => value.clone(),
-            Value::String(text) => self.redact_text(text).into(),
-            Value::Number(_) if self.spellings.contains(&json::text(value)) => MASK.into(),
-            Value::Array(items) => items.iter().map(|item| self.redact(item)).collect(),
+            _ if self.spellings.is_empty() => value,
+            Value::String(text) => match self.redact_text(&text) {
+                // Freeing the older of two large texts would leave a hole in the wasm's memory.
+                same if same == text => text.into(),
+                masked => masked.into(),
+            },
+            Value::Number(_) if self.spellings.contains(&json::text(&value)) => MASK.into(),
+            Value::Array(items) => items.into_iter().map(|item| self.redact(item)).collect(),
             Value::Object(members) => {
                 let mut clean = json::object([]);
                 for (key, member) in members {
-                    json::set(&mut clean, &self.redact_text(key), self.redact(member));
+                    json::set(&mut clean, &self.redact_text(&key), self.redact(member));
                 }
                 clean
             }
-            _ => value.clone(),
+            _ => value,
         }
     }
 
     /// Like [`Self::redact`], but a part's type and an image's bytes are not text to search.
     pub(super) fn redact_content(&self, content: &Value) -> Value {
-        let Value::Array(parts) = content else { return self.redact(content) };
+        let Value::Array(parts) = content else { return self.redact(content.clone()) };
         let mut parts = parts.clone();
         for part in &mut parts {
             json::retain(part, &mut |key, member| {
                 if !matches!(key, "type" | "data" | "mediaType") {
-                    *member = self.redact(member);
+                    *member = self.redact(member.take());
                 }
                 true
             });

@@ -100,7 +100,7 @@ impl Call {
         let mut needs = needs.clone();
         needs.message = secrets.redact_text(&needs.message);
         for value in [&mut needs.schema, &mut needs.state].into_iter().flatten() {
-            *value = secrets.redact(value);
+            *value = secrets.redact(value.take());
         }
         match tool_input::request(&needs, step.env) {
             Ok(request) => {
@@ -188,7 +188,9 @@ fn result_of(completion: &Completion, secrets: &Secrets) -> (Outcome, Value) {
     let (outcome, content) = match completion {
         Completion::Result(content) => (Outcome::Ok, secrets.redact_content(content)),
         Completion::Value(Value::String(text)) => (Outcome::Ok, secrets.redact_text(text).into()),
-        Completion::Value(value) => (Outcome::Ok, json::as_prose(&secrets.redact(value)).into()),
+        Completion::Value(value) => {
+            (Outcome::Ok, json::as_prose(&secrets.redact(value.clone())).into())
+        }
         Completion::Json(text) => (Outcome::Ok, secrets.redact_json(text).into()),
         Completion::Unusable(failure) => {
             (Outcome::Error, unrecordable(&secrets.redact_text(&failure.message)).into())

@@ -302,7 +302,8 @@ impl Call {
         let content = if is_blank { "(no output)".into() } else { content };
         let mut preface = String::new();
         if self.edited {
-            preface = format!("The user edited the arguments to: {}\n", json::text(&self.args));
+            preface =
+                ["The user edited the arguments to: ", &json::text(&self.args), "\n"].concat();
         }
         if let Some(Approval { note: Some(note), remembered: false, .. }) = &self.approval {
             preface.extend(["The user approved, with the note: ", note, "\n"]);
@@ -313,7 +314,7 @@ impl Call {
                 parts.insert(0, json::object([("type", "text".into()), ("text", preface.into())]));
                 parts.into()
             }
-            text => format!("{preface}\n{}", json::as_prose(&text)).into(),
+            text => [preface, json::as_prose(&text)].join("\n").into(),
         }
     }
 

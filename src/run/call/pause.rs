@@ -80,7 +80,7 @@ impl Call {
 
     /// Takes the answer to its pending request.
     pub(in crate::run) fn answer(&mut self, answer: &Answer, step: &mut Step) -> Result<(), Error> {
-        let Some(request) = self.request().cloned() else { return Ok(()) };
+        let Some(mut request) = self.request().cloned() else { return Ok(()) };
         let Some(input) = request.input_of(answer)? else {
             if request.declinable {
                 self.settle(RequestStatus::Dismissed, Some((answer, None)), step);
@@ -90,14 +90,18 @@ impl Call {
             }
             return Ok(());
         };
-        let resolution = request.resolve(&input, step.env)?;
+        let resolution = match request.resolve(&input, step.env)? {
+            Resolution::Fields(fields) if self.schema.is_none() => {
+                Resolution::Result(Outcome::Ok, json::text(&fields))
+            }
+            resolution => resolution,
+        };
+        // Arguments may be large, and are not needed from here on.
+        request.args = Value::Null;
         self.settle(RequestStatus::Answered, Some((answer, Some(input.into_owned()))), step);
         let with_note = |text: String| noted(text, Some(answer));
         match resolution {
             Resolution::Result(outcome, text) => self.finish(outcome, with_note(text), step),
-            Resolution::Fields(fields) if self.schema.is_none() => {
-                self.finish(Outcome::Ok, with_note(json::text(&fields)), step);
-            }
             Resolution::Fields(fields) => self.take_fields(fields, &request, step),
             Resolution::Approved { edit, remember } => {
                 self.approve(&request, answer, edit, remember, step)
