@@ -18,7 +18,8 @@ impl<I: Io> Session<'_, I> {
             if mem::replace(&mut reconciled, revision) != revision || revision.is_none() {
                 self.reconcile()?;
             }
-            if !self.jobs.ended.is_empty() {
+            let can_wait = !self.waits.is_stale && self.jobs.can_wait_for_notices();
+            if !self.jobs.ended.is_empty() && !can_wait {
                 self.hand_in().await?;
             } else if self.is_at_rest(awaits_stop)? {
                 return Ok(());

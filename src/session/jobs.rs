@@ -7,6 +7,9 @@ use crate::run::{Completion, Input, Job};
 /// Results that end together are saved together, up to a size that every store takes.
 const BATCH_BYTES: usize = 1 << 18;
 
+/// Up to this many notices under way, each is struck out as soon as it is delivered.
+const FEW_NOTICES: usize = 32;
+
 #[derive(Default)]
 pub(super) struct Jobs {
     /// In the order of their tickets.
@@ -108,6 +111,13 @@ impl Jobs {
         self.abort(io, &|job| !job.executes);
         self.running.retain(|running| running.job.executes);
         self.ended.retain(|input| executed(input).is_some());
+    }
+
+    /// Whether only notices have ended, and more are about to. Each save writes all that are left,
+    /// so a save for each would cost their square.
+    pub(super) fn can_wait_for_notices(&self) -> bool {
+        let under_way = || self.awaited().filter(|job| job.notifies).count();
+        self.ended_jobs().all(|job| job.notifies) && under_way() > self.ended.len().max(FEW_NOTICES)
     }
 
     /// Takes the first of those that have ended, and as many more as fit into one save.
