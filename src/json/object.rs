@@ -1,6 +1,7 @@
 //! A JSON object: members in the order they were written.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::{slice, vec};
 
 use super::Value;
@@ -13,8 +14,8 @@ const FEW: usize = 32;
 pub struct Object {
     members: Vec<(String, Value)>,
     /// Where each key is, once there are many. A tree, since chosen keys cannot slow it down.
-    #[allow(clippy::box_collection, reason = "the box keeps every `Value` at four words")]
-    places: Option<Box<BTreeMap<String, usize>>>,
+    /// Copies of an object share it, as it is nearly as large as the members.
+    places: Option<Arc<BTreeMap<String, usize>>>,
 }
 
 impl Object {
@@ -91,7 +92,7 @@ impl Object {
     fn add(&mut self, key: String) -> usize {
         self.members.push((key, Value::Null));
         if self.members.len() > FEW {
-            let places = self.places.get_or_insert_default();
+            let places = Arc::make_mut(self.places.get_or_insert_default());
             for (place, (key, _)) in self.members.iter().enumerate().skip(places.len()) {
                 places.insert(key.clone(), place);
             }
