@@ -113,36 +113,51 @@ export class SessionHost {
   act(action: Action): void {
     switch (action.type) {
       case "load":
-        return this.#askStore(this.log.load(action.from, action.known));
+        this.#askStore(this.log.load(action.from, action.known));
+        break;
       case "save":
-        return this.#askStore(this.log.save(this.#changeOf(action)));
+        this.#askStore(this.log.save(this.#changeOf(action)));
+        break;
       case "authorize":
-        return this.#ask(this.#authorize(action));
+        this.#ask(this.#authorize(action));
+        break;
       case "checkDriver":
-        return this.#ask(this.#checkDriver(action.token));
+        this.#ask(this.#checkDriver(action.token));
+        break;
       case "perform":
-        return this.#perform(action);
+        this.#perform(action);
+        break;
       case "abort":
-        return this.#jobs.abort(action.ticket, this.#options.signal?.reason);
+        this.#jobs.abort(action.ticket, this.#options.signal?.reason);
+        break;
       case "endDraft":
-        return this.#drafts.end(action.ticket);
+        this.#drafts.end(action.ticket);
+        break;
       case "setTimer":
-        return this.#setTimer(action);
+        this.#setTimer(action);
+        break;
       case "clearTimer":
         clearTimeout(this.#timers.get(action.timer));
-        return void this.#timers.delete(action.timer);
+        this.#timers.delete(action.timer);
+        break;
       case "announce":
-        return this.#announce(action.entry ?? -1, action.pending ? parse(action.pending) : []);
+        this.#announce(action.entry ?? -1, action.pending ? parse(action.pending) : []);
+        break;
       case "accepted":
-        return emit(this.#options.onSaved, this.log.run(action.run));
+        emit(this.#options.onSaved, this.log.run(action.run));
+        break;
       case "keep":
-        return this.#memory.keep(this.log.id, action.id, action.work, action.hasResults);
+        this.#memory.keep(this.log.id, action.id, action.work, action.hasResults);
+        break;
       case "forget":
-        return this.#memory.forget(this.log.id, action.id);
+        this.#memory.forget(this.log.id, action.id);
+        break;
       case "finish":
-        return this.#caller?.resolve({ ...action, hasSaved: this.#hasSaved });
+        this.#caller?.resolve({ ...action, hasSaved: this.#hasSaved });
+        break;
       case "fail":
-        return this.#caller?.reject(this.#errorFrom(action));
+        this.#caller?.reject(this.#errorFrom(action));
+        break;
     }
   }
 
