@@ -25,7 +25,7 @@ pub(crate) const CONTENT_BYTES: usize = 16 * MB;
 pub(crate) const SNAPSHOT_BYTES: usize = 256 * MB;
 /// The JSON of any one input, with room for the escapes in its strings.
 #[cfg(target_arch = "wasm32")]
-pub(crate) const JSON_BYTES: usize = 40 * MB;
+pub(crate) const JSON_BYTES: usize = 64 * MB;
 /// Values in any one input. Each takes some forty bytes once it is parsed, however short it was.
 pub(crate) const VALUES: usize = 200_000;
 
