@@ -140,6 +140,8 @@ pub struct Tool {
     pub expiry: Option<Expiry>,
     /// How long a call may run. After that it is aborted, and its outcome is unknown.
     pub timeout_ms: Option<u64>,
+    /// Names the other party that runs it and wrote its schemas, as an MCP server does.
+    pub(crate) server: Option<String>,
     /// Its fingerprint, once nothing can change it any more.
     #[serde(skip)]
     pinned: Option<String>,
@@ -191,7 +193,12 @@ impl<'de> Deserialize<'de> for Config {
 
 impl<'de> Deserialize<'de> for Tool {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        json::strictly(reader, Self::deserialize)
+        let mut tool = json::strictly(reader, Self::deserialize)?;
+        if tool.server.is_some() {
+            let input = &mut tool.input.schema;
+            *input = schema::with_defaults_told(schema::with_patterns_told(input));
+        }
+        Ok(tool)
     }
 }
 

@@ -6,6 +6,7 @@
 mod check;
 mod coerce;
 mod defaults;
+mod foreign;
 mod format;
 mod keyword;
 mod reference;
@@ -22,6 +23,7 @@ pub use check::check;
 pub(crate) use check::stray_member;
 pub use coerce::repair;
 pub use defaults::fill_defaults;
+pub(crate) use foreign::{with_defaults_told, with_patterns_told};
 pub use reshape::{embed, fingerprint, project, properties, without_patterns};
 pub use validate::validate;
 

@@ -47,6 +47,7 @@ impl Call {
                 Ok(args) => {
                     (call.schema, call.gate) = (tool.fingerprint(), tool.requires_confirmation);
                     (call.idempotent, call.timeout_ms) = (tool.idempotent, tool.timeout_ms);
+                    call.server.clone_from(&tool.server);
                     (call.proposal, call.args) = (call.digest(&args), args);
                 }
                 Err(reason) => call.refuse_arguments(&reason, step),

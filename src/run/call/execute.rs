@@ -14,6 +14,7 @@ use crate::run::parking::PARKED_FROM_BYTES;
 use crate::run::secrets::Secrets;
 use crate::run::step::Step;
 use crate::run::thread::{Phase, Thread};
+use crate::schema;
 
 /// Even an idempotent call is put to a person after this many starts: it may be what kills drivers.
 const UNASKED_STARTS: u32 = 3;
@@ -28,6 +29,8 @@ impl Call {
             return self.ask(external_tool::request(&self.tool), step);
         }
         (self.starts, self.retries_unasked) = (self.starts.saturating_add(1), false);
+        // A call that was made in format 1 has none yet.
+        self.server.clone_from(&tool.server);
         step.records.push(Record::Started(self.record()));
         self.stage = if tool.agent().is_some() {
             let task = json::as_prose(self.args.get("input").unwrap_or(&self.args));
@@ -82,6 +85,10 @@ impl Call {
         self.settle(RequestStatus::Superseded, None, step);
         match completion {
             Completion::NeedsInput(needs) => self.pause_for_tool(needs, step),
+            // The server said that it worked, whether or not its result can be recorded.
+            _ if self.server.is_some() && !matches!(completion, Completion::Failed(_)) => {
+                self.finish(Outcome::Ok, content, step);
+            }
             _ if outcome == Outcome::Error && self.was_retried() => {
                 let error = json::as_prose(&content);
                 self.finish(outcome, format!("{error}\n{EARLIER_ATTEMPT}"), step);
@@ -102,6 +109,9 @@ impl Call {
         for value in [&mut needs.schema, &mut needs.state].into_iter().flatten() {
             *value = secrets.redact(value.take());
         }
+        if self.server.is_some() {
+            needs.schema = needs.schema.as_ref().map(schema::with_patterns_told);
+        }
         match tool_input::request(&needs, step.env) {
             Ok(request) => {
                 let mut resumed = json::object([]);
@@ -111,6 +121,10 @@ impl Call {
                 // Each round of a tool that pauses gets its own unasked retries.
                 (self.resumed, self.attempt, self.starts) = (Some(resumed), None, 1);
                 self.ask(request, step);
+            }
+            Err(reason) if self.server.is_some() => {
+                let reason = format!("The server's question cannot be asked: {reason}");
+                self.mark_unknown(Some(&reason), step);
             }
             Err(reason) => self.finish(
                 Outcome::Error,

@@ -35,7 +35,8 @@ impl Call {
     }
 
     fn grant_name(&self) -> String {
-        self.digest(&self.schema.as_deref().unwrap_or_default().into())
+        let [schema, server] = [&self.schema, &self.server].map(Option::as_deref);
+        self.digest(&[schema.unwrap_or_default(), server.unwrap_or_default()].concat().into())
     }
 
     /// Lets the call's approval stand for the rest of the run, unless its tool no longer allows it.

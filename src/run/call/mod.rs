@@ -97,6 +97,9 @@ pub(super) struct Call {
     /// The shortest that its tool has had since it was called.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) timeout_ms: Option<u64>,
+    /// The other party that it was made for. It goes to no other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    server: Option<String>,
     /// Whether it was made in format 1, which lacks `original`, `supplied` and `idempotent`.
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) migrated: bool,

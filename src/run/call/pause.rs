@@ -94,6 +94,13 @@ impl Call {
             Resolution::Fields(fields) if self.schema.is_none() => {
                 Resolution::Result(Outcome::Ok, json::text(&fields))
             }
+            Resolution::Resume(mut filled) if self.server.is_some() => {
+                // A server gets a default of its own only where it demands a value.
+                json::retain(&mut filled, &mut |field, _| {
+                    input.get(field).is_some() || requires(&request, field)
+                });
+                Resolution::Resume(filled)
+            }
             resolution => resolution,
         };
         // Arguments may be large, and are not needed from here on.
@@ -226,6 +233,11 @@ impl Call {
         self.settle(status, answer.map(|answer| (answer, None)), step);
         self.finish(outcome, noted(format!("{what}: {why}."), answer), step);
     }
+}
+
+fn requires(request: &Request, field: &str) -> bool {
+    let required = request.schema.as_ref().and_then(|schema| schema.get("required")?.as_array());
+    required.is_some_and(|names| names.iter().any(|name| name == field))
 }
 
 fn noted(text: String, answer: Option<&Answer>) -> String {

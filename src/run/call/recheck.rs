@@ -55,6 +55,9 @@ impl Call {
 
     /// How the call does what its tool no longer permits, if it does.
     fn objection(&self, tool: &Tool) -> Option<String> {
+        if self.server.is_some() && self.server != tool.server {
+            return Some("it is now on another server".into());
+        }
         let is_edited = self.edited
             || self.amendment.as_ref().is_some_and(|new| new.kind == Kind::Confirmation);
         if is_edited && !tool.allow_edit {
