@@ -71,6 +71,30 @@ describe("input_required", () => {
     assert.deepEqual(echoed(await answer({ seat: "aaa!" }))[0].q, accepted("aaa!"));
   });
 
+  test("a default is offered to the person, and sent only for a required field", async (t) => {
+    const question = form("Which seat?", { type: "string", default: "1A" });
+    question.requestedSchema.properties.insure = { type: "boolean", default: true };
+    const server = asking({ q: inputRequired.elicit(question) });
+    const agent = await agentOn(await stateless(t, server), BOOK);
+    const { id, pending } = await agent.run("Book.");
+    assert.equal(pending[0].schema.properties.insure.default, true);
+    assert.deepEqual(echoed(await agent.resume(id, respond(pending[0], {})))[0].q, accepted("1A"));
+  });
+
+  test("a question that cannot be asked leaves the outcome unknown", async (t) => {
+    const params = form("Which seat?", { type: "string", minLength: -1 });
+    const client = await stateless(t, asking({ q: { method: "elicitation/create", params } }));
+    const { pending } = await (await agentOn(client, BOOK)).run("Book.");
+    assert.equal(pending[0].kind, "unknown_outcome");
+    assert.match(pending[0].details.reason, /minLength/);
+  });
+
+  test("a call that is put off for ever has an unknown outcome", async (t) => {
+    const call = () => inputRequired({ requestState: "later" });
+    const run = await (await agentOn(await stateless(t, { list, call }), BOOK)).run("Book.");
+    assert.equal(run.pauseReason, "unknown_outcome");
+  });
+
   test("a tool with an output schema can ask too", async (t) => {
     const outputSchema = { type: "object", required: ["seat"] };
     const client = await stateless(t, {

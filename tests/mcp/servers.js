@@ -9,21 +9,38 @@ import { createAgent } from "askance";
 import { mcpTools } from "askance/mcp";
 import { scriptedModel } from "askance/testing";
 
-const INFO = { name: "test", version: "1.0.0" };
+export const INFO = { name: "test", version: "1.0.0" };
 const SERVES = { capabilities: { tools: {} } };
-const ELICITS = { elicitation: { form: {}, url: {} } };
+export const ELICITS = { elicitation: { form: {}, url: {} } };
 
 export const says = (text) => ({ content: [{ type: "text", text }] });
 export const listed = (name, more) => ({ name, inputSchema: { type: "object" }, ...more });
 
-/** `list(cursor)` gives a page; `call(params, { elicit, signal })` gives a result. */
+const progressOf =
+  ({ _meta }, notify) =>
+  (progress) =>
+    notify({
+      method: "notifications/progress",
+      params: { progressToken: _meta.progressToken, progress },
+    });
+
+/** `list(cursor)` gives a page; `call(params, { elicit, report, signal })` gives a result. */
+export function olderServer({ list, call, name = INFO.name }) {
+  const server = new Server1({ ...INFO, name }, SERVES);
+  server.setRequestHandler(ListToolsRequestSchema, ({ params }) => list(params?.cursor));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) =>
+    call(params, {
+      signal,
+      elicit: (...given) => server.elicitInput(...given),
+      report: progressOf(params, sendNotification),
+    }),
+  );
+  return server;
+}
+
 function inMidCall(Client) {
-  return async (t, { list, call, capabilities = ELICITS }) => {
-    const server = new Server1(INFO, SERVES);
-    server.setRequestHandler(ListToolsRequestSchema, ({ params }) => list(params?.cursor));
-    server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) =>
-      call(params, { signal, elicit: (...given) => server.elicitInput(...given) }),
-    );
+  return async (t, { capabilities = ELICITS, ...behaviour }) => {
+    const server = olderServer(behaviour);
     const client = new Client(INFO, { capabilities });
     const [near, far] = InMemoryTransport.createLinkedPair();
     await Promise.all([server.connect(far), client.connect(near)]);
@@ -33,13 +50,14 @@ function inMidCall(Client) {
 }
 
 /** Each request meets a new server. `call(params, { responses, state })` gives a result. */
-export async function stateless(t, { list, call }) {
+export async function stateless(t, { list, call, name = INFO.name }) {
   const handler = createMcpHandler(() => {
-    const server = new Server2(INFO, SERVES);
+    const server = new Server2({ ...INFO, name }, SERVES);
     server.setRequestHandler("tools/list", ({ params }) => list(params?.cursor));
     server.setRequestHandler("tools/call", ({ params }, { mcpReq }) =>
       call(params, {
         signal: mcpReq.signal,
+        report: progressOf({ _meta: mcpReq._meta }, mcpReq.notify),
         responses: mcpReq.inputResponses,
         state: mcpReq.requestState(),
       }),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { approve, createAgent, reject } from "askance";
+import { approve, createAgent, reject, respond } from "askance";
 import { mcpTools } from "askance/mcp";
 import { agentOn, listed, MID_CALL, PAIRINGS, resultsOf, says } from "./servers.js";
 
@@ -70,6 +70,62 @@ for (const [pairing, connect] of Object.entries(PAIRINGS)) {
       assert.deepEqual(namesOf(await mcpTools(client, { onSkipped })), ["good"]);
       assert.deepEqual([...skipped.keys()], ["bad", "a.b", "a_b_2e7336dc"]);
       assert.match(skipped.get("bad"), /properties\/a\/\$ref/);
+    });
+
+    test("a tool that the SDK refuses does not take the others away", async (t) => {
+      const outputSchema = { type: "object", properties: { a: { $ref: "#/$defs/gone" } } };
+      const pages = [
+        [listed("first"), listed("odd", { outputSchema })],
+        [listed("text", { inputSchema: { type: "string" } }), { name: "bare" }, listed(7)],
+        [listed("untyped", { inputSchema: {} }), listed("wordless", { description: 7 })],
+      ];
+      const list = (cursor = "0") => ({
+        tools: pages[cursor],
+        ...(cursor < 2 && { nextCursor: String(Number(cursor) + 1) }),
+      });
+      const client = await connect(t, { list, call: () => says("Ran.") });
+      const skipped = [];
+      const options = { requiresConfirmation: false, onSkipped: ({ name }) => skipped.push(name) };
+      assert.deepEqual(namesOf(await mcpTools(client, options)), ["first", "odd", "untyped"]);
+      assert.deepEqual(skipped, ["bare", 7, "text", "wordless"]);
+      const agent = await agentOn(client, [{ name: "odd" }], options);
+      assert.deepEqual(resultsOf(await agent.run("Go.")), [["ok", "Ran."]]);
+    });
+
+    test("an empty cursor is followed, unless the server means the end by it", async (t) => {
+      const page = (name, nextCursor) => ({ tools: [listed(name)], nextCursor });
+      const refuse = () => Promise.reject(Object.assign(new Error("Bad cursor"), { code: -32602 }));
+      for (const [list, names] of [
+        [(cursor) => (cursor === "" ? page("b") : page("a", "")), ["a", "b"]],
+        [(cursor) => (cursor ? page("b", "") : page("a", "next")), ["a", "b"]],
+        [(cursor) => (cursor === "" ? refuse() : page("a", "")), ["a"]],
+      ]) {
+        assert.deepEqual(namesOf(await mcpTools(await connect(t, { list }))), names);
+      }
+    });
+
+    test("a default is told to the model, and never sent", async (t) => {
+      const purge = { type: "boolean", description: "Empties it.", default: true };
+      const inputSchema = {
+        type: "object",
+        properties: { purge, default: { type: "array", items: { $ref: "#/$defs/row" } } },
+        $defs: { row: { type: "object", properties: { purge } } },
+      };
+      const call = (params) => says(JSON.stringify(params.arguments));
+      const client = await connect(t, { list: only(listed("save", { inputSchema })), call });
+      const args = { default: [{}] };
+      const script = [1, 2].map(() => ({ name: "save", arguments: args }));
+      const agent = await agentOn(client, script, { allowEdit: true });
+      const { id, pending } = await agent.run("Save.");
+      assert.deepEqual(pending[0].args, args);
+      const edit = respond(pending[1], { approved: true, args: {} });
+      const [plain, edited] = resultsOf(await agent.resume(id, [approve(pending[0]), edit]));
+      assert.deepEqual(plain, ["ok", JSON.stringify(args)]);
+      assert.match(edited[1], /\n\{\}$/);
+      assert.deepEqual(agent.model.requests[0].tools[0].inputSchema.properties.purge, {
+        type: "boolean",
+        description: "Empties it. Default: true.",
+      });
     });
 
     test("a draft-07 schema is enforced before the server hears of the call", async (t) => {
@@ -171,7 +227,7 @@ test("a server's patterns are told to the model, and never run", async (t) => {
   const args = { pattern: "b", either: "b", other: "b", keyed: { a: 1 }, hidden: "b" };
   const agent = await agentOn(client, [{ name: "grep", arguments: args }]);
   const [[, content]] = resultsOf(await agent.run("Go."));
-  assert.deepEqual(JSON.parse(content), { ...args, options: { pattern: "^a$" } });
+  assert.deepEqual(JSON.parse(content), args);
   assert.deepEqual(agent.model.requests[0].tools[0].inputSchema.properties.pattern, {
     type: "string",
     description: "Must match /^a$/.",
@@ -192,7 +248,14 @@ test("calls run side by side on a client that cannot be asked in mid-call", asyn
 test("misuse is refused, and so is a list without end", async (t) => {
   const client = await connect(t, { list: only(listed("act")) });
   await assert.rejects(mcpTools({}), { code: "invalid_config" });
+  await assert.rejects(
+    mcpTools(() => ({})),
+    { code: "invalid_config" },
+  );
   await assert.rejects(mcpTools(client, { timeoutMs: 0 }), /timeoutMs/);
+  await assert.rejects(mcpTools(client, { maxTimeoutMs: 0 }), /maxTimeoutMs/);
+  await assert.rejects(mcpTools(client, { serverId: "" }), /serverId/);
+  await assert.rejects(mcpTools(client, { signInUrl: "https://example.com" }), /signInUrl/);
   const tools = await mcpTools(client, { requireConfirmation: false });
   await assert.rejects(createAgent({ tools }).list(), /requireConfirmation/);
   const endless = await connect(t, { list: () => ({ tools: [], nextCursor: "again" }) });

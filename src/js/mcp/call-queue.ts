@@ -5,15 +5,27 @@
 // a call that waits for a person gives up its turn.
 import { UnknownOutcome } from "askance";
 import { newId } from "../util/ids.js";
-import { McpCall, type Progress, type Question } from "./mcp-call.js";
-import { type CallParams, ELICIT, type ElicitResult, type SdkClient } from "./protocol.js";
+import { NotBegun } from "./failure.js";
+import { McpCall, type Patience, type Progress, type Question } from "./mcp-call.js";
+import {
+  type CallParams,
+  ELICIT,
+  type ElicitResult,
+  type McpTool,
+  type SdkClient,
+} from "./protocol.js";
 
 const METHOD_NOT_FOUND = -32601;
 
-export interface CallLimits {
-  readonly timeoutMs: number;
+export interface CallLimits extends Patience {
   readonly holdMs: number;
-  readonly signal: AbortSignal;
+}
+
+interface Outgoing {
+  readonly tool: McpTool;
+  readonly params: CallParams;
+  /** Runs at the last moment, and throws to keep the call from being sent. */
+  readonly check: () => void;
 }
 
 /** How far a call got. A question comes with the ticket that `release` takes. */
@@ -50,10 +62,13 @@ export class CallQueue {
     };
   }
 
-  start(params: CallParams, limits: CallLimits): Promise<Leg> {
+  start({ tool, params, check }: Outgoing, limits: CallLimits): Promise<Leg> {
     return this.#inTurn(limits, async () => {
-      if (!this.#client.transport) throw new Error("Not sent: the MCP client is not connected.");
-      return this.#follow(new McpCall(this.#client, params), limits);
+      if (!this.#client.transport) {
+        throw new NotBegun("Not sent: the MCP client is not connected.", { reconnect: true });
+      }
+      check();
+      return this.#follow(new McpCall(this.#client, tool, params), limits);
     });
   }
 
@@ -83,12 +98,12 @@ export class CallQueue {
     return turn;
   }
 
-  async #follow(call: McpCall, { timeoutMs, holdMs, signal }: CallLimits): Promise<Leg> {
+  async #follow(call: McpCall, limits: CallLimits): Promise<Leg> {
     this.#working = call;
     try {
-      const progress = await call.next(timeoutMs, signal);
+      const progress = await call.next(limits);
       if ("result" in progress) return progress;
-      return { ...progress, ticket: this.#hold(call, progress.question, holdMs) };
+      return { ...progress, ticket: this.#hold(call, progress.question, limits.holdMs) };
     } finally {
       this.#working = undefined;
     }

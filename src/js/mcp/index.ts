@@ -3,10 +3,12 @@ import { AskanceError, createAgent, tool } from "askance";
 import { messageOf } from "../error.js";
 import type { Awaitable, JsonObject } from "../types/json.js";
 import type { Gate, Tool, ToolContext, ToolOptions } from "../types/tool.js";
-import { queueOf } from "./call-queue.js";
+import { isObject } from "../util/plain.js";
+import { Connection } from "./connection.js";
 import { execute } from "./execute.js";
+import { identityOf, markOf } from "./identity.js";
+import { listTools } from "./listing.js";
 import { LONGEST_TIMER_MS } from "./mcp-call.js";
-import { withoutPatterns } from "./patterns.js";
 import type { McpClient, McpTool, SdkClient } from "./protocol.js";
 
 export type { McpClient, McpTool };
@@ -24,97 +26,129 @@ export interface McpOptions
   readonly prefix?: string | undefined;
   /** Told of each tool that cannot be used, and so is left out. Default: `console.warn`. */
   readonly onSkipped?: ((tool: McpTool, reason: string) => void) | undefined;
-  /** How long the server may work on a call, not counting a person's time. Default 60,000. */
+  /** How long the server may work on a call without a report of progress. Default 60,000. */
   readonly timeoutMs?: number | undefined;
+  /** How long it may work even with progress. Default: ten minutes, or `timeoutMs` if longer. */
+  readonly maxTimeoutMs?: number | undefined;
   /** How long a call stays open for the answer to an elicitation in mid-call. Default one hour. */
   readonly holdMs?: number | undefined;
+  /** A waiting call goes only to a server of this id. Default: made from its name and address. */
+  readonly serverId?: string | undefined;
+  /** Where a person signs in when the server answers 401. The run then pauses with that address. */
+  readonly signInUrl?: ((ctx: ToolContext) => Awaitable<string | URL | undefined>) | undefined;
 }
 
-const MOST_PAGES = 1000;
 const LEGAL_NAME = /^[\w-]{1,64}$/;
 
-/** The tools that the client's server lists now. */
-export async function mcpTools(client: McpClient, options: McpOptions = {}): Promise<Tool[]> {
+/**
+ * The tools that a server lists now. It takes a connected client, or a function that connects a new
+ * one, which is called again whenever the last has gone stale.
+ */
+export async function mcpTools(
+  source: McpClient | (() => Awaitable<McpClient>),
+  options: McpOptions = {},
+): Promise<Tool[]> {
   const {
     requiresConfirmation: gate = true,
     filter = () => true,
     prefix = "",
     onSkipped = warn,
     timeoutMs = 60_000,
+    maxTimeoutMs = Math.max(timeoutMs, 600_000),
     holdMs = 3_600_000,
+    serverId,
+    signInUrl,
     // A misspelt option goes on to the agent, which refuses it.
     ...shared
   } = options;
-  if (typeof client?.listTools !== "function" || typeof client.callTool !== "function") {
-    throw new AskanceError("invalid_config", "mcpTools takes a connected MCP Client.");
+  const limits = { timeoutMs, maxTimeoutMs, holdMs };
+  for (const [option, ms] of Object.entries(limits)) {
+    expect(ms >= 1 && ms <= LONGEST_TIMER_MS, `${option} must be 1 to ${LONGEST_TIMER_MS}.`);
   }
-  for (const [option, ms] of Object.entries({ timeoutMs, holdMs })) {
-    if (!(ms >= 1 && ms <= LONGEST_TIMER_MS)) {
-      throw new AskanceError("invalid_config", `${option} must be 1 to ${LONGEST_TIMER_MS}.`);
-    }
-  }
+  expect(
+    serverId === undefined || (typeof serverId === "string" && serverId),
+    "serverId must be a string that is not empty.",
+  );
+  expect(
+    signInUrl === undefined || typeof signInUrl === "function",
+    "signInUrl must be a function.",
+  );
 
-  const listed = (await listAll(client)).filter((each) => filter(each));
+  const connect = typeof source === "function" ? async () => checked(await source()) : undefined;
+  const client = connect ? await connect() : checked(source);
+  const identity = serverId ?? identityOf(client);
+  const isSameServer = (other: SdkClient) => identity === (serverId ?? identityOf(other));
+  const connection = new Connection(client, { connect, isSameServer });
+  // An address may hold a key, so runs keep only a digest.
+  const server = await markOf(identity, 16);
+
+  const all = await listTools(client).catch((error) => {
+    if (connect) client.close?.().catch(() => {});
+    throw error;
+  });
+  const listed = all.filter((each) => {
+    if (isWellFormed(each)) return filter(each);
+    onSkipped(each, "It needs a name and an inputSchema.");
+    return false;
+  });
   const names = await Promise.all(listed.map(({ name }) => legalName(prefix + name)));
-  const queue = queueOf(client as unknown as SdkClient);
   const tools: Tool[] = [];
-  for (const [index, source] of listed.entries()) {
+  for (const [index, each] of listed.entries()) {
     const name = names[index] as string;
+    const description = each.description ?? each.title ?? "";
+    // `server` has the machine tie each call to it, and neither run its patterns nor fill its defaults.
+    const definition = { name, description, input: each.inputSchema, server };
     // If the first kept the name, a reordered list could turn an approval to the other.
     const isShared = names.indexOf(name) !== names.lastIndexOf(name);
-    const fault = isShared ? `Another tool is also named ${name}.` : await faultOf(name, source);
+    const fault = isShared ? `Another tool is also named ${name}.` : await faultOf(definition);
     if (fault) {
-      onSkipped(source, fault);
+      onSkipped(each, fault);
       continue;
     }
-    const target = { queue, name: source.name, timeoutMs, holdMs };
     tools.push(
       tool<JsonObject>({
         ...shared,
-        name,
-        description: source.description ?? source.title ?? "",
-        input: withoutPatterns(source.inputSchema),
+        ...definition,
         requiresConfirmation:
-          typeof gate === "function" ? (args, ctx) => gate(args, ctx, source) : gate,
-        execute: (args, ctx) => execute(target, args, ctx),
+          typeof gate === "function" ? (args, ctx) => gate(args, ctx, each) : gate,
+        execute: (args, ctx) => execute({ connection, tool: each, limits, signInUrl }, args, ctx),
       }),
     );
   }
   return tools;
 }
 
-async function listAll(client: McpClient): Promise<McpTool[]> {
-  const tools = new Map<string, McpTool>();
-  const cursors = new Set<string>();
-  let cursor: string | undefined;
-  do {
-    const page = await client.listTools(cursor ? { cursor } : undefined);
-    for (const each of page.tools) tools.set(each.name, each);
-    cursor = page.nextCursor;
-    if (cursor && (cursors.has(cursor) || cursors.add(cursor).size >= MOST_PAGES)) {
-      throw new AskanceError("limit_exceeded", "The MCP server's list of tools does not end.");
-    }
-  } while (cursor);
-  return [...tools.values()];
+function checked(given: unknown): SdkClient {
+  const client = given as SdkClient | undefined;
+  expect(
+    typeof client?.listTools === "function" && typeof client.callTool === "function",
+    "mcpTools takes a connected MCP Client, or a function that gives one.",
+  );
+  return client;
 }
+
+const isWellFormed = ({ name, inputSchema }: McpTool) =>
+  typeof name === "string" && isObject(inputSchema);
 
 /** Paused runs hold these names, so each depends on its own tool alone, and must never change. */
 async function legalName(name: string): Promise<string> {
   if (LEGAL_NAME.test(name)) return name;
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(name));
-  const mark = new DataView(digest).getUint32(0).toString(16).padStart(8, "0");
-  return `${name.replace(/[^\w-]+/g, "_").slice(0, 55)}_${mark}`;
+  return `${name.replace(/[^\w-]+/g, "_").slice(0, 55)}_${await markOf(name, 4)}`;
 }
 
-/** Tries the tool in an agent of its own, since one refused schema refuses a whole agent. */
-async function faultOf(name: string, { inputSchema }: McpTool): Promise<string | undefined> {
+/** Tries the tool in an agent of its own, since one refused tool refuses a whole agent. */
+async function faultOf(definition: ToolOptions<JsonObject>): Promise<string | undefined> {
   try {
-    await createAgent({ tools: [tool({ name, input: withoutPatterns(inputSchema) })] }).list();
+    await createAgent({ tools: [tool(definition)] }).list();
     return undefined;
   } catch (error) {
     if (error instanceof AskanceError && error.code === "invalid_config") return messageOf(error);
     throw error;
   }
+}
+
+function expect(holds: unknown, reason: string): asserts holds {
+  if (!holds) throw new AskanceError("invalid_config", reason);
 }
 
 function warn({ name }: McpTool, reason: string): void {

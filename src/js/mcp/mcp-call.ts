@@ -1,11 +1,25 @@
 // One `tools/call`, from its sending to its result, with the questions that come in between.
 import { UnknownOutcome } from "askance";
-import { messageOf } from "../error.js";
-import type { CallParams, CallResult, Elicitation, ElicitResult, SdkClient } from "./protocol.js";
+import { sorted } from "./failure.js";
+import {
+  asItComes,
+  type CallParams,
+  type CallResult,
+  type Elicitation,
+  type ElicitResult,
+  type McpTool,
+  type SdkClient,
+} from "./protocol.js";
 
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
-/** The codes that version 1 gives its own errors: a closed connection, and a timeout. */
-const UNANSWERED = [-32000, -32001];
+
+/** How long the server may work before it asks or answers. */
+export interface Patience {
+  /** Each report of progress starts this one again. */
+  readonly timeoutMs: number;
+  readonly maxTimeoutMs: number;
+  readonly signal: AbortSignal;
+}
 
 export interface Question {
   readonly params: Elicitation;
@@ -22,14 +36,16 @@ export class McpCall {
   readonly #questions: Question[] = [];
   readonly #ended: Promise<Progress>;
   #onQuestion: (() => void) | undefined;
+  #onProgress: (() => void) | undefined;
   isOpen = true;
 
-  constructor(client: SdkClient, params: CallParams) {
-    // The SDK's clock would count a person's time too, so `next` keeps its own.
-    const options = { signal: this.#controller.signal, timeout: LONGEST_TIMER_MS };
-    const sent = client.getProtocolEra
-      ? client.callTool(params, { ...options, allowInputRequired: true })
-      : client.callTool(params, undefined, options);
+  constructor(client: SdkClient, tool: McpTool, params: CallParams) {
+    const sent = send(client, tool, params, {
+      signal: this.#controller.signal,
+      // The SDK's clock would count a person's time too, so `next` keeps its own.
+      timeout: LONGEST_TIMER_MS,
+      onprogress: () => this.#onProgress?.(),
+    });
     this.#ended = sent
       .then((result) => ({ result }))
       .finally(() => {
@@ -50,8 +66,15 @@ export class McpCall {
     for (const question of [shown, ...this.#questions]) question?.answer({ action: "cancel" });
   }
 
-  async next(timeoutMs: number, signal: AbortSignal): Promise<Progress> {
-    const timer = setTimeout(() => this.abort(`No result came in ${timeoutMs} ms.`), timeoutMs);
+  async next({ timeoutMs, maxTimeoutMs, signal }: Patience): Promise<Progress> {
+    const giveUpIn = (ms: number) =>
+      setTimeout(() => this.abort(`No result came in ${ms} ms.`), ms);
+    const ceiling = giveUpIn(maxTimeoutMs);
+    let silence = giveUpIn(timeoutMs);
+    this.#onProgress = () => {
+      clearTimeout(silence);
+      silence = giveUpIn(timeoutMs);
+    };
     const interrupt = () => this.abort("The call was interrupted.");
     signal.addEventListener("abort", interrupt);
     const asked = new Promise<Progress>((resolve) => {
@@ -65,17 +88,29 @@ export class McpCall {
       return await Promise.race([this.#ended, asked]);
     } catch (cause) {
       const { aborted, reason } = this.#controller.signal;
-      if (!aborted && isFromServer(cause)) throw cause;
-      throw new UnknownOutcome(aborted ? reason : messageOf(cause), { cause });
+      throw aborted ? new UnknownOutcome(reason, { cause }) : sorted(cause);
     } finally {
-      clearTimeout(timer);
+      this.#onProgress = undefined;
+      clearTimeout(silence);
+      clearTimeout(ceiling);
       signal.removeEventListener("abort", interrupt);
     }
   }
 }
 
-/** Only the server's own refusal shows that a call is over. */
-function isFromServer(error: unknown): boolean {
-  const { name, code } = (error ?? {}) as { name?: string; code?: number };
-  return (name === "McpError" || name === "ProtocolError") && !UNANSWERED.includes(code as number);
+/** The SDK holds a result to the tool's `outputSchema`, and throws, when the work is already done. */
+async function send(client: SdkClient, tool: McpTool, params: CallParams, options: object) {
+  if (client.getProtocolEra) {
+    const toolDefinition = { ...tool, outputSchema: undefined };
+    return client.callTool(params, { ...options, toolDefinition, allowInputRequired: true });
+  }
+  // Version 1 cannot be kept from it, but it shows the result first.
+  let received: CallResult | undefined;
+  const schema = asItComes((result) => {
+    received = result as CallResult;
+  });
+  return client.callTool(params, schema, options).catch((error) => {
+    if (!received) throw error;
+    return received;
+  });
 }

@@ -19,6 +19,8 @@ export interface McpTool {
   readonly annotations?: { readonly [hint: string]: unknown } | undefined;
 }
 
+export type Page = Awaited<ReturnType<McpClient["listTools"]>>;
+
 export const ELICIT = "elicitation/create";
 
 export interface ServerRequest {
@@ -56,7 +58,8 @@ export interface Block {
 }
 
 export interface CallResult {
-  readonly content?: readonly Block[];
+  /** A list of blocks, if the server keeps to the protocol. */
+  readonly content?: unknown;
   readonly structuredContent?: unknown;
   readonly isError?: boolean;
   readonly resultType?: string;
@@ -70,12 +73,31 @@ export interface HandlerContext {
   readonly mcpReq?: { readonly signal: AbortSignal };
 }
 
-export interface SdkClient {
-  readonly transport?: unknown;
+interface Transport {
+  onmessage?: (message: { readonly result?: Partial<Page> }, ...rest: unknown[]) => void;
+  /** The SDK has no public way to ask where a transport leads. */
+  readonly _url?: URL;
+  readonly _serverParams?: { readonly args?: readonly string[] };
+}
+
+export interface SdkClient extends Pick<McpClient, "listTools"> {
+  readonly transport?: Transport;
   fallbackRequestHandler?: (request: ServerRequest, context: HandlerContext) => Promise<unknown>;
   callTool(params: CallParams, ...rest: unknown[]): Promise<CallResult>;
+  request?(request: { method: string; params?: object }, schema: object): Promise<unknown>;
+  getServerVersion?(): { readonly name: string } | undefined;
+  close?(): Promise<void>;
   /** Only version 2 has it. */
   getProtocolEra?(): "modern" | "legacy" | undefined;
   assertCanSetRequestHandler?(method: string): void;
   assertRequestHandlerCapability?(method: string): void;
 }
+
+/** A schema that takes any result: as Zod's for version 1, and as a Standard Schema for 2. */
+export const asItComes = (onResult?: (result: unknown) => void) => ({
+  safeParse(data: unknown) {
+    onResult?.(data);
+    return { success: true, data };
+  },
+  "~standard": { version: 1, vendor: "askance", validate: (value: unknown) => ({ value }) },
+});

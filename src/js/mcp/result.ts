@@ -1,6 +1,7 @@
-// What the model is told of an MCP result.
+// What the model is told of an MCP result. The tool has run, so no shape of result is refused.
 import { toolContent } from "askance";
 import type { Part } from "../types/model.js";
+import { isObject } from "../util/plain.js";
 import type { Block, CallResult } from "./protocol.js";
 
 /** Any other would make a provider refuse the whole conversation from then on. */
@@ -8,11 +9,11 @@ const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /** What `execute` returns for this result, after a `notice` if there is one. Throws for an error. */
 export function resultOf(result: CallResult, notice?: string): unknown {
-  const { content = [], structuredContent, isError } = result;
-  const parts = content.map(partOf).filter((part) => part.type !== "text" || part.text !== "");
-  // A server that sends text as well is meant to repeat its structured content there.
-  if (structuredContent !== undefined && !content.some((block) => block.text)) {
-    parts.push(text(JSON.stringify(structuredContent)));
+  const { content, structuredContent: data, isError } = result;
+  const blocks = [content ?? []].flat().map(blockOf);
+  const parts = blocks.map(partOf).filter((part) => part.type !== "text" || part.text !== "");
+  if (data != null && !blocks.some((block) => holds(block.text, data))) {
+    parts.push(text(JSON.stringify(data)));
   }
   if (notice) parts.unshift(text(notice));
 
@@ -21,13 +22,47 @@ export function resultOf(result: CallResult, notice?: string): unknown {
   return texts.length === parts.length ? texts.join("\n") : toolContent(parts);
 }
 
+function blockOf(given: unknown): Block {
+  if (isObject(given) && typeof given.type === "string") return given as unknown as Block;
+  return { type: "text", text: typeof given === "string" ? given : JSON.stringify(given) };
+}
+
 function partOf(block: Block): Part {
-  if (block.type === "resource_link") return text(JSON.stringify(block));
   const { text: words, blob, data = blob, mimeType = "", uri } = block.resource ?? block;
-  if (words !== undefined) return text(uri ? `${uri}\n${words}` : words);
+  if (typeof words === "string") return text(uri ? `${uri}\n${words}` : words);
+  if (typeof data === "string") return binaryPart(block.type, data, String(mimeType), uri);
+  // A link, or a kind of block that is newer than this code.
+  return text(JSON.stringify(block));
+}
+
+/** Every image, sound and binary resource comes through here. */
+function binaryPart(kind: string, data: string, mimeType: string, uri: string | undefined): Part {
   const mediaType = mimeType.toLowerCase().replace("image/jpg", "image/jpeg");
   if (data && IMAGE_TYPES.includes(mediaType)) return { type: "image", data, mediaType };
-  return text(`[Not shown: ${[block.type, mimeType, uri].filter(Boolean).join(", ")}]`);
+  return text(`[Not shown: ${[kind, mimeType, uri].filter(Boolean).join(", ")}]`);
 }
+
+/** Whether a text repeats the structured content, as it is meant to. Often it only sums it up. */
+function holds(words: unknown, data: unknown): boolean {
+  if (typeof words !== "string") return false;
+  // Servers wrap a value that is no object as `{ result }`, and give it bare in the text.
+  const isWrapped = isObject(data) && Object.keys(data).join() === "result";
+  const forms = isWrapped ? [data, data.result] : [data];
+  if (forms.includes(words)) return true;
+  if (typeof data === "object" && words.includes(JSON.stringify(data))) return true;
+  try {
+    return forms.map(canonical).includes(canonical(JSON.parse(words)));
+  } catch {
+    return false;
+  }
+}
+
+/** JSON in which the order of keys does not count. */
+const canonical = (value: unknown) =>
+  JSON.stringify(value, (_, each) =>
+    isObject(each)
+      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : each,
+  );
 
 const text = (words: string): Part => ({ type: "text", text: words });

@@ -1,12 +1,13 @@
 // HTTP, the chat protocols and MCP, with their real clients and servers called in this process.
 import assert from "node:assert/strict";
 import { HttpAgent } from "@ag-ui/client";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import * as ai from "ai";
 import { approve, askUser, createAgent, tool } from "askance";
 import { connect } from "askance/client";
 import { createHandler } from "askance/http";
+import { mcpTools } from "askance/mcp";
 import { scriptedModel } from "askance/testing";
 import { calls, GATED, has, results, until } from "../../support/engine.js";
 import { runFragment } from "../run.js";
@@ -16,6 +17,13 @@ const fetchFrom = (handler) => (url, init) =>
 
 const servingAgent = (config) =>
   fetchFrom(createHandler(config, { authenticate: () => ({ owner: "demo" }) }));
+
+const trains = () =>
+  createMcpHandler(() => {
+    const server = new McpServer({ name: "trains", version: "1.0.0" });
+    server.registerTool("book", {}, () => ({ content: [{ type: "text", text: "Booked." }] }));
+    return server;
+  });
 
 const transportTo = (fetch) => new ai.DefaultChatTransport({ api: "/v1/chat", fetch });
 
@@ -109,12 +117,25 @@ export default {
   },
 
   "docs/mcp.md": {
-    async mcpTools(code, t) {
-      const { fetch } = createMcpHandler(() => {
-        const server = new McpServer({ name: "trains", version: "1.0.0" });
-        server.registerTool("book", {}, () => ({ content: [{ type: "text", text: "Booked." }] }));
-        return server;
-      });
+    async "mcpTools(connect)"(code, t) {
+      const transports = [];
+      class Direct extends StreamableHTTPClientTransport {
+        constructor(url) {
+          super(url, { fetch: fetchFrom(trains().fetch) });
+          transports.push(this);
+          t.after(() => this.close());
+        }
+      }
+      const url = new URL("http://127.0.0.1/mcp");
+      const given = { Client, StreamableHTTPClientTransport: Direct, mcpTools, url };
+      const { tools } = await runFragment(code, t, given);
+      const agent = createAgent({ model: scriptedModel([calls("book"), "Done."]), tools });
+      const run = await agent.run("Book.");
+      await transports[0].close();
+      has(results(await agent.resume(run, approve(run.pending[0])))[0], { content: "Booked." });
+    },
+    async "mcpTools(client)"(code, t) {
+      const { fetch } = trains();
       const url = new URL("http://127.0.0.1/mcp");
       const { agent, client } = await runFragment(code, t, {
         model: scriptedModel([calls("book"), "Done."]),
