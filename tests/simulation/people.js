@@ -1,6 +1,6 @@
 // What people and their servers do to a run, each through the public API of some process.
 import { approve, dismiss, reject, respond } from "askance";
-import { LEASE_MS, SECRET } from "./cast.js";
+import { LEASE_MS, SECRET } from "./agents.js";
 
 export const RUN = "run";
 

@@ -1,6 +1,6 @@
 // A simulated process: its own clock, its own agent and its own faulty way to the shared store.
 import { AskanceError } from "askance";
-import { agentOf, LEASE_MS } from "./cast.js";
+import { agentOf, LEASE_MS } from "./agents.js";
 
 /** Within a lease, past one, and past the two after which a lease counts as wrong. */
 const SKEWS = [0.3, -0.3, 1.5, -1.5, 60, -60].map((leases) => leases * LEASE_MS);

@@ -1,6 +1,6 @@
 // The promises of docs/guarantees.md, checked between what the store holds and what the host saw.
 import { isDeepStrictEqual as same } from "node:util";
-import { SECRET } from "./cast.js";
+import { SECRET } from "./agents.js";
 import { Ledger } from "./ledger.js";
 
 /** How often an idempotent call starts before a person is asked. */

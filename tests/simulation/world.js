@@ -1,6 +1,6 @@
 // One schedule: a few processes, one store, and the faults that the seed chose for them.
 import { memoryStore } from "askance";
-import { LEASE_MS, TOOL_NAMES } from "./cast.js";
+import { LEASE_MS, TOOL_NAMES } from "./agents.js";
 import { isExpected } from "./people.js";
 import { Process } from "./process.js";
 import { Promises } from "./promises.js";
