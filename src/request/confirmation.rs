@@ -8,13 +8,13 @@ use crate::limits;
 use crate::schema::{self, Issue};
 
 /// `verdict` is what the tool's predicate returned; it may bring a message and details.
-pub(crate) fn request(tool: &Tool, verdict: &Value) -> Request {
+pub(crate) fn request(tool: &Tool, allows_edit: bool, verdict: &Value) -> Request {
     let flag = || literal(r#"{"type":"boolean"}"#);
     let mut properties = json::object([("approved", flag()), ("stop", flag())]);
     if tool.allow_remember {
         json::set(&mut properties, "remember", flag());
     }
-    if tool.allow_edit {
+    if allows_edit {
         let args = if tool.secret_fields.is_empty() {
             tool.input.schema.clone()
         } else {

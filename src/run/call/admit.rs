@@ -48,6 +48,7 @@ impl Call {
                     (call.schema, call.gate) = (tool.fingerprint(), tool.requires_confirmation);
                     (call.idempotent, call.timeout_ms) = (tool.idempotent, tool.timeout_ms);
                     call.server.clone_from(&tool.server);
+                    (call.allow_edit, call.allow_remember) = (tool.allow_edit, tool.allow_remember);
                     (call.proposal, call.args) = (call.digest(&args), args);
                 }
                 Err(reason) => call.refuse_arguments(&reason, step),
@@ -205,7 +206,7 @@ impl Call {
         }
         if edit.is_some_and(|edit| !confirmation::is_faithful(&edit, &self.args)) {
             self.withdraw_approval(step);
-            return self.ask(confirmation::request(tool, &Value::Null), step);
+            return self.ask(self.confirmation(tool, &Value::Null), step);
         }
         if remembers {
             self.grant(step);
@@ -259,7 +260,7 @@ impl Call {
             return self.ask_for_fields(issues, tool, step);
         }
         self.withdraw_approval(step);
-        let mut request = confirmation::request(tool, &Value::Null);
+        let mut request = self.confirmation(tool, &Value::Null);
         request.issues = issues;
         self.ask(request, step);
     }

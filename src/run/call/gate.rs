@@ -4,7 +4,7 @@ use super::{Approval, Call, Stage};
 use crate::config::{Gate, Tool};
 use crate::json::{UnknownMembers, Value};
 use crate::message::Outcome;
-use crate::request::confirmation;
+use crate::request::{Request, confirmation};
 use crate::run::head::Grant;
 use crate::run::step::Step;
 
@@ -23,14 +23,19 @@ impl Call {
         } else if gate == Gate::Predicate && tool.requires_confirmation == Gate::Predicate {
             self.stage = Stage::Gating(step.env.new_id());
         } else {
-            self.ask(confirmation::request(tool, &Value::Null), step);
+            self.ask(self.confirmation(tool, &Value::Null), step);
         }
+    }
+
+    pub(super) fn confirmation(&self, tool: &Tool, verdict: &Value) -> Request {
+        let allows_edit = tool.allow_edit && (self.allow_edit || self.migrated);
+        confirmation::request(tool, allows_edit, verdict)
     }
 
     fn standing_approval(&self, tool: &Tool, step: &Step) -> Option<Approval> {
         let name = self.grant_name();
-        let grant =
-            step.run.remembered.iter().find(|grant| tool.allow_remember && grant.tool == name)?;
+        let is_allowed = tool.allow_remember && (self.allow_remember || self.migrated);
+        let grant = step.run.remembered.iter().find(|grant| is_allowed && grant.tool == name)?;
         Some(Approval { remembered: true, edited: false, ..grant.approval.clone() })
     }
 
@@ -68,7 +73,7 @@ impl Call {
             step.cleared.push(self.key.clone());
             self.stage = Stage::Ready;
         } else {
-            self.ask(confirmation::request(tool, verdict), step);
+            self.ask(self.confirmation(tool, verdict), step);
         }
     }
 }

@@ -91,6 +91,12 @@ pub(super) struct Call {
     /// Whether its tool was idempotent when it was called.
     #[serde(default, skip_serializing_if = "json::is_default")]
     idempotent: bool,
+    /// Whether its tool took edits when it was called.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    allow_edit: bool,
+    /// Whether its tool took standing approvals when it was called.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    allow_remember: bool,
     /// Whether its next start is a retry that nobody asked for.
     #[serde(default, skip_serializing_if = "json::is_default")]
     retries_unasked: bool,
@@ -100,7 +106,7 @@ pub(super) struct Call {
     /// The other party that it was made for. It goes to no other.
     #[serde(skip_serializing_if = "Option::is_none")]
     server: Option<String>,
-    /// Whether it was made in format 1, which lacks `original`, `supplied` and `idempotent`.
+    /// Whether it was made in format 1, which lacks `original`, `supplied` and the tool's permissions.
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) migrated: bool,
     /// Its number among the log's parked calls, until it changes.
