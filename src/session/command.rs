@@ -113,6 +113,7 @@ impl<I: Io> Session<'_, I> {
         let digest = mutation.digest();
         let mut unsaved = self.unsaved_work();
         let earlier = self.earlier_try(&mut unsaved, digest)?;
+        let said_at = earlier.as_ref().and_then(|_| self.io.now());
         // A new run's id is almost always free, and the save will tell if it is not.
         let is_new = matches!(mutation, Mutation::Start(_) | Mutation::Restore(_));
         if !is_new || key.is_some() || !unsaved.is_empty() {
@@ -120,7 +121,7 @@ impl<I: Io> Session<'_, I> {
         }
 
         let key = key.or_else(|| self.natural_key(&mutation));
-        let earlier = earlier.and_then(|sent| self.entry_to_reuse(sent, &mutation));
+        let earlier = earlier.and_then(|sent| self.entry_to_reuse(sent, &mutation, said_at));
         let may_be_repeat = earlier.is_some() || key.is_some();
         let id = CommitId { entry: earlier.unwrap_or_else(|| self.io.new_id()), key };
 

@@ -136,7 +136,12 @@ impl<I: Io> Session<'_, I> {
             };
             drop(write);
 
+            let holder = self.holder();
             self.reload_with(&mut backoff).await?;
+            // The lease may have gone to a drive of this very process.
+            if self.driver.takes_over && self.holder() != holder {
+                self.check_holder().await;
+            }
             if let Some(index) = self.committed_at(id) {
                 if is_in_doubt {
                     self.announce(Some(index), true);

@@ -114,10 +114,16 @@ impl<I: Io> Session<'_, I> {
     }
 
     /// The id of its entry, unless the same words are now a new message: people do say them again.
-    pub(super) fn entry_to_reuse(&self, sent: SentCommand, mutation: &Mutation) -> Option<String> {
+    /// What counts is when they were said, however long the store has taken since.
+    pub(super) fn entry_to_reuse(
+        &self,
+        sent: SentCommand,
+        mutation: &Mutation,
+        said_at: Option<u64>,
+    ) -> Option<String> {
         let own = self.io.find_entry(&sent.entry).map_or(0, |index| index.saturating_add(1));
         let has_moved_on = self.io.log_len() > sent.entries.max(own);
-        let is_recent = self.io.now().is_some_and(|now| sent.is_recent(now));
+        let is_recent = said_at.is_some_and(|at| sent.is_recent(at));
         (mutation.message().is_none() || !has_moved_on || is_recent).then_some(sent.entry)
     }
 
@@ -134,7 +140,9 @@ impl<I: Io> Session<'_, I> {
                 let (token, begun) = (work.token.clone(), Some(work.begun.clone()));
                 self.apply(Input::Release { token, begun }).await?;
             }
-            self.check_holder().await?;
+            if let Some((token, Liveness::Gone)) = self.check_holder().await {
+                self.apply(Input::Release { token, begun: None }).await?;
+            }
         }
         // Another owner's session finds no run, and must not drop its results.
         let is_theirs = self.found().is_none()
@@ -160,18 +168,20 @@ impl<I: Io> Session<'_, I> {
         Ok(())
     }
 
+    /// The token in the lease, if it is another drive's.
+    pub(super) fn holder(&self) -> Option<String> {
+        self.found()?.holder().filter(|token| *token != self.driver.token).map(String::from)
+    }
+
     /// Asks the host about the drive that has the lease. Its word counts for more than the clock's.
-    async fn check_holder(&mut self) -> Result<(), Error> {
-        let Some(token) = self.run()?.holder().map(String::from) else { return Ok(()) };
+    pub(super) async fn check_holder(&mut self) -> Option<(String, Liveness)> {
+        let token = self.holder()?;
         self.io.act(Action::CheckDriver(&token));
-        match self.reply().await {
-            Event::Liveness(Liveness::Alive) => self.driver.known_alive = Some(token),
-            Event::Liveness(Liveness::Gone) => {
-                self.apply(Input::Release { token, begun: None }).await?
-            }
-            _ => {}
+        let Event::Liveness(liveness) = self.reply().await else { return None };
+        if matches!(liveness, Liveness::Alive) {
+            self.driver.known_alive = Some(token.clone());
         }
-        Ok(())
+        Some((token, liveness))
     }
 
     /// Leaves in `work` the results that the store refuses. Their calls are then put to a person,
