@@ -1,64 +1,60 @@
 // The host's code in a schedule: a model that improvises, and one tool of each kind.
 import { askUser, createAgent, needsInput, tool, UnknownOutcome } from "askance";
+import { Drive } from "./drives.js";
+import { fits, GATES, LEASE_MS, NARROW } from "./versions.js";
 
-export const LEASE_MS = 1200;
 export const SECRET = "open sesame";
 
-const input = { type: "object", properties: { n: { type: "integer" } }, required: ["n"] };
-
-/** By name. Each is given the world, the process, and how deep in sub-agents it is. */
-const TOOLS = {
-  free: (host) => ({ input, execute: host.execute }),
-  idempotent: (host) => ({ input, execute: host.execute, idempotent: true }),
-  gated: (host) => ({
-    input,
-    execute: host.execute,
-    requiresConfirmation: true,
-    allowEdit: true,
-    allowRemember: true,
-  }),
-  // Its validator and its predicate are awaits too. Only an even `n` may run unasked.
-  judged: (host) => ({
-    input: {
-      "~standard": {
-        validate: (value) => host.work().then(() => ({ value })),
-        jsonSchema: { input: () => input },
-      },
-    },
-    execute: host.execute,
-    requiresConfirmation: ({ n }) => host.work().then(() => n % 2 === 1),
-    allowEdit: true,
-  }),
-  hurried: (host) => ({
-    input,
-    execute: host.execute,
-    requiresConfirmation: true,
-    expiry: { afterMs: LEASE_MS / 2, then: "continue" },
-  }),
-  pausing: (host) => ({
-    input,
-    execute: (args, ctx) =>
-      host.execute(args, ctx, (result) => (ctx.resumed ? result : needsInput({ message: result }))),
-  }),
-  secret: (host) => ({
-    input: { ...input, properties: { ...input.properties, password: { type: "string" } } },
-    secretFields: ["password"],
-    execute: (args, ctx) => host.execute(args, ctx, (result) => `${result} ${args.password}`),
-  }),
-  external: () => ({ input }),
+/** What a tool does with its result, if it does not just return it. */
+const ENDINGS = {
+  pausing: (result, _args, ctx) => (ctx.resumed ? result : needsInput({ message: result })),
+  secret: (result, args) => `${result} ${args.password}`,
 };
 
-export const TOOL_NAMES = [...Object.keys(TOOLS), "ask_user"];
+function inputOf(name, settings, host) {
+  const text = { type: "string" };
+  const properties = {
+    n: { type: "integer", ...(settings.schema === "narrow" && NARROW) },
+    padding: text,
+    ...(settings.schema === "wide" && { comment: text }),
+    ...(name === "secret" && { password: text }),
+  };
+  const schema = { type: "object", properties, required: ["n"] };
+  if (name !== "judged") return schema;
+  // Its validator is an await too.
+  const verdict = (value) =>
+    fits(settings, value) ? { value } : { issues: [{ message: "Out of range", path: ["n"] }] };
+  const validate = (value) => host.work().then(() => verdict(value));
+  return { "~standard": { validate, jsonSchema: { input: () => schema } } };
+}
+
+function toolOf(name, settings, host) {
+  if (name === "ask_user") return askUser();
+  const input = inputOf(name, settings, host);
+  if (name === "external") return tool({ name, input });
+  const { gate, schema, ...options } = settings;
+  const predicate = ({ n }) => host.work().then(() => GATES[gate](n));
+  return tool({
+    name,
+    input,
+    ...options,
+    ...(name === "secret" && { secretFields: ["password"] }),
+    requiresConfirmation: { never: false, always: true }[gate] ?? predicate,
+    async execute(args, ctx) {
+      const result = await host.execute(args, ctx, settings);
+      return ENDINGS[name]?.(result, args, ctx) ?? result;
+    },
+  });
+}
 
 export function agentOf(world, process, store) {
   const { plan, promises } = world;
+  const { version } = process;
   const host = hostOf(world, process);
-  const own = plan.tools.map((name) =>
-    name === "ask_user" ? askUser() : tool({ name, ...TOOLS[name](host) }),
-  );
+  const own = Object.entries(version.tools).map(([name, settings]) => toolOf(name, settings, host));
   const settings = (depth) => ({
     model: host.model,
-    order: plan.order,
+    order: version.order,
     tools:
       depth === 0
         ? own
@@ -68,7 +64,7 @@ export function agentOf(world, process, store) {
     ...settings(plan.depth),
     store,
     leaseMs: LEASE_MS,
-    expiry: plan.expiry,
+    expiry: version.expiry,
     now: () => process.now(),
     notify: plan.notifies ? host.notify : undefined,
     onEvent: (event) => promises.told(event),
@@ -77,12 +73,15 @@ export function agentOf(world, process, store) {
 
 function hostOf(world, process) {
   const { random, promises } = world;
-  const work = () => process.wait(world.strikes("slow") ? random.between(0, LEASE_MS * 2) : 0);
+  const isSlow = () => world.phase === "drift" || world.strikes("slow");
+  const work = () => process.wait(isSlow() ? random.between(0, LEASE_MS * 2) : 0);
+  // Calls are parked from 8 kB, be it of one or of several.
+  const padding = () => (world.strikes("bulk") ? "x".repeat(random.between(3000, 9000)) : "");
 
   function callTo({ name }) {
     const id = world.unique("call");
-    const args = { delegate: { input: `Do ${id}` }, ask_user: { question: "Which?" } };
-    return { id, name, arguments: args[name] ?? { n: random.between(0, 5) } };
+    const args = { delegate: { input: `Do ${id}${padding()}` }, ask_user: { question: "Which?" } };
+    return { id, name, arguments: args[name] ?? { n: random.between(0, 5), padding: padding() } };
   }
 
   return {
@@ -92,26 +91,29 @@ function hostOf(world, process) {
       const text = world.unique("reply");
       world.trace?.(`${process.name} calls the model for ${text}`);
       promises.modelCalled(text, messages);
+      if (messages[0].content.startsWith("start")) world.leases.modelCalled(Drive.current);
       emit(`Part of ${text}`);
       await work();
       if (world.strikes("throw")) throw new Error("The model is down.");
       const turns = messages.length - messages.findLastIndex(({ role }) => role === "user");
-      const hasCalls = world.isFaulty && random.chance(turns === 1 ? 0.95 : 0.2);
-      const length = hasCalls ? random.pick([1, 1, 2, 2, 3]) : 0;
+      const mayCall = world.phase === "storm" && tools.length > 0;
+      const hasCalls = mayCall && random.chance(turns === 1 ? 0.95 : 0.2);
+      const length = hasCalls ? random.pick(world.plan.callsInTurn) : 0;
       const toolCalls = Array.from({ length }, () => callTo(random.pick(tools)));
       return { text, toolCalls, usage: { input: 1, output: 1 } };
     },
 
-    async execute(args, ctx, wrap = (result) => result) {
+    async execute(args, ctx, { timeoutMs }) {
       const result = world.unique("result");
       world.trace?.(`${process.name} executes ${ctx.callId} for ${result}`);
       const returned = promises.executed(args, ctx, process);
+      if (timeoutMs && world.strikes("hung tool")) await world.scheduler.hang(process);
       await work();
       if (random.chance(0.5)) ctx.signal.throwIfAborted();
       if (world.strikes("throw")) throw new UnknownOutcome();
       world.trace?.(`${process.name} has ${result}`);
       returned(result);
-      return wrap(result);
+      return result + padding();
     },
 
     async notify(request) {

@@ -1,4 +1,5 @@
 // One run's history as the store saw it, read by docs/format.md. It checks each save that lands.
+import { Permissions } from "./permissions.js";
 
 const NOT_RUN = ["rejected", "dismissed", "expired", "superseded", "cancelled"];
 
@@ -14,20 +15,24 @@ export class Ledger {
   calls = new Map();
   /** The root's, under "", and each sub-agent's. */
   threads = new Map();
-  #remembered = new Set();
-  #replies = 0;
+  replies = 0;
+  #permissions;
+  /** Whose save is being read. */
+  #process;
   #world;
 
   constructor(world) {
     this.#world = world;
+    this.#permissions = new Permissions(world);
   }
 
   get messages() {
     return this.threads.get("").messages;
   }
 
-  read(entries, head, summary) {
+  read(entries, head, summary, process) {
     const { demand } = this.#world;
+    this.#process = process;
     const wasStopping = this.head?.stopped && head.stopped;
     for (const entry of entries) {
       demand(!this.log.some(({ id }) => id === entry.id), "an entry was saved twice");
@@ -40,9 +45,32 @@ export class Ledger {
         this[`on_${kind}`](body, entry, summary);
       }
     }
-    this.head = head;
+    this.head = { ...head, thread: this.#unparked(head.thread) };
+    this.summary = summary;
     this.pending = summary.pending;
     this.#checkHead(head, summary);
+  }
+
+  /** A number among a thread's calls stands for the text at that place among all that are parked. */
+  #unparked(thread) {
+    const { demand, count } = this.#world;
+    const calls = (thread.calls ?? []).map((slot) => {
+      const isParked = typeof slot === "number";
+      if (isParked) count("parked call");
+      const call = isParked
+        ? JSON.parse(this.log.flatMap(({ parked = [] }) => parked)[slot])
+        : slot;
+      const child = call.stage.delegated;
+      return child ? { ...call, stage: { delegated: this.#unparked(child) } } : call;
+    });
+    const { open } = this.threads.get(thread.id ?? "");
+    const isAsLogged = ({ id, stage }, at) =>
+      id === open[at].id && stage.done?.outcome === open[at].outcome;
+    demand(
+      calls.length === open.length && calls.every(isAsLogged),
+      "the head's calls are not those that the log leaves open",
+    );
+    return { ...thread, calls };
   }
 
   #checkHead(head, { status, pending, wakeAt }) {
@@ -50,7 +78,7 @@ export class Ledger {
     const open = [...this.requests.keys()].filter((id) => !this.settled.has(id));
     const isEnded = status === "completed" || status === "cancelled";
     demand(head.entries === this.log.length, "the head miscounts the log");
-    demand(head.usage.output === this.#replies, "the usage is not that of the saved replies");
+    demand(head.usage.output === this.replies, "the usage is not that of the saved replies");
     demand(status === this.status, `the run is ${status}, and its log says ${this.status}`);
     demand(
       open.length === pending.length && pending.every(({ id }) => open.includes(id)),
@@ -71,11 +99,11 @@ export class Ledger {
     this.status = status;
   }
 
-  on_child({ thread, message }) {
-    this.on_message(message, undefined, undefined, thread);
+  on_child({ thread, path, message }) {
+    this.on_message(message, undefined, undefined, thread, path);
   }
 
-  on_message(message, _entry, _summary, id = "") {
+  on_message(message, _entry, _summary, id = "", path = []) {
     const { demand, promises } = this.#world;
     if (!this.threads.has(id)) this.threads.set(id, { messages: [], open: [] });
     const thread = this.threads.get(id);
@@ -86,16 +114,18 @@ export class Ledger {
       demand(call?.outcome === message.outcome, `${message.toolCallId} changed its outcome`);
       demand(content.length > 0, `the result of ${message.toolCallId} is empty`);
       promises.resultLogged(call, content);
+      this.#permissions.explained(call, content);
     } else {
       demand(thread.open.length === 0, `${content} came before the results of the last turn`);
       demand(!thread.messages.some((old) => old.content === content), `${content} is there twice`);
     }
     if (role === "assistant" && !content.startsWith("Part of")) {
-      this.#replies++;
+      this.replies++;
       promises.replyLogged(content, thread.messages);
     }
     for (const { id, name, arguments: text } of message.toolCalls ?? []) {
-      const call = { id, tool: name, args: JSON.parse(text), thread, ledger: this };
+      const call = { id, tool: name, args: JSON.parse(text), thread, path, ledger: this };
+      Object.assign(call, { version: this.#process.version, attempts: [] });
       Object.assign(call, { starts: 0, executions: 0, permits: 1, results: [] });
       thread.open.push(call);
       this.calls.set(id, call);
@@ -110,6 +140,7 @@ export class Ledger {
       summary.pending.find((request) => request.id === id) ??
       entry.records.find(({ settled }) => settled?.id === id).settled;
     this.requests.set(id, request);
+    this.#permissions.opened(this.calls.get(request.callId), request);
   }
 
   on_settled(request, { at }) {
@@ -119,30 +150,19 @@ export class Ledger {
     demand((status === "expired") === at >= expiresAt, `a request is ${status} at the wrong time`);
     this.settled.set(id, request);
     if (status === "answered" || status === "dismissed") promises.answerLogged(request);
-    if (status !== "answered") return;
 
     const call = this.calls.get(request.callId);
+    this.#permissions.settled(call, request, this.requests.get(id), this.#process.version);
+    if (status !== "answered") return;
     if (kind === "tool_input" || input.action === "retry") call.permits++;
     if (input.action && input.action !== "retry") call.isVouchedFor = true;
-    if (input.approved) call.approvedArgs = input.args ?? request.args;
-    if (input.remember) this.#remembered.add(toolOf(request));
   }
 
-  on_started(record) {
-    const { demand, plan } = this.#world;
-    const call = this.calls.get(record.callId);
-    const isGated =
-      ["gated", "hurried"].includes(call.tool) || (call.tool === "judged" && call.args.n % 2 === 1);
-    const ahead = call.thread.open.slice(0, call.thread.open.indexOf(call));
-    demand(!call.outcome, `${call.id} started after its result`);
-    demand(
-      !isGated || call.approvedArgs || this.#remembered.has(toolOf(record)),
-      `${call.id} started without approval`,
-    );
-    demand(
-      plan.order === "eager" || ahead.every(({ outcome }) => outcome),
-      `${call.id} overtook an earlier call`,
-    );
+  on_started({ callId }) {
+    const call = this.calls.get(callId);
+    this.#world.demand(!call.outcome, `${call.id} started after its result`);
+    this.#permissions.started(call, this.#process.version);
+    call.attempts.push({ process: this.#process, permit: call.permits, hasRun: false });
     call.starts++;
     call.deletionsAtStart ??= this.deletions;
   }
@@ -156,6 +176,7 @@ export class Ledger {
     demand(![...this.requests.values()].some(isAsking), `${callId} ended with its request open`);
     demand(outcome !== "unknown" || call.starts > 0, `${callId} is unknown, and never started`);
     call.outcome = outcome;
+    this.#permissions.finished(call, this.#process.version);
     call.isNotRun = NOT_RUN.includes(outcome);
     demand(!call.isNotRun || call.executions === 0, `${callId} ran, and is reported ${outcome}`);
   }
@@ -164,5 +185,3 @@ export class Ledger {
     this.#world.demand(this.calls.get(callId)?.executions > 0, `${callId} has a result of no run`);
   }
 }
-
-const toolOf = ({ path = [], tool }) => [...path, tool].join("/");

@@ -1,6 +1,8 @@
 // What people and their servers do to a run, each through the public API of some process.
 import { approve, dismiss, reject, respond } from "askance";
-import { LEASE_MS, SECRET } from "./agents.js";
+import { SECRET } from "./agents.js";
+import { Drive } from "./drives.js";
+import { isHarmless, LEASE_MS, NARROW } from "./versions.js";
 
 export const RUN = "run";
 
@@ -32,8 +34,8 @@ export const ACTS = {
     if (random.chance(0.2)) give(world, [answerTo(chosen[0], world)], { message: anyMessage() });
   },
 
-  resume: (world) =>
-    world.call("resumes", [], (agent) => agent.resume(RUN, undefined, driving(world))),
+  resume: (world, process) =>
+    world.call("resumes", [], (agent) => agent.resume(RUN, undefined, driving(world)), { process }),
 
   send(world) {
     const { random, promises } = world;
@@ -58,7 +60,7 @@ export const ACTS = {
       return run;
     }),
 
-  sweep: (world) => world.call("sweeps", [], (agent) => agent.sweep()),
+  sweep: (world, process) => world.call("sweeps", [], (agent) => agent.sweep(), { process }),
 
   /** Takes a snapshot, may delete the run, and puts back that snapshot or an older one. */
   restore(world) {
@@ -78,7 +80,10 @@ export const ACTS = {
   },
 };
 
-export const isExpected = (error, refusals) => [...ALWAYS, ...refusals].includes(error.code);
+export function isExpected({ code }, refusals, version, [first]) {
+  if (code === "tool_changed") return !isHarmless(version, first);
+  return [...ALWAYS, ...refusals].includes(code);
+}
 
 const REFUSALS = {
   send: ["run_busy", "run_ended"],
@@ -88,7 +93,11 @@ const REFUSALS = {
 export function give(world, answers, { message, drives = world.random.chance(0.75) }) {
   const { promises } = world;
   const hasSecret = answers.some(({ input }) => input?.password);
-  const refusals = hasSecret ? [...REFUSALS.answer, "run_busy"] : REFUSALS.answer;
+  const refusals = [...REFUSALS.answer];
+  if (hasSecret) refusals.push("run_busy");
+  if (answers.some(({ input }) => input?.args?.n > NARROW.maximum) && world.hasNarrowed) {
+    refusals.push("invalid_answer");
+  }
   const verb = drives || hasSecret || message ? "resumes" : "answers";
   const onSaved = () => {
     promises.answersAccepted(answers);
@@ -114,8 +123,8 @@ export function answerTo(request, world) {
       const { args, remember } = request.schema.properties;
       return approve(request, {
         ...signature,
-        args: args && random.chance(0.2) ? { n: random.between(10, 20) } : undefined,
-        remember: remember && random.chance(0.1) ? true : undefined,
+        args: args && random.chance(0.3) ? { n: random.between(10, 20) } : undefined,
+        remember: remember && random.chance(0.4) ? true : undefined,
       });
     }
     case "unknown_outcome": {
@@ -135,6 +144,11 @@ export function answerTo(request, world) {
 function driving(world) {
   if (!world.strikes("halt")) return {};
   const caller = new AbortController();
-  setTimeout(() => caller.abort(), world.random.between(0, 150));
+  const drive = Drive.current;
+  const hangUp = () => {
+    drive.isHalted = true;
+    caller.abort();
+  };
+  setTimeout(hangUp, world.random.between(0, 150));
   return { signal: caller.signal };
 }

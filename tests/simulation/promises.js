@@ -2,6 +2,8 @@
 import { isDeepStrictEqual as same } from "node:util";
 import { SECRET } from "./agents.js";
 import { Ledger } from "./ledger.js";
+import { argsOf } from "./permissions.js";
+import { fits, settingsOf } from "./versions.js";
 
 /** How often an idempotent call starts before a person is asked. */
 const UNASKED_STARTS = 3;
@@ -25,7 +27,7 @@ export class Promises {
     this.#world = world;
   }
 
-  landed({ revision, head, append, replace, summary }) {
+  landed({ revision, head, append, replace, summary }, process) {
     const { demand, count } = this.#world;
     demand(revision > this.#revision, "the revision did not rise");
     demand(
@@ -46,10 +48,12 @@ export class Promises {
       count("restored");
     } else if (!this.ledger) {
       demand(append.length === 1, "a run came back as it was before its deletion");
+      const { content } = append[0].records[0].message;
+      if (deleted && holds(deleted, content)) count("start repeated after a delete");
       this.#ledgers.push(new Ledger(this.#world));
     }
     this.ledger = this.#ledgers.at(-1);
-    this.ledger.read(isRestored ? [] : append, JSON.parse(head), summary);
+    this.ledger.read(isRestored ? [] : append, JSON.parse(head), summary, process);
     const { messages, settled } = this.ledger;
     this.#revisions.set(revision, { summary, messages: [...messages], settled: settled.size });
   }
@@ -94,12 +98,20 @@ export class Promises {
     const call = this.#find("calls", callId);
     demand(call, `${callId} ran before it was saved`);
     if (!call) return () => {};
-    const allowed = call.permits + (call.tool === "idempotent" ? UNASKED_STARTS - 1 : 0);
+    const attempt = call.attempts.find((one) => one.process === process && !one.hasRun);
+    demand(attempt, `${callId} ran in a process that saved no start for it`);
+    if (attempt) attempt.hasRun = true;
+    const { idempotent } = settingsOf(call.version, call.tool);
+    const allowed = call.permits + (idempotent ? UNASKED_STARTS - 1 : 0);
     count(++call.executions === 1 ? "execution" : "further execution");
     demand(call.executions <= call.starts, `${callId} ran more often than its start was saved`);
     demand(call.executions <= allowed, `${callId} ran again, and nobody asked for that`);
     demand(!call.isNotRun, `${callId} ran after it was reported ${call.outcome}`);
-    demand(same(args, call.approvedArgs ?? call.args), `${callId} ran with other arguments`);
+    demand(same(args, argsOf(call)), `${callId} ran with other arguments`);
+    demand(
+      fits(settingsOf(process.version, call.tool), args),
+      `${callId} ran with arguments that its schema refuses`,
+    );
     demand((call.tool === "secret") === (password === SECRET), `${callId} lacks its secret`);
     call.key ??= idempotencyKey;
     demand(call.key === idempotencyKey, `${callId} changed its idempotencyKey`);
@@ -169,7 +181,8 @@ export class Promises {
   /** A result is lost only with its process or its run. */
   resultsAreKept() {
     const { ledger } = this;
-    const saved = JSON.stringify([ledger?.head, ledger?.log]);
+    // A parked call counts where the head refers to it, and only there.
+    const saved = JSON.stringify([ledger?.head, ledger?.log.map(({ parked, ...entry }) => entry)]);
     for (const { call, result, process } of this.#inHand) {
       if (call.ledger !== ledger) continue;
       const copies = saved.split(result).length - 1;

@@ -7,6 +7,8 @@ const SCHEDULES = 500;
 /** What the batch must get to, or it proves little. */
 const REACHED = [
   ...["death", "stall", "store", "outage", "skew", "halt"].map((fault) => `fault ${fault}`),
+  ...["deploy", "hang", "hung tool", "bulk"].map((fault) => `fault ${fault}`),
+  ...["load", "save", "reply to a save"].map((what) => `${what} hung for good`),
   ...["ok", "rejected", "dismissed", "expired", "superseded", "cancelled", "unknown"].map(
     (outcome) => `outcome ${outcome}`,
   ),
@@ -20,6 +22,15 @@ const REACHED = [
   "restored",
   "child",
   "late",
+  "parked call",
+  "gate added",
+  "standing approval",
+  "started under another schema",
+  "closed by a deploy",
+  "error tool_changed",
+  "backed off",
+  "live drive taken over",
+  "interrupted",
 ];
 
 test(`${SCHEDULES} seeded schedules keep every promise`, async () => {

@@ -7,6 +7,7 @@ export class Scheduler {
   now = 1_700_000_000_000;
   #random;
   #tasks = [];
+  #hangs = [];
   /** Whose code is running, and so whose timer a new one is. */
   #current;
 
@@ -23,6 +24,15 @@ export class Scheduler {
 
   wait(process, delay) {
     return new Promise((resolve) => this.add(process, resolve, delay));
+  }
+
+  /** Waits for as long as the schedule lasts. */
+  hang(process) {
+    return new Promise((resolve) => this.#hangs.push([process, resolve]));
+  }
+
+  endHangs() {
+    for (const [process, resolve] of this.#hangs.splice(0)) this.add(process, resolve);
   }
 
   /** Whether anything but polling is yet to happen. */
@@ -45,17 +55,21 @@ export class Scheduler {
     return true;
   }
 
-  /** Takes over the global timers until the returned function is called. */
+  /** Takes over the global timers and the clock until the returned function is called. */
   takeTimers() {
     const { setTimeout, setInterval, clearTimeout, clearInterval } = globalThis;
+    const { now } = Date;
+    Date.now = () => this.now;
     Object.assign(globalThis, {
       setTimeout: (run, ms) => this.add(this.#current, run, ms),
       setInterval: (run, ms) => Object.assign(this.add(this.#current, run, ms), { every: ms }),
       clearTimeout: (task) => this.#remove(task),
       clearInterval: (task) => this.#remove(task),
     });
-    return () =>
+    return () => {
+      Date.now = now;
       Object.assign(globalThis, { setTimeout, setInterval, clearTimeout, clearInterval });
+    };
   }
 
   #remove(task) {
