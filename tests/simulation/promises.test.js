@@ -43,7 +43,13 @@ test(`${SCHEDULES} seeded schedules keep every promise`, async () => {
 });
 
 test("so do rarer ones, in which a run restarts after a delete, or a result is in two hands", async () => {
-  for (const seed of [1530, 6866]) await assert.doesNotReject(simulate(seed, {}));
+  const counts = new Map();
+  for (const seed of [692, 2006]) await simulate(seed, { counts });
+  assert.ok(counts.has("start repeated after a delete"));
+});
+
+test("and those in which a standing approval or a lease changes hands", async () => {
+  for (const seed of [1636, 5405, 5862]) await assert.doesNotReject(simulate(seed, {}));
 });
 
 test("a seed replays the same schedule", async () => {
