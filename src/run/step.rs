@@ -224,7 +224,8 @@ impl<'a> Step<'a> {
     }
 
     fn complete(&mut self, job: &Job, completion: &Completion, root: &mut Thread) {
-        if self.note_delivery(job, completion) {
+        // A notice that another driver has struck out is no progress either.
+        if self.note_delivery(job, completion) || job.notifies {
             return;
         }
         // A tool's result is taken from anyone; all else only from the holder of the lease.
