@@ -138,9 +138,14 @@ impl<I: Io> Session<'_, I> {
 
             let holder = self.holder();
             self.reload_with(&mut backoff).await?;
-            // The lease may have gone to a drive of this very process.
             if self.driver.takes_over && self.holder() != holder {
-                self.check_holder().await;
+                if matches!(mutation.inputs(), [Input::Sweep]) {
+                    // Another has just done what this sweep came for, whatever its clock says.
+                    self.driver.known_alive = self.holder();
+                } else {
+                    // The lease may have gone to a drive of this very process.
+                    self.check_holder().await;
+                }
             }
             if let Some(index) = self.committed_at(id) {
                 if is_in_doubt {

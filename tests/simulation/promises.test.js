@@ -49,7 +49,9 @@ test("so do rarer ones, in which a run restarts after a delete, or a result is i
 });
 
 test("and those in which a standing approval or a lease changes hands", async () => {
-  for (const seed of [1636, 5405, 5862]) await assert.doesNotReject(simulate(seed, {}));
+  for (const seed of [1636, 5405, 5862, 8681, 10264]) {
+    await assert.doesNotReject(simulate(seed, {}));
+  }
 });
 
 test("a seed replays the same schedule", async () => {
