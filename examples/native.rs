@@ -17,7 +17,7 @@ use askance::message::{Reply, Role, ToolCall};
 use askance::request::Answer;
 use askance::run::{Completion, Failure};
 
-/// One run in a folder. The file `N.json` holds the change that follows revision N.
+/// It ignores the id, so it holds only one run. The file `N.json` holds the change that follows revision N.
 struct Folder(PathBuf);
 
 impl Store for Folder {
@@ -39,13 +39,15 @@ impl Store for Folder {
         let Change { revision, head, replace, append, .. } = change;
         let draft = self.0.join(format!("draft-{}", process::id()));
         fs::write(&draft, serde_json::to_vec(&(revision, head, replace, append))?)?;
+        // A power cut must not undo the record that a tool has started.
+        fs::File::open(&draft)?.sync_all()?;
         // Of all the processes that link one name, exactly one succeeds.
         let name = self.0.join(format!("{}.json", change.expected.unwrap_or(0)));
         let linked = fs::hard_link(&draft, name);
         fs::remove_file(draft)?;
         match linked {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-            linked => linked.map(|()| true),
+            linked => linked.and_then(|()| fs::File::open(&self.0)?.sync_all()).map(|()| true),
         }
     }
 }
@@ -74,7 +76,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = env::args().nth(1).ok_or("Give a folder, and later also approve or reject.")?;
     fs::create_dir_all(&folder)?;
     let mut pay = Tool::new("pay", Action::Function);
-    pay.input = json!({ "properties": { "amount": { "type": "number" } } }).into();
+    pay.input =
+        json!({ "properties": { "amount": { "type": "number" } }, "required": ["amount"] }).into();
     pay.requires_confirmation = Gate::Always;
     let mut config = Config::default();
     config.tools.push(pay);

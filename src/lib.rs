@@ -1,7 +1,8 @@
 //! Runs an LLM agent until it needs a person, and continues it anywhere.
 //!
 //! Supply a store, a model and tools. A gated tool then runs only once it is approved, and never
-//! twice by itself, however many processes answer.
+//! twice by itself, however many processes answer. The repository's `docs/guarantees.md` says what
+//! is promised, and what is not.
 //!
 //! ```
 //! use askance::blocking::{Agent, Code, MemoryStore, Prompt, ToolContext};
@@ -22,17 +23,22 @@
 //!         })
 //!     }
 //!
-//!     fn execute(&self, _call: &ToolContext) -> Completion {
-//!         Completion::Value("Deployed.".into())
+//!     fn execute(&self, call: &ToolContext) -> Completion {
+//!         match call.tool.as_str() {
+//!             "deploy" => Completion::Value("Deployed.".into()),
+//!             _ => Completion::Failed(Failure::new("unknown_tool", "There is no such tool.")),
+//!         }
 //!     }
 //! }
 //!
+//! // `Function` means that `Code::execute` runs it.
 //! let mut deploy = Tool::new("deploy", Action::Function);
 //! deploy.requires_confirmation = Gate::Always;
 //! let mut config = Config::default();
 //! config.tools.push(deploy);
 //! let agent = Agent::new(config, Deployer, MemoryStore::default())?;
 //!
+//! // Each call gives the run, and beside it the log of its messages.
 //! let paused = agent.run("release-1", "Deploy the site.")?.run;
 //! let request = paused.pending()[0];
 //! assert_eq!(request.message, "Allow deploy to run?");
@@ -44,7 +50,8 @@
 //!
 //! | Module | Use it to |
 //! |---|---|
-//! | `blocking` | Run an agent on threads, as above |
+//! | [`blocking`] | Run an agent on threads, as above |
+//! | [`config`], [`message`], [`request`] | Describe the agent, its transcript, and what it asks |
 //! | [`session`] | Run one on an async runtime. It makes every decision, and you do the IO |
 //! | [`run`] | Work the state machine by hand |
 //! | [`wire`] | Write a provider's requests, and read its streams |

@@ -141,6 +141,27 @@ fn a_hung_poll_costs_neither_the_lease_nor_the_result() {
 }
 
 #[test]
+fn a_store_call_that_hangs_is_made_again_and_the_result_is_kept() {
+    for seed in 0..200 {
+        let (world, approval) = paused(seed, None);
+        world.tool_ms.set(1000);
+        let call = world.begin(0, world.command(resume(&approval)), None);
+        world.pass(100);
+        world.fate.set(|_, random| if random % 4 == 0 { Fate::Hung } else { Fate::Lost });
+        world.pass(5000);
+        heal(&world);
+        world.pass(600_000);
+        assert!(call.take().is_some(), "seed {seed}: the call never returned");
+        world.serve(0, resume(&[])).unwrap();
+        assert_eq!(
+            (outcomes(&world), world.executions.get()),
+            (vec![Outcome::Ok], 1),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
 fn a_halt_frees_the_caller_from_a_hung_store() {
     let (world, approval) = paused(1, None);
     world.fate.set(|_, _| Fate::Hung);

@@ -23,6 +23,7 @@ export type ErrorCode =
   // Found in a failed run's `error`.
   | "step_limit"
   | "interrupted"
+  | "validator_failed"
   | "model_failed"
   | "invalid_reply"
   | "authentication"

@@ -72,7 +72,7 @@ impl Run {
         let Some(call) = calls.find(is_meant) else { return Ok(()) };
         let Some(tool) = call.tool_in(cx.config) else { return Ok(()) };
         if call.amended_by().is_none() {
-            return call.check_recheck(completion.to_verdict(), tool, cx.env);
+            return call.check_recheck(completion, tool, cx.env);
         }
         call.check_amendment(completion.to_verdict().issues, tool, &driver.secrets)
     }

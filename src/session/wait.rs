@@ -9,7 +9,7 @@ use crate::run::Completion;
 
 /// How long a halted caller still waits for the store, a validator or `authorize`.
 const GRACE_MS: u32 = 1000;
-/// How long the store may take to answer while there is work in flight, before it is asked again.
+/// How long the store may take to answer before it is asked again.
 const STORE_TIMEOUT_MS: u64 = 60_000;
 const DEFAULT_POLL_MS: u64 = 1000;
 
@@ -124,9 +124,7 @@ impl<I: Io> Session<'_, I> {
     pub(super) async fn reply(&mut self) -> Event {
         (self.waits.is_polling, self.waits.unanswered_ms) = (false, 0);
         while self.waits.unanswered_ms < STORE_TIMEOUT_MS {
-            if self.waits.unanswered_ms > 0 || !self.jobs.is_empty() {
-                self.keep_polling();
-            }
+            self.keep_polling();
             match self.receive().await {
                 None | Some(Event::Done(..)) => {}
                 Some(reply) => {

@@ -32,7 +32,7 @@ for (const [kind, as] of Object.entries(KINDS)) {
     ["its last yield", () => yielding(["half", { paid: 1 }]), "ok", '{"paid":1}'],
     ["what it returns", () => yielding(["half"], () => 0), "ok", "0"],
     ["nothing, if it gives none", () => yielding([]), "ok", "(no output)"],
-    ["its parts", () => yielding([needsInput({ message: "?" }), toolContent(parts)]), "ok", parts],
+    ["its parts", () => yielding(["half", toolContent(parts)]), "ok", parts],
     ["what it throws", () => yielding(["half"], declined), "error", "Declined."],
   ]) {
     inWorld(`the result of ${kind} is ${what}`, async (w) => {

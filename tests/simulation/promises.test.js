@@ -49,7 +49,7 @@ test("so do rarer ones, in which a run restarts after a delete, or a result is i
 });
 
 test("and those in which a standing approval or a lease changes hands", async () => {
-  for (const seed of [1636, 5405, 5862, 8681, 10264]) {
+  for (const seed of [1636, 5405, 5862, 8681, 10264, 33532, 39691]) {
     await assert.doesNotReject(simulate(seed, {}));
   }
 });

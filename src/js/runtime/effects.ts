@@ -98,9 +98,11 @@ async function lastValueOf(generator: AnyIterator, signal: AbortSignal): Promise
   let step = await generator.next();
   while (!step.done) {
     last = step.value;
-    if (signal.aborted) {
+    // What follows a question must not happen before its answer.
+    if (signal.aborted || "needsInput" in Object(markOf(last))) {
       await generator.return?.();
       signal.throwIfAborted();
+      return last;
     }
     step = await generator.next();
   }

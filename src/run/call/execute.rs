@@ -64,9 +64,7 @@ impl Call {
             (Stage::Validating(_), Some(tool), _) => {
                 self.take_verdict(completion.to_verdict(), tool, step)
             }
-            (Stage::Rechecking(_), Some(tool), _) => {
-                self.take_recheck(completion.to_verdict(), tool, step)
-            }
+            (Stage::Rechecking(_), Some(tool), _) => self.take_recheck(completion, tool, step),
             (_, Some(tool), Completion::Gate(verdict)) => self.take_gate(verdict, tool, step),
             (_, Some(tool), _) => self.take_gate(&Value::Null, tool, step),
         }
@@ -120,6 +118,7 @@ impl Call {
                 }
                 // Each round of a tool that pauses gets its own unasked retries.
                 (self.resumed, self.attempt, self.starts) = (Some(resumed), None, 1);
+                self.retries_unasked = false;
                 self.ask(request, step);
             }
             Err(reason) if self.server.is_some() => {
@@ -136,8 +135,8 @@ impl Call {
 
     /// The attempt stays open, so that its result still counts if it comes before a retry starts.
     fn mark_unknown(&mut self, reason: Option<&str>, step: &mut Step) {
-        let is_harmless = (self.idempotent || self.migrated)
-            && self.tool_in(step.config).is_some_and(|tool| tool.idempotent);
+        let is_harmless =
+            self.idempotent && self.tool_in(step.config).is_some_and(|tool| tool.idempotent);
         if is_harmless && self.starts < UNASKED_STARTS {
             (self.stage, self.retries_unasked) = (Stage::Ready, true);
         } else {

@@ -271,6 +271,9 @@ impl Call {
         if matches!(self.stage, Stage::Valid | Stage::Ready) {
             self.recheck(tool, step);
         }
+        if step.run.error.is_some() {
+            return;
+        }
         if self.stage == Stage::Valid {
             self.pass_gate(tool, step);
         }

@@ -47,7 +47,8 @@ impl Call {
 
     pub(super) fn ask(&mut self, mut request: Request, step: &mut Step) {
         let expiry = self.expiry_in(step.config);
-        self.retries_unasked = false;
+        // An approval, say, does not tell the person that the call may have run.
+        self.retries_unasked &= request.kind != Kind::UnknownOutcome;
         request.id = step.env.new_id();
         (request.tool, request.call_id) = (self.tool.clone(), self.id.clone());
         (request.args, request.path) = (self.args.clone(), self.path.clone());

@@ -8,7 +8,8 @@ use crate::json::{self, Object, Value};
 use crate::message::Outcome;
 use crate::request::{Kind, Request, unknown_outcome};
 use crate::run::effect::{Effect, Task};
-use crate::run::input::{Environment, Verdict};
+use crate::run::head::Failure;
+use crate::run::input::{Completion, Environment, Verdict};
 use crate::run::secrets::Secrets;
 use crate::run::step::Step;
 use crate::schema::Issue;
@@ -78,7 +79,7 @@ impl Call {
         if !self.is_known_to_fit(tool, step) {
             let ticket = step.env.new_id();
             match self.verdict_at_once(&ticket, tool, step.env) {
-                Some(verdict) => self.take_recheck(verdict, tool, step),
+                Some(ending) => self.take_recheck(&ending, tool, step),
                 None => self.stage = Stage::Rechecking(ticket),
             }
         }
@@ -123,11 +124,20 @@ impl Call {
         Effect { job: self.job(ticket), task: Task::Validate { value } }
     }
 
-    fn verdict_at_once(&self, ticket: &str, tool: &Tool, env: &dyn Environment) -> Option<Verdict> {
+    fn verdict_at_once(
+        &self,
+        ticket: &str,
+        tool: &Tool,
+        env: &dyn Environment,
+    ) -> Option<Completion> {
         if !tool.input.refined {
-            return Some(self.as_proposed().validate(tool, &Secrets::default(), env));
+            return Some(Completion::Verdict(self.as_proposed().validate(
+                tool,
+                &Secrets::default(),
+                env,
+            )));
         }
-        env.validate_at_once(&self.recheck_effect(ticket)).map(|ending| ending.to_verdict())
+        env.validate_at_once(&self.recheck_effect(ticket))
     }
 
     /// The call as today's tool would have made it, unless that is not what was shown.
@@ -153,11 +163,15 @@ impl Call {
         Ok(Some(again))
     }
 
-    pub(super) fn take_recheck(&mut self, verdict: Verdict, tool: &Tool, step: &mut Step) {
+    pub(super) fn take_recheck(&mut self, ending: &Completion, tool: &Tool, step: &mut Step) {
         if matches!(self.stage, Stage::Rechecking(_)) {
             self.leave_rechecking();
         }
-        if let Err(reason) = self.adopt_recheck(verdict, tool, step) {
+        if let Completion::Failed(Failure { message, .. }) = ending {
+            // It has not said no, so the approval is kept for another try.
+            let reason = format!("The validator of \"{}\" failed: {message}", self.tool);
+            step.run.error = Some(Failure::new("validator_failed", reason));
+        } else if let Err(reason) = self.adopt_recheck(ending.to_verdict(), tool, step) {
             self.close_as_outdated(&reason, step);
         }
     }
@@ -210,21 +224,32 @@ impl Call {
         if self.stage != Stage::Ready || self.is_known_to_fit(tool, step) {
             return Ok(());
         }
-        let Some(verdict) = self.verdict_at_once(&request.id, tool, step.env) else {
-            step.driver.rechecks.awaited.insert(self.key.clone(), request.id.as_str().into());
-            return Ok(());
-        };
-        self.adopt_recheck(verdict, tool, step).map_err(|reason| self.tool_changed(&reason))
+        match self.verdict_at_once(&request.id, tool, step.env) {
+            None => {
+                step.driver.rechecks.awaited.insert(self.key.clone(), request.id.as_str().into())
+            }
+            Some(Completion::Failed(_)) => {}
+            Some(ending) => {
+                let fits = self.adopt_recheck(ending.to_verdict(), tool, step);
+                fits.map_err(|reason| self.tool_changed(&reason))?;
+            }
+        }
+        Ok(())
     }
 
     /// The rest of [`Self::check_can_go_on`], once a validator that takes time has decided.
     pub(in crate::run) fn check_recheck(
         &self,
-        verdict: Verdict,
+        ending: &Completion,
         tool: &Tool,
         env: &dyn Environment,
     ) -> Result<(), Error> {
-        self.refit(verdict, tool, env).map(drop).map_err(|reason| self.tool_changed(&reason))
+        if matches!(ending, Completion::Failed(_)) {
+            return Ok(());
+        }
+        self.refit(ending.to_verdict(), tool, env)
+            .map(drop)
+            .map_err(|reason| self.tool_changed(&reason))
     }
 
     /// Whether a new schema refuses more than the fields that were asked for, which no answer mends.
