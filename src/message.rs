@@ -1,6 +1,6 @@
 //! The transcript's messages, and what a model replies.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::json::{self, UnknownMembers, Value};
 
@@ -103,6 +103,67 @@ pub struct Reply {
     pub provider_data: Option<Value>,
 }
 
+/// A reply, with what is known of the call that gave it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ModelTurn {
+    /// The reply.
+    pub reply: Reply,
+    /// The model that wrote it, as the provider names it.
+    pub model: Option<String>,
+    /// The parts of the reply's usage that are priced apart.
+    pub details: UsageDetails,
+}
+
+/// Parts of a [`Usage`]. Each is counted there too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+#[non_exhaustive]
+pub struct UsageDetails {
+    /// Of the input: tokens that came from the provider's cache.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub cache_read: u64,
+    /// Of the input: tokens that went into that cache.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub cache_write: u64,
+    /// Of the output: tokens of reasoning.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub reasoning: u64,
+}
+
+impl From<Reply> for ModelTurn {
+    fn from(reply: Reply) -> Self {
+        Self { reply, ..Self::default() }
+    }
+}
+
+/// As JSON it is the reply, with `model` among its members and the details among those of `usage`.
+impl Serialize for ModelTurn {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let parsed = |text: String| json::parse(&text).map_err(ser::Error::custom);
+        let mut turn = parsed(json::text(&self.reply))?;
+        json::merge(turn.slot("usage"), &parsed(json::text(&self.details))?);
+        if let Some(model) = &self.model {
+            json::set(&mut turn, "model", model.as_str().into());
+        }
+        turn.serialize(out)
+    }
+}
+
+impl<'de> Deserialize<'de> for ModelTurn {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        let mut turn = Value::deserialize(reader)?;
+        let model = json::take(&mut turn, "model").unwrap_or_default();
+        let usage = turn.get("usage").cloned().unwrap_or_else(|| json::object([]));
+        let under = |key| move |reason| de::Error::custom(format!("{key}: {reason}"));
+        Ok(Self {
+            reply: json::decode(turn).map_err(de::Error::custom)?,
+            model: json::decode(model).map_err(under("model"))?,
+            details: json::decode(usage).map_err(under("usage"))?,
+        })
+    }
+}
+
 /// Why a model turn ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -144,6 +205,26 @@ pub enum Part<'a> {
         /// The bytes, in base64.
         data: &'a str,
     },
+    /// Any other file, such as a PDF.
+    #[non_exhaustive]
+    File {
+        /// Such as `application/pdf`.
+        media_type: &'a str,
+        /// Its bytes, or where they are.
+        source: FileSource<'a>,
+        /// Its file name.
+        name: Option<&'a str>,
+    },
+}
+
+/// Where a file's bytes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileSource<'a> {
+    /// Inline, in base64.
+    Data(&'a str),
+    /// At this address.
+    Url(&'a str),
 }
 
 impl<'a> Part<'a> {
@@ -154,6 +235,10 @@ impl<'a> Part<'a> {
             ("image", Some(url)) => Some(Part::ImageUrl(url)),
             ("image", None) => {
                 Some(Part::Image { media_type: field("mediaType")?, data: field("data")? })
+            }
+            ("file", url) => {
+                let source = url.map(FileSource::Url).or(field("data").map(FileSource::Data))?;
+                Some(Part::File { media_type: field("mediaType")?, source, name: field("name") })
             }
             _ => None,
         }
@@ -204,8 +289,8 @@ pub(crate) fn parts(content: &Value) -> Result<Vec<Part<'_>>, String> {
         Value::String(text) => Ok(vec![Part::Text(text)]),
         Value::Array(parts) => {
             parts.iter().map(Part::read).collect::<Option<_>>().ok_or_else(|| {
-                "a part must be { type: \"text\", text }, { type: \"image\", url } \
-             or { type: \"image\", data, mediaType }"
+                "a part must be { type: \"text\", text }, { type: \"image\", url }, \
+             { type: \"image\", data, mediaType } or { type: \"file\", mediaType, data or url, name? }"
                     .into()
             })
         }

@@ -8,7 +8,7 @@ use super::head::Failure;
 use super::secrets::Secrets;
 use crate::config::Config;
 use crate::json::{self, Value};
-use crate::message::{Message, Reply};
+use crate::message::{Message, ModelTurn, Reply};
 use crate::request::{Answer, NeedsInput, Request};
 use crate::schema::{Issue, Patterns};
 use crate::transcript::Tally;
@@ -177,6 +177,8 @@ pub enum Completion {
     Failed(Failure),
     /// The tool returned a value whose JSON is this text. Unlike a `Value`, it need not be parsed.
     Json(String),
+    /// The model replied. Unlike a `Reply`, this also tells what the call cost.
+    Turn(#[cfg_attr(test, ts(type = "unknown"))] ModelTurn),
 }
 
 /// What the host's validator made of a value.

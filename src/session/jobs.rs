@@ -2,6 +2,7 @@
 
 use super::commit::executed;
 use super::{Action, Io};
+use crate::message::ModelTurn;
 use crate::run::{Completion, Input, Job};
 
 /// Results that end together are saved together, up to a size that every store takes.
@@ -150,7 +151,7 @@ fn size(input: &Input) -> usize {
         Input::Done(_, Completion::Value(value) | Completion::Result(value)) => {
             crate::limits::size(value)
         }
-        Input::Done(_, Completion::Reply(reply)) => {
+        Input::Done(_, Completion::Reply(reply) | Completion::Turn(ModelTurn { reply, .. })) => {
             reply.text.len()
                 + reply.tool_calls.iter().map(|call| call.arguments.len()).sum::<usize>()
         }

@@ -47,7 +47,7 @@ async function attempt({ job, task }: Effect, cx: EffectContext): Promise<Ending
     const messages = messagesOf(task.model, cx.log);
     const request = instructions ? { instructions, messages, tools } : { messages, tools };
     const call = withContext({ emit: cx.emit as ModelCall["emit"] }, cx);
-    return completed({ reply: plainReply(await config.model?.(request, call)) });
+    return completed({ turn: plainReply(await config.model?.(request, call)) });
   }
   if ("summarize" in task) {
     const messages = messagesOf(task.summarize, cx.log);

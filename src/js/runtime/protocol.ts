@@ -129,7 +129,7 @@ resumed?: ToolContext["resumed"],
  */
 metadata?: ToolContext["metadata"], };
 
-export type Completion = { "reply": unknown } | { "summary": string } | { "verdict": Verdict } | { "gate": unknown } | { "result": unknown } | { "value": unknown } | { "unusable": Failure } | { "needsInput": unknown } | { "unknown": string } | "notified" | { "interrupted": string } | { "failed": Failure } | { "json": string };
+export type Completion = { "reply": unknown } | { "summary": string } | { "verdict": Verdict } | { "gate": unknown } | { "result": unknown } | { "value": unknown } | { "unusable": Failure } | { "needsInput": unknown } | { "unknown": string } | "notified" | { "interrupted": string } | { "failed": Failure } | { "json": string } | { "turn": unknown };
 
 export type Verdict = {
 /**

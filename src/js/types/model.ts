@@ -3,7 +3,15 @@ import type { Awaitable, Json, JsonSchema } from "./json.js";
 export type Part =
   | { readonly type: "text"; readonly text: string }
   | { readonly type: "image"; readonly url: string }
-  | { readonly type: "image"; readonly data: string; readonly mediaType: string };
+  | { readonly type: "image"; readonly data: string; readonly mediaType: string }
+  | FilePart;
+
+/** A PDF, say. `data` is Base64. */
+export type FilePart = {
+  readonly type: "file";
+  readonly mediaType: string;
+  readonly name?: string;
+} & ({ readonly data: string } | { readonly url: string });
 
 export type Content = string | readonly Part[];
 
@@ -49,6 +57,12 @@ export type Message = UserMessage | AssistantMessage | ToolMessage;
 export interface Usage {
   readonly input: number;
   readonly output: number;
+  /** Of `input`: tokens that came from the provider's cache. Like the next two, absent if zero. */
+  readonly cacheRead?: number;
+  /** Of `input`: tokens that went into that cache. */
+  readonly cacheWrite?: number;
+  /** Of `output`: tokens of reasoning. */
+  readonly reasoning?: number;
 }
 
 /** A tool, as the model sees it. */
@@ -62,6 +76,8 @@ export interface ModelRequest {
   readonly instructions?: string;
   readonly messages: readonly Message[];
   readonly tools: readonly ModelTool[];
+  /** What the final reply must fit, if the agent has `output`. The instructions say so too. */
+  readonly output?: JsonSchema;
 }
 
 /** A piece of a reply in the making. `draft_dropped` takes back all that came before it. */
@@ -89,6 +105,8 @@ export interface Reply {
   /** Calls that the token limit cut short. They never run; the model is told so. */
   readonly cutCalls?: readonly ReplyCall[];
   readonly usage?: Usage;
+  /** The model that wrote it, as the provider names it. */
+  readonly model?: string;
   readonly finish?: "stop" | "length" | "refusal" | "continue";
   /** Of a refusal: its words, where the provider gives them apart from the text. */
   readonly refusal?: string;

@@ -7,7 +7,7 @@ use crate::config::{Config, Shape};
 use crate::error;
 use crate::json::Value;
 use crate::limits;
-use crate::message::{Finish, Message, Reply, Role, ToolCall};
+use crate::message::{Finish, Message, ModelTurn, Reply, Role, ToolCall};
 use crate::run::call::Call;
 use crate::run::entry::Record;
 use crate::run::head::Failure;
@@ -21,7 +21,10 @@ impl Thread {
     pub(in crate::run) fn complete(&mut self, completion: &Completion, step: &mut Step) {
         let Some(agent) = step.config.agent_at(&self.path) else { return self.abandon() };
         let taken = match (mem::take(&mut self.phase), completion) {
-            (Phase::Thinking(_), Completion::Reply(reply)) => self.take_reply(reply, agent, step),
+            (
+                Phase::Thinking(_),
+                Completion::Reply(reply) | Completion::Turn(ModelTurn { reply, .. }),
+            ) => self.take_reply(reply, agent, step),
             (Phase::Thinking(_), Completion::Interrupted(text)) if step.run.stopped => {
                 self.keep_partial(text, step);
                 Ok(())

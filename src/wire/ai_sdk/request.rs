@@ -48,6 +48,7 @@ pub fn encode(prompt: &Prompt) -> (Value, String) {
 fn user_part(part: Part) -> Value {
     match part {
         Part::Text(text) => text_part(text),
+        Part::File { .. } => text_part("(A file was left out.)"),
         Part::ImageUrl(url) => strings(&[("type", "file"), ("mediaType", "image/*"), ("url", url)]),
         Part::Image { media_type, data } => {
             strings(&[("type", "file"), ("mediaType", media_type), ("data", data)])

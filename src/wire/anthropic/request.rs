@@ -65,6 +65,7 @@ fn block(part: Part) -> Value {
     };
     match part {
         Part::Text(text) => text_part(text),
+        Part::File { .. } => text_part("(A file was left out.)"),
         Part::ImageUrl(url) => image(&[("type", "url"), ("url", url)]),
         Part::Image { media_type, data } => {
             image(&[("type", "base64"), ("media_type", media_type), ("data", data)])

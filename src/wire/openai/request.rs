@@ -100,6 +100,7 @@ fn part(part: Part) -> Value {
     let image = |url: &str| typed("image_url", strings(&[("url", url)]));
     match part {
         Part::Text(text) => text_part(text),
+        Part::File { .. } => text_part("(A file was left out.)"),
         Part::ImageUrl(url) => image(url),
         Part::Image { media_type, data } => {
             image(&["data:", media_type, ";base64,", data].concat())
