@@ -60,6 +60,11 @@ export async function* events(
       const { entries = Infinity, delta, saved } = change;
       if (delta && entries > follower.reader.entries) follower.distrust();
       if (saved || delta) await refresh();
+      // A look has no place in the log, so it would overtake the deltas that wait behind it.
+      if (entries === Infinity && follower.changes.some((next) => next.delta !== undefined)) {
+        follower.changes.putOnce(LOOK);
+        continue;
+      }
       const { run, log, entries: read } = follower.reader;
       // No further than the change, so that deltas and saved events keep their order.
       const end = Math.min(entries, read);

@@ -25,4 +25,8 @@ export class Mailbox<T> {
       this.#wake = wake;
     });
   }
+
+  some(test: (item: T) => boolean): boolean {
+    return this.#items.some(test);
+  }
 }
