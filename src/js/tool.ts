@@ -67,7 +67,7 @@ export function needsInput(needed: InputNeeded): ToolReturn {
   return { [COMPLETION]: { needsInput: needed } };
 }
 
-/** Return this from `execute` to give the model images as well as text. */
+/** Return this from `execute` to give the model images and files as well as text. */
 export function toolContent(parts: readonly Part[]): ToolReturn {
   return { [COMPLETION]: { result: parts } };
 }

@@ -82,6 +82,28 @@ test("images go both ways, and the output is the run's result", async () => {
   assert.deepEqual([client.results(), client.events.at(-1).result], [[[theirs]], { n: 1 }]);
 });
 
+test("files go both ways, inline or by address", async () => {
+  const url = "https://example.com/a.mp3";
+  const files = [
+    { type: "file", mediaType: "application/pdf", data: "AAAA", name: "a.pdf" },
+    { type: "file", mediaType: "audio/mpeg", url },
+  ];
+  const theirs = [
+    {
+      type: "document",
+      source: { type: "data", value: "AAAA", mimeType: "application/pdf" },
+      metadata: { filename: "a.pdf" },
+    },
+    { type: "audio", source: { type: "url", value: url, mimeType: "audio/mpeg" } },
+  ];
+  const copy = tool({ name: "copy", execute: () => toolContent(files) });
+  const server = serve([calls("copy"), "Copied."], [copy]);
+  const client = agUi(server);
+  await client.say(theirs);
+  assert.deepEqual(server.model.requests[0].messages[0].content, files);
+  assert.deepEqual(client.results(), [theirs]);
+});
+
 test("a cancelled run ends the thread", async () => {
   const server = serve([calls("act")], [gated("act").tool]);
   const client = agUi(server);

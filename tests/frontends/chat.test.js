@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { validateUIMessages } from "ai";
-import { askUser, tool } from "askance";
+import { askUser, tool, toolContent } from "askance";
 import { calls, contents, gated, isComplete, serve, useChat } from "./clients.js";
 
 /** A client that posts by itself, and a promise of its last response. */
@@ -198,8 +198,10 @@ test("a call that asks again after a message gets a part of its own", async () =
   );
 });
 
-test("an image reaches the model, and another file is refused", async () => {
-  const server = serve(["Nice."]);
+test("images and files reach the model, and a result's files the client", async () => {
+  const pdf = { type: "file", mediaType: "application/pdf", data: "AAAA", name: "a.pdf" };
+  const print = tool({ name: "print", execute: () => toolContent([pdf]) });
+  const server = serve(["Nice.", calls("print"), "Printed."], [print]);
   const { real } = useChat(server);
   const file = (mediaType) => ({ type: "file", mediaType, url: `data:${mediaType};base64,AAAA` });
   await real.sendMessage({ text: "Look.", files: [file("image/png")] });
@@ -207,8 +209,18 @@ test("an image reaches the model, and another file is refused", async () => {
     { type: "image", data: "AAAA", mediaType: "image/png" },
     { type: "text", text: "Look." },
   ]);
-  await real.sendMessage({ files: [file("application/pdf")] });
-  assert.match(real.error.message, /application\/pdf/);
+  const linked = { type: "file", mediaType: "text/csv", url: "https://example.com/b.csv" };
+  await real.sendMessage({
+    files: [{ ...file("application/pdf"), filename: "a.pdf" }, linked, file("")],
+  });
+  assert.deepEqual(server.model.requests[1].messages[2].content, [
+    pdf,
+    linked,
+    { type: "file", mediaType: "application/octet-stream", data: "AAAA" },
+  ]);
+  assert.deepEqual(real.messages.at(-1).parts.find(({ output }) => output).output, [pdf]);
+  await real.sendMessage({ parts: [{ type: "source-url", sourceId: "a", url: linked.url }] });
+  assert.match(real.error.message, /source-url/);
 });
 
 test("a body that cannot be used is refused with its cause", async () => {

@@ -32,7 +32,12 @@ test("every tool of server-everything loads, and ends truthfully", async (t) => 
   await call("get-tiny-image", {}, "ok", /"mediaType":"image\/png"/);
   await call("get-resource-links", { count: 1 }, "ok", /resource_link/);
   await call("get-resource-reference", {}, "ok", /plaintext resource/);
-  await call("get-resource-reference", { resourceType: "Blob" }, "ok", /Not shown: resource/);
+  await call(
+    "get-resource-reference",
+    { resourceType: "Blob" },
+    "ok",
+    /"type":"file","mediaType":"[^"]+","data"/,
+  );
   await call("trigger-long-running-operation", { duration: 0.01, steps: 2 }, "ok", /completed/);
   await call("simulate-research-query", { topic: "owls" }, "error", /task/);
   assert.doesNotMatch(await call("get-env", {}, "ok", /GZIP_ALLOWED_DOMAINS/), /"(HOME|PATH)"/);

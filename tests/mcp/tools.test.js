@@ -153,6 +153,10 @@ for (const [pairing, connect] of Object.entries(PAIRINGS)) {
         { type: "audio", data: "AAAA", mimeType: "audio/wav" },
         { type: "resource", resource: { uri: "file:///a.txt", text: "Notes" } },
         { type: "resource", resource: { uri: "x:b", blob: "BBBB", mimeType: "image/jpeg" } },
+        {
+          type: "resource",
+          resource: { uri: "x://a/b.pdf?key=1", blob: "CCCC", mimeType: "application/pdf" },
+        },
       ];
       assert.deepEqual(resultsOf(await runWith(t, () => ({ content })))[0][1], [
         { type: "text", text: "A chart." },
@@ -160,6 +164,7 @@ for (const [pairing, connect] of Object.entries(PAIRINGS)) {
         { type: "text", text: "[Not shown: audio, audio/wav]" },
         { type: "text", text: "file:///a.txt\nNotes" },
         { type: "image", data: "BBBB", mediaType: "image/jpeg" },
+        { type: "file", mediaType: "application/pdf", data: "CCCC", name: "b.pdf" },
       ]);
     });
 

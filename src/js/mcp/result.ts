@@ -4,7 +4,7 @@ import type { Part } from "../types/model.js";
 import { isObject } from "../util/plain.js";
 import type { Block, CallResult } from "./protocol.js";
 
-/** Any other would make a provider refuse the whole conversation from then on. */
+/** The images that every provider takes. */
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /** What `execute` returns for this result, after a `notice` if there is one. Throws for an error. */
@@ -39,6 +39,18 @@ function partOf(block: Block): Part {
 function binaryPart(kind: string, data: string, mimeType: string, uri: string | undefined): Part {
   const mediaType = mimeType.toLowerCase().replace("image/jpg", "image/jpeg");
   if (data && IMAGE_TYPES.includes(mediaType)) return { type: "image", data, mediaType };
+  if (data && kind === "resource") {
+    const name = String(uri ?? "")
+      .split(/[?#]/)[0]
+      ?.split("/")
+      .at(-1);
+    const file = {
+      type: "file",
+      mediaType: mediaType || "application/octet-stream",
+      data,
+    } as const;
+    return name ? { ...file, name } : file;
+  }
   return text(`[Not shown: ${[kind, mimeType, uri].filter(Boolean).join(", ")}]`);
 }
 

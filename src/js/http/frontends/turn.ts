@@ -160,7 +160,24 @@ export function contentFrom(parts: readonly Part[]): Content {
 export const textPart = (text: unknown): Part =>
   typeof text === "string" ? { type: "text", text } : refuse("A text part needs text, a string.");
 
+/** An image or a file. The agent checks its fields. */
+export function mediaPart(
+  source: { readonly url: unknown } | { readonly data: unknown },
+  mediaType: unknown,
+  name: unknown,
+): Part {
+  if (typeof mediaType === "string" && mediaType.startsWith("image/")) {
+    return { type: "image", ...source, ...("data" in source && { mediaType }) } as Part;
+  }
+  const named = typeof name === "string" && name ? { name } : {};
+  // A browser gives no type for a file whose ending it does not know.
+  const type = mediaType || "application/octet-stream";
+  return { type: "file", mediaType: type, ...source, ...named } as Part;
+}
+
 export const unsupported = (type: unknown): never =>
-  refuse(`A message may hold text and images, but not ${JSON.stringify(type)?.slice(0, 64)}.`);
+  refuse(
+    `A message may hold text, images and files, but not ${JSON.stringify(type)?.slice(0, 64)}.`,
+  );
 
 export const noteFrom = (note: unknown) => (typeof note === "string" ? { note } : {});

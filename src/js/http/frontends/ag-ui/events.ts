@@ -188,5 +188,8 @@ function partOf(part: Part): object {
     "url" in part
       ? { type: "url", value: part.url }
       : { type: "data", value: part.data, mimeType: part.mediaType };
-  return { type: "image", source };
+  if (part.type === "image") return { type: "image", source };
+  const { mediaType: mimeType, name: filename } = part;
+  const type = /^(image|audio|video)\//.exec(mimeType)?.[1] ?? "document";
+  return { type, source: { ...source, mimeType }, ...(filename && { metadata: { filename } }) };
 }

@@ -9,6 +9,7 @@ import { relay } from "../relay.js";
 import {
   contentFrom,
   idIn,
+  mediaPart,
   noteFrom,
   objectsIn,
   type Posted,
@@ -19,6 +20,7 @@ import { AgUiEvents, indexIn } from "./events.js";
 import { pageToolTest } from "./page-tools.js";
 
 const SPOKEN: unknown[] = ["user", "assistant", "tool"];
+const MEDIA: unknown[] = ["image", "document", "audio", "video"];
 
 export const agUi: Frontend = {
   threadOf: (body) => idIn(body, "threadId"),
@@ -67,11 +69,13 @@ function messageFrom(message: Posted) {
   return { id: idIn(message, "id", "A message"), content };
 }
 
-/** The agent checks an image's fields. */
-function partFrom({ type, text, source }: Posted): Part {
+function partFrom({ type, text, source, metadata }: Posted): Part {
   if (type === "text") return textPart(text);
-  if (type !== "image" || !isObject(source)) return unsupported(type);
-  if (source.type === "url") return { type, url: source.value } as Part;
-  if (source.type !== "data") return unsupported(source.type);
-  return { type, data: source.value, mediaType: source.mimeType } as Part;
+  if (!MEDIA.includes(type) || !isObject(source)) return unsupported(type);
+  const { value, mimeType } = source;
+  if (source.type !== "url" && source.type !== "data") return unsupported(source.type);
+  if (type === "image" && source.type === "url") return { type, url: value } as Part;
+  if (type === "image") return { type, data: value, mediaType: mimeType } as Part;
+  const name = isObject(metadata) && metadata.filename;
+  return mediaPart(source.type === "url" ? { url: value } : { data: value }, mimeType, name);
 }

@@ -6,6 +6,7 @@ import { relay } from "../relay.js";
 import {
   contentFrom,
   idIn,
+  mediaPart,
   noteFrom,
   objectsIn,
   type Posted,
@@ -76,12 +77,9 @@ function messageFrom(message: Posted, { trigger, messageId }: Posted): UserMessa
   return { id, content: contentFrom(parts.map(partFrom)), mayBeEdited };
 }
 
-/** The agent checks an image's fields. */
-function partFrom({ type, text, mediaType, url }: Posted): Part {
+function partFrom({ type, text, mediaType, url, filename }: Posted): Part {
   if (type === "text") return textPart(text);
   if (type !== "file" || typeof url !== "string") return unsupported(type);
-  if (typeof mediaType !== "string" || !mediaType.startsWith("image/")) unsupported(mediaType);
   const opening = /^data:[^,]*;base64,/.exec(url)?.[0];
-  if (!opening) return { type: "image", url };
-  return { type: "image", data: url.slice(opening.length), mediaType } as Part;
+  return mediaPart(opening ? { data: url.slice(opening.length) } : { url }, mediaType, filename);
 }
