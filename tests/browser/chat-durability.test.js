@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { createAgent } from "askance";
 import { say, secondTab, shelf, suggest, useChat, useEndpoint } from "../support/chat.js";
 import { button, see, textbox } from "../support/page.js";
 
@@ -272,4 +273,27 @@ test("without IndexedDB it says so, and the message stays in the box", async (t)
   await say(page, "Do not lose this");
   await see(page.getByRole("alert"), /IndexedDB/);
   assert.equal(await textbox(page, "Message").inputValue(), "Do not lose this");
+});
+
+test("an imported file is a download or a web link, and the words beside it stay text", async (t) => {
+  const file = (name, source) => ({ type: "file", mediaType: "text/html", name, ...source });
+  const content = [
+    { type: "text", text: "<b>Read</b> **these**" },
+    file("inline.html", { data: btoa("Hello") }),
+    file("linked.html", { url: "https://example.com/a" }),
+    file("script.html", { url: "javascript:void 0" }),
+  ];
+  const agent = createAgent({ model: () => ({ text: "Read." }) });
+  const page = await open(t);
+  await importFile(page, await agent.snapshot(await agent.run([{ role: "user", content }])));
+  const log = page.getByRole("log");
+  await see(log, "<b>Read</b> **these**");
+  await see(log, "script.html");
+  const links = await log.locator("a").evaluateAll((all) => all.map(({ href }) => href));
+  assert.deepEqual(links, ["https://example.com/a"]);
+  const [saved] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "inline.html").click(),
+  ]);
+  assert.equal(await readFile(await saved.path(), "utf8"), "Hello");
 });

@@ -6,8 +6,12 @@ export async function exportRun(snapshot: Agent["snapshot"], run: RunSummary): P
   const words = titleOf(run)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? ["conversation"];
+  download(file, `${words.slice(0, 6).join("-")}.json`);
+}
+
+export function download(file: Blob, name: string): void {
   const link = document.createElement("a");
-  link.download = `${words.slice(0, 6).join("-")}.json`;
+  link.download = name;
   link.href = URL.createObjectURL(file);
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

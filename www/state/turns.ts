@@ -3,7 +3,7 @@ import type { Content, InputRequest, Run, ToolCall, ToolMessage } from "askance"
 /** A message of the person or the model, with all that came of its calls. */
 export interface Turn {
   readonly role: "user" | "assistant";
-  readonly text: string;
+  readonly content: Content;
   readonly calls: readonly ToolCall[];
   readonly requests: InputRequest[];
   readonly results: ToolMessage[];
@@ -12,7 +12,7 @@ export interface Turn {
 export const textOf = (content: Content): string =>
   typeof content === "string"
     ? content
-    : content.map((part) => (part.type === "text" ? part.text : "[image]")).join("\n");
+    : content.map((part) => (part.type === "text" ? part.text : `[${part.type}]`)).join("\n");
 
 /** The call's id is not enough: some models use the same ids in every turn. */
 function couldRaise({ calls, requests }: Turn, request: InputRequest): boolean {
@@ -34,7 +34,7 @@ export function turnsOf({ messages, settled, pending }: Run): Turn[] {
     const calls = (message.role === "assistant" && message.toolCalls) || [];
     turns.push({
       role: message.role,
-      text: textOf(message.content),
+      content: message.content,
       calls,
       requests: [],
       results: [],

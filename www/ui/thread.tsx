@@ -4,6 +4,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { explain, report } from "../state/notice.js";
 import { refreshRuns } from "../state/runs.js";
 import { type Turn, textOf, turnsOf } from "../state/turns.js";
+import { Parts } from "./content.js";
 import { Markdown } from "./markdown.js";
 import { Requests } from "./requests.js";
 import { useSession } from "./session.js";
@@ -59,17 +60,17 @@ export function Thread({ run, draft, unreadable }: Props) {
 }
 
 function TurnView({ turn, at, runId }: { turn: Turn; at: number; runId: string }) {
-  const { role, text, requests, results } = turn;
+  const { role, content, requests, results } = turn;
   if (role === "user") {
     return (
       <p class="bubble" dir="auto">
-        {text}
+        <Parts content={content} />
       </p>
     );
   }
   return (
     <div class="turn">
-      {text && <Markdown text={text} />}
+      {content && <Markdown text={textOf(content)} />}
       {requests.length > 0 && <Requests runId={runId} place={at} requests={requests} />}
       {results
         .filter(({ name, outcome }) => outcome === "error" || !ASKING_TOOLS.has(name))
@@ -92,7 +93,9 @@ function Result({ result: { name, outcome, content } }: { result: ToolMessage })
         {outcome === "ok" ? <Check /> : <CircleSlash />}
         <code>{name}</code> {ending ?? "not run"}
       </summary>
-      <p dir="auto">{textOf(content)}</p>
+      <p dir="auto">
+        <Parts content={content} />
+      </p>
     </details>
   );
 }
