@@ -11,7 +11,7 @@ use crate::json::{self, UnknownMembers, Value};
 pub struct Message {
     /// Who wrote it.
     pub role: Role,
-    /// A string, or a list of text and image parts. [`Message::parts`] reads both.
+    /// A string, or a list of parts. [`Message::parts`] reads both.
     pub content: Value,
     /// Of a tool message: the call that it answers.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -237,8 +237,13 @@ impl<'a> Part<'a> {
                 Some(Part::Image { media_type: field("mediaType")?, data: field("data")? })
             }
             ("file", url) => {
-                let source = url.map(FileSource::Url).or(field("data").map(FileSource::Data))?;
-                Some(Part::File { media_type: field("mediaType")?, source, name: field("name") })
+                let source = match (part.get("url"), part.get("data")) {
+                    (Some(_), None) => FileSource::Url(url?),
+                    (None, data) => FileSource::Data(data?.as_str()?),
+                    _ => return None,
+                };
+                let name = part.get("name").map_or(Some(None), |name| name.as_str().map(Some))?;
+                Some(Part::File { media_type: field("mediaType")?, source, name })
             }
             _ => None,
         }

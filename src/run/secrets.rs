@@ -67,13 +67,14 @@ impl Secrets {
         }
     }
 
-    /// Like [`Self::redact`], but a part's type and an image's bytes are not text to search.
+    /// Like [`Self::redact`], but a part's type and the bytes of an image or a file are not text to search.
     pub(super) fn redact_content(&self, content: &Value) -> Value {
         let Value::Array(parts) = content else { return self.redact(content.clone()) };
         let mut parts = parts.clone();
         for part in &mut parts {
             json::retain(part, &mut |key, member| {
-                if !matches!(key, "type" | "data" | "mediaType") {
+                let is_bytes = key == "url" && member.as_str().is_some_and(is_base64_url);
+                if !is_bytes && !matches!(key, "type" | "data" | "mediaType") {
                     *member = self.redact(member.take());
                 }
                 true
@@ -81,4 +82,8 @@ impl Secrets {
         }
         parts.into()
     }
+}
+
+fn is_base64_url(url: &str) -> bool {
+    url.starts_with("data:") && url.split(',').next().is_some_and(|head| head.ends_with(";base64"))
 }
