@@ -13,7 +13,7 @@ use std::{env, fs, io, process};
 use askance::blocking::{Agent, Change, Code, Prompt, Store, StoredRun, ToolContext};
 use askance::config::{Action, Config, Gate, Tool};
 use askance::json;
-use askance::message::{Reply, Role, ToolCall};
+use askance::message::{ModelTurn, Reply, Role, ToolCall};
 use askance::request::Answer;
 use askance::run::{Completion, Failure};
 
@@ -56,14 +56,14 @@ struct Clerk;
 
 impl Code for Clerk {
     /// Stands for a model: it calls `pay`, and then repeats the result.
-    fn model(&self, prompt: &Prompt) -> Result<Reply, Failure> {
+    fn model(&self, prompt: &Prompt) -> Result<ModelTurn, Failure> {
         if let Some(result) = prompt.messages.last().filter(|last| last.role == Role::Tool) {
             let text = format!("The model was told: {}", result.content.as_str().unwrap_or("?"));
-            return Ok(Reply { text, ..Reply::default() });
+            return Ok(Reply { text, ..Reply::default() }.into());
         }
         let arguments = json!({ "amount": 5 }).to_string();
         let call = ToolCall { name: "pay".into(), arguments, ..ToolCall::default() };
-        Ok(Reply { tool_calls: vec![call], ..Reply::default() })
+        Ok(Reply { tool_calls: vec![call], ..Reply::default() }.into())
     }
 
     fn execute(&self, call: &ToolContext) -> Completion {

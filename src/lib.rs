@@ -7,7 +7,7 @@
 //! ```
 //! use askance::blocking::{Agent, Code, MemoryStore, Prompt, ToolContext};
 //! use askance::config::{Action, Config, Gate, Tool};
-//! use askance::message::{Reply, ToolCall};
+//! use askance::message::{ModelTurn, Reply, ToolCall};
 //! use askance::request::Answer;
 //! use askance::run::{Completion, Failure};
 //!
@@ -15,12 +15,13 @@
 //!
 //! impl Code for Deployer {
 //!     // This stands for a real model: it calls the tool, and then says that it is done.
-//!     fn model(&self, prompt: &Prompt) -> Result<Reply, Failure> {
+//!     fn model(&self, prompt: &Prompt) -> Result<ModelTurn, Failure> {
 //!         let call = ToolCall { name: "deploy".into(), ..ToolCall::default() };
-//!         Ok(match prompt.messages.len() {
+//!         let reply = match prompt.messages.len() {
 //!             1 => Reply { tool_calls: vec![call], ..Reply::default() },
 //!             _ => Reply { text: "The site is live.".into(), ..Reply::default() },
-//!         })
+//!         };
+//!         Ok(reply.into())
 //!     }
 //!
 //!     fn execute(&self, call: &ToolContext) -> Completion {

@@ -9,7 +9,7 @@ use std::thread;
 use askance::blocking::{Agent, Change, Code, MemoryStore, Prompt, Store, StoredRun, ToolContext};
 use askance::config::Config;
 use askance::error::Code as ErrorCode;
-use askance::message::{Reply, Role, ToolCall};
+use askance::message::{ModelTurn, Reply, Role, ToolCall};
 use askance::request::{Answer, Kind, Request, RequestStatus};
 use askance::run::{Completion, Failure, Run, Status};
 use serde_json::{from_value, json};
@@ -22,11 +22,12 @@ struct Clerk {
 }
 
 impl Code for Clerk {
-    fn model(&self, prompt: &Prompt) -> Result<Reply, Failure> {
+    fn model(&self, prompt: &Prompt) -> Result<ModelTurn, Failure> {
         let last = prompt.messages.last().unwrap();
         let name = last.content.as_str().unwrap().into();
         let call = (last.role == Role::User).then(|| ToolCall { name, ..ToolCall::default() });
-        Ok(Reply { text: "So.".into(), tool_calls: call.into_iter().collect(), ..Reply::default() })
+        Ok(Reply { text: "So.".into(), tool_calls: call.into_iter().collect(), ..Reply::default() }
+            .into())
     }
 
     fn execute(&self, call: &ToolContext) -> Completion {

@@ -5,17 +5,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::config::Briefing;
 use crate::json::Value;
-use crate::message::{Message, Reply};
+use crate::message::{Message, ModelTurn};
 use crate::request::{Answer, Request};
 use crate::run::{Approval, Completion, Failure, Run, Verdict};
 
 /// An agent's code, and that of its sub-agents. Each call has a thread of its own.
 pub trait Code: Send + Sync + 'static {
     /// Calls the model. [`wire`](crate::wire) writes the providers' requests, and reads their replies.
+    /// A [`Reply`](crate::message::Reply) becomes a turn with `into`.
     ///
     /// # Errors
-    /// The run then fails, and can be resumed.
-    fn model(&self, prompt: &Prompt) -> Result<Reply, Failure>;
+    /// The run then fails, and can be resumed. After `context_overflow` it first tries with less.
+    fn model(&self, prompt: &Prompt) -> Result<ModelTurn, Failure>;
 
     /// Runs a tool. Its result is a [`Completion::Value`], or else `Result`, `NeedsInput`, `Failed`
     /// or `Unknown`. A panic is an unknown outcome.
@@ -40,11 +41,11 @@ pub trait Code: Send + Sync + 'static {
         Err(missing("notify"))
     }
 
-    /// With `compact_at_tokens`: summarises the prompt's messages.
+    /// With `compact_at_tokens`: summarises the prompt's messages, in the reply's text.
     ///
     /// # Errors
     /// The run then fails, and can be resumed.
-    fn summarize(&self, _prompt: &Prompt) -> Result<String, Failure> {
+    fn summarize(&self, _prompt: &Prompt) -> Result<ModelTurn, Failure> {
         Err(missing("summarize"))
     }
 
@@ -77,7 +78,7 @@ pub struct Prompt<'a> {
     pub path: &'a [String],
     /// Its tools, and what to add to your instructions.
     pub briefing: Briefing<'a>,
-    /// The transcript.
+    /// The transcript, as far as the model is to see it.
     pub messages: Vec<Message>,
 }
 

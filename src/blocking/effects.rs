@@ -30,10 +30,10 @@ pub(super) fn work_for(effect: &Effect, run: &Run, log: &Log, aborted: Arc<Atomi
                 let briefing = config.agent_at(&job.path).unwrap_or(config).briefing();
                 let prompt = Prompt { run_id: &run_id, path: &job.path, briefing, messages };
                 let ending = match summarizes {
-                    true => code.summarize(&prompt).map(Completion::Summary),
-                    false => code.model(&prompt).map(Completion::Reply),
+                    true => code.summarize(&prompt),
+                    false => code.model(&prompt),
                 };
-                ending.unwrap_or_else(Completion::Failed)
+                ending.map(Box::new).map_or_else(Completion::Failed, Completion::Turn)
             })
         }
         Task::Validate { value } => {

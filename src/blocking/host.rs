@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,6 +18,7 @@ use super::system::{Regexes, new_id};
 use super::{Change, SavedRun, Shared, StoredRun};
 use crate::error::{Code, Error};
 use crate::json;
+use crate::message::Message;
 use crate::request::Request;
 use crate::run::{Completion, Entry, Environment, Failure};
 use crate::schema::Patterns;
@@ -278,6 +280,15 @@ impl Environment for Host {
 
     fn settled(&self, id: &str) -> Option<Request> {
         self.log.borrow().settled().find(|request| request.id == id).cloned()
+    }
+
+    fn read_messages(
+        &self,
+        thread: Option<&str>,
+        range: Range<u32>,
+        visit: &mut dyn FnMut(&Message),
+    ) {
+        self.log.borrow().messages_in(thread, range).for_each(visit);
     }
 }
 

@@ -17,6 +17,9 @@ pub struct Briefing<'a> {
     pub instructions: Option<String>,
     /// The tools, in order.
     pub tools: Vec<ModelTool<'a>>,
+    /// The schema that the final reply must fit, for a provider that can hold its model to one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<&'a Value>,
 }
 
 /// A tool, as the model sees it.
@@ -43,7 +46,8 @@ impl Config {
                 "Give your final reply as JSON and nothing else. It must fit this schema: {schema}"
             )
         });
-        Briefing { instructions, tools: self.tools.iter().map(Tool::for_model).collect() }
+        let tools = self.tools.iter().map(Tool::for_model).collect();
+        Briefing { instructions, tools, output: self.output.as_ref().map(|output| &output.schema) }
     }
 }
 

@@ -8,6 +8,8 @@ use wasm_bindgen::prelude::*;
 use super::session::{Host, Session};
 use super::text::Text;
 use crate::config::Config;
+use crate::message::Message;
+use crate::run::Clip;
 use crate::run::revive::revive;
 use crate::schema::Patterns;
 use crate::session::Polling;
@@ -68,6 +70,17 @@ impl AgentHandle {
 #[wasm_bindgen(js_name = snapshotLimit)]
 pub fn snapshot_limit() -> usize {
     limits::SNAPSHOT_BYTES
+}
+
+/// The JSON of a message as the model is to see it under a clip, or nothing if that is as it is.
+#[wasm_bindgen(js_name = clipMessage)]
+pub fn clip_message(message: JsString, bytes: u32) -> Option<JsString> {
+    let clipped = Clip { to: 0, bytes }.apply(&read_message(Text(message)).ok()?)?;
+    Some(Text::json(&clipped).0)
+}
+
+pub(super) fn read_message(json: Text) -> Result<Message, String> {
+    json.parse_input("it", limits::JSON_BYTES).and_then(json::decode)
 }
 
 /// From the JSON of a `Reparse` to that of its `Revival`. Throws if the tool may not run.

@@ -183,4 +183,10 @@ pub(super) enum Ending {
     Completion(#[cfg_attr(test, ts(type = "JsonText<Completion>"))] Text),
     /// It returned something that JSON cannot hold.
     Unusable(Failure),
+    /// A model returned. What that cost is told apart, so that it counts even if the rest is unusable.
+    Paid {
+        ending: Box<Ending>,
+        #[cfg_attr(test, ts(type = "JsonText<unknown>"))]
+        cost: Text,
+    },
 }

@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::future::poll_fn;
+use std::ops::Range;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
@@ -13,6 +14,7 @@ use js_sys::JsString;
 use wasm_bindgen::prelude::*;
 
 use super::agent::Matcher;
+use super::agent::read_message;
 use super::import;
 use super::protocol::{self, Ending};
 use super::text::Text;
@@ -20,6 +22,7 @@ use crate::config::Config;
 use crate::error::{Code, Error};
 use crate::json::{self, Value};
 use crate::limits;
+use crate::message::Message;
 use crate::request::{Answer, Request};
 use crate::run::{Completion, Effect, Environment, Failure, History, Input, Run, Task};
 use crate::schema::Patterns;
@@ -69,6 +72,8 @@ extern "C" {
     fn find_key(this: &Log, key: &str) -> Option<u32>;
     #[wasm_bindgen(method)]
     fn parked(this: &Log, number: u32) -> Option<JsString>;
+    #[wasm_bindgen(method, js_name = messageJson)]
+    fn message_json(this: &Log, thread: Option<&str>, index: u32) -> Option<JsString>;
     #[wasm_bindgen(method, js_name = settledJson)]
     fn settled_json(this: &Log, request: &str) -> Option<JsString>;
 }
@@ -247,6 +252,14 @@ impl From<Ending> for Completion {
                 json::decode(value).unwrap_or_else(|reason| unusable("invalid_reply", reason))
             }),
             Ending::Unusable(failure) => Ok(Self::Unusable(failure)),
+            Ending::Paid { ending, cost } => Ok(match Self::from(*ending) {
+                Self::Unusable(failure) => {
+                    let cost =
+                        cost.parse_input("it", limits::METADATA_BYTES).and_then(json::decode);
+                    Self::Wasted(failure, Box::new(cost.unwrap_or_default()))
+                }
+                usable => usable,
+            }),
         };
         read.unwrap_or_else(|reason| unusable("limit_exceeded", reason))
     }
@@ -265,6 +278,18 @@ impl Environment for JsIo {
 
     fn settled(&self, request: &str) -> Option<Request> {
         json::read(&copied(self.log.settled_json(request)?)).ok()
+    }
+
+    fn read_messages(
+        &self,
+        thread: Option<&str>,
+        range: Range<u32>,
+        visit: &mut dyn FnMut(&Message),
+    ) {
+        for json in range.map_while(|index| self.log.message_json(thread, index)) {
+            let Ok(message) = read_message(Text(json)) else { return };
+            visit(&message);
+        }
     }
 
     fn validate_at_once(&self, effect: &Effect) -> Option<Completion> {

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::call::{Approval, Call, Stage};
+use super::clip::Clip;
 use super::head::Run;
 use super::input::Driver;
 use super::secrets::Secrets;
@@ -55,9 +56,9 @@ pub struct Job {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Task<'a> {
-    /// Call the model. Ends in [`Completion::Reply`](super::Completion::Reply).
+    /// Call the model. Ends in [`Completion::Turn`](super::Completion::Turn), or a `Reply`.
     Model(Transcript<'a>),
-    /// Summarise these messages. Ends in [`Completion::Summary`](super::Completion::Summary).
+    /// Summarise these messages. Ends in [`Completion::Summary`](super::Completion::Summary), or a `Turn`.
     Summarize(Transcript<'a>),
     /// Run the tool's own validator, or without a tool that of the agent's output.
     /// Ends in [`Completion::Verdict`](super::Completion::Verdict).
@@ -88,6 +89,10 @@ pub struct Transcript<'a> {
     /// What stands in for the messages before `from`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub summary: Option<&'a str>,
+    /// To each message, apply the first of these whose `to` is past its index.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Clip>>", optional))]
+    pub clips: &'a [Clip],
 }
 
 /// A call, as its tool's code gets it.
@@ -220,10 +225,11 @@ impl Thread {
             summary: self.summary.as_deref(),
             from: self.summarized,
             to,
+            clips: &self.clips,
         };
         let task = match &self.phase {
             Phase::Thinking(_) => Task::Model(up_to(self.messages)),
-            Phase::Summarizing(_) => Task::Summarize(up_to(self.answered)),
+            Phase::Summarizing(_) => Task::Summarize(up_to(self.summary_end())),
             Phase::Validating { ending, .. } => Task::Validate { value: ending.output.clone()? },
             _ => return None,
         };

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::cost::ModelRecord;
 use super::head::Status;
 use crate::json::{self, UnknownMembers, Value};
 use crate::message::{Message, Outcome};
@@ -68,13 +69,25 @@ pub enum Record {
     },
     /// The run's status changed.
     Status(Status),
+    /// A model replied, whether or not the reply could be used.
+    Model(ModelRecord),
     /// A record that a later release added, as it was written.
     #[serde(skip)]
     Unknown(Value),
 }
 
-const KNOWN_RECORDS: [&str; 9] =
-    ["message", "child", "opened", "settled", "started", "finished", "late", "compacted", "status"];
+const KNOWN_RECORDS: [&str; 10] = [
+    "message",
+    "child",
+    "opened",
+    "settled",
+    "started",
+    "finished",
+    "late",
+    "compacted",
+    "status",
+    "model",
+];
 
 impl Serialize for Record {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {

@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::call::{Approval, Call};
+use super::cost::Tokens;
 use super::lease::Lease;
 use super::outbox::Notice;
 use super::stall::Stall;
 use super::thread::{Phase, Thread};
 use crate::json::{self, UnknownMembers, Value};
-use crate::message::{self, Usage};
+use crate::message;
 use crate::request::Request;
 
 /// The head of a run. [`Run::to_json`] stores it, and [`Stored::read`](crate::snapshot::Stored::read)
@@ -26,8 +27,10 @@ pub struct Run {
     pub(crate) status: Status,
     pub(super) created_at: u64,
     pub(super) updated_at: u64,
-    pub(super) usage: Usage,
+    pub(super) usage: Tokens,
     pub(super) thread: Thread,
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub(super) summary_usage: Tokens,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) owner: Option<String>,
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]

@@ -1,5 +1,7 @@
 //! All that can happen to a run, and what the machine may ask of its surroundings meanwhile.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::call::Rechecks;
@@ -20,6 +22,16 @@ pub trait Environment: Patterns {
 
     /// The request with this id, if the run's log has it as settled.
     fn settled(&self, request: &str) -> Option<Request>;
+
+    /// Shows `visit` these messages of a sub-agent's transcript, or with `None` of the root's.
+    /// Without them, a transcript that is too long for the model cannot be clipped.
+    fn read_messages(
+        &self,
+        _thread: Option<&str>,
+        _range: Range<u32>,
+        _visit: &mut dyn FnMut(&Message),
+    ) {
+    }
 
     /// The end of a [`Task::Validate`](super::Task::Validate), if the host has it without waiting.
     /// That spares a save. Otherwise the task comes back as an effect, with the same ticket.
@@ -118,7 +130,7 @@ pub enum Input {
     },
     /// The next user message.
     Send {
-        /// A string, or text and image parts.
+        /// A string, or a list of parts.
         content: Value,
         /// Whether it waits for pending requests, instead of superseding them.
         queue: bool,
@@ -159,7 +171,7 @@ pub enum Completion {
     Verdict(Verdict),
     /// The predicate returned this. Only `false` lets the call run unasked.
     Gate(Value),
-    /// The tool returned this content: a string, or text and image parts.
+    /// The tool returned this content: a string, or a list of parts.
     Result(Value),
     /// The tool returned this value. The model reads it as JSON, or as it is if it is a string.
     Value(Value),
@@ -178,7 +190,9 @@ pub enum Completion {
     /// The tool returned a value whose JSON is this text. Unlike a `Value`, it need not be parsed.
     Json(String),
     /// The model replied. Unlike a `Reply`, this also tells what the call cost.
-    Turn(#[cfg_attr(test, ts(type = "unknown"))] ModelTurn),
+    Turn(#[cfg_attr(test, ts(type = "unknown"))] Box<ModelTurn>),
+    /// The model's reply cannot be handed in, but it cost what this turn says.
+    Wasted(Failure, #[cfg_attr(test, ts(type = "unknown"))] Box<ModelTurn>),
 }
 
 /// What the host's validator made of a value.

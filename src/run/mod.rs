@@ -27,6 +27,8 @@
 
 mod answering;
 mod call;
+mod clip;
+mod cost;
 mod effect;
 mod entry;
 mod head;
@@ -45,6 +47,8 @@ mod view;
 mod written;
 
 pub use call::Approval;
+pub use clip::Clip;
+pub use cost::{ModelRecord, Tokens};
 pub use effect::{Effect, Invocation, Job, Task, Transcript};
 pub use entry::{CallRecord, Entry, Record};
 pub use head::{Failure, Run, Status};

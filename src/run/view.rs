@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::cost::Tokens;
 use super::head::{Failure, Run, Status};
 use super::thread::Phase;
 use crate::json::{self, Value};
@@ -38,8 +39,14 @@ pub struct View<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pause_reason: Option<Kind>,
     /// Tokens, sub-agents' included.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip)]
     pub usage: Option<Usage>,
+    /// The same, with the parts that are priced apart.
+    #[serde(rename = "usage", skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<Tokens>,
+    /// The tokens of summaries, which are not among those.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub summary_usage: Tokens,
     /// When completed: the model's last words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<&'a str>,
@@ -93,7 +100,9 @@ impl Run {
             _ => None,
         };
         View {
-            usage: Some(self.usage),
+            usage: Some(self.usage.without_details()),
+            tokens: Some(self.usage),
+            summary_usage: self.summary_usage,
             text: ending.map(|ending| ending.text.as_str()),
             output: ending.and_then(|ending| ending.output.as_ref()),
             truncated: ending.is_some_and(|ending| ending.truncated),

@@ -2,7 +2,7 @@
 
 use super::commit::executed;
 use super::{Action, Io};
-use crate::message::ModelTurn;
+use crate::message::Reply;
 use crate::run::{Completion, Input, Job};
 
 /// Results that end together are saved together, up to a size that every store takes.
@@ -151,10 +151,12 @@ fn size(input: &Input) -> usize {
         Input::Done(_, Completion::Value(value) | Completion::Result(value)) => {
             crate::limits::size(value)
         }
-        Input::Done(_, Completion::Reply(reply) | Completion::Turn(ModelTurn { reply, .. })) => {
-            reply.text.len()
-                + reply.tool_calls.iter().map(|call| call.arguments.len()).sum::<usize>()
-        }
+        Input::Done(_, Completion::Reply(reply)) => size_of_reply(reply),
+        Input::Done(_, Completion::Turn(turn)) => size_of_reply(&turn.reply),
         _ => 0,
     }
+}
+
+fn size_of_reply(reply: &Reply) -> usize {
+    reply.text.len() + reply.tool_calls.iter().map(|call| call.arguments.len()).sum::<usize>()
 }

@@ -1,10 +1,11 @@
 //! A run's log in memory, for a host in Rust. It answers the lookups of [`Io`](super::Io).
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::message::{Message, Role};
 use crate::request::Request;
-use crate::run::{Entry, Record, Transcript};
+use crate::run::{Clip, Entry, Record, Transcript};
 
 /// The entries that a host has loaded or saved.
 #[derive(Clone, Debug, Default)]
@@ -70,8 +71,24 @@ impl Log {
     /// What to send to the model.
     pub fn prompt(&self, transcript: &Transcript) -> Vec<Message> {
         let summary = transcript.summary.map(|summary| Message::new(Role::User, summary));
-        let messages = self.messages(transcript.thread).take(transcript.to as usize);
-        summary.into_iter().chain(messages.skip(transcript.from as usize).cloned()).collect()
+        let range = transcript.from..transcript.to;
+        let shown = range.clone().zip(self.messages_in(transcript.thread, range)).map(
+            |(index, message)| {
+                let clipped =
+                    Clip::at(transcript.clips, index).and_then(|clip| clip.apply(message));
+                clipped.unwrap_or_else(|| message.clone())
+            },
+        );
+        summary.into_iter().chain(shown).collect()
+    }
+
+    /// See [`Environment::read_messages`](crate::run::Environment::read_messages).
+    pub fn messages_in<'a>(
+        &'a self,
+        of: Option<&'a str>,
+        range: Range<u32>,
+    ) -> impl Iterator<Item = &'a Message> {
+        self.messages(of).take(range.end as usize).skip(range.start as usize)
     }
 
     fn records(&self) -> impl Iterator<Item = &Record> {

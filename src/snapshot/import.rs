@@ -103,6 +103,7 @@ impl Importer {
             "settled" => json::decode::<Request>(body.take())?.status != RequestStatus::Pending,
             "started" | "finished" | "late" => has_text("callId") && has_text("tool"),
             "compacted" => has_text("summary"),
+            "model" => body.get("usage").is_some_and(Value::is_object),
             "opened" | "status" => body.is_string(),
             // Since format 2, a later release may add records.
             _ => self.format > 1,

@@ -32,12 +32,19 @@ inWorld("events tell a run in order, and are replayed from any id", async (w) =>
     ...[
       "message user",
       "status running",
+      "model_finished",
       "message assistant",
       "request_opened",
       "status awaiting_input",
     ],
     ...["request_settled", "tool_started", "status running", "tool_finished", "message tool"],
-    ...["text_delta All", "text_delta paid.", "message assistant", "status completed"],
+    ...[
+      "text_delta All",
+      "text_delta paid.",
+      "model_finished",
+      "message assistant",
+      "status completed",
+    ],
   ]);
   assert.ok(w.events.every((event) => event.runId === run.id && Object.isFrozen(event)));
   // A replayed request_opened shows the request as it now stands.

@@ -1,5 +1,5 @@
 // Each stored fixture: how it came about, and how it must go on in every later release.
-import { approve, reject, respond } from "askance";
+import { AskanceError, approve, reject, respond } from "askance";
 
 export const WRITTEN_AT = 1_800_000_000_000;
 export const MINUTE = 60_000;
@@ -159,12 +159,24 @@ export const CASES_SINCE_FORMAT_2 = {
     outcomes: ["ok", "ok", "rejected"],
     says: "x".repeat(9000),
   },
+  // The large result did not fit. In the open turn, a call that was sent back waits behind another.
+  clipped: {
+    turns: [[BULKY], [PAY, ["gone", {}]]],
+    window: 15_000,
+    finish: approving,
+    executed: [PAY],
+    outcomes: ["ok", "ok", "error"],
+    says: "bytes were clipped",
+  },
 };
 
 /** Makes a case's calls, and then repeats all that it has read. */
 export function model({ messages }, { runId }) {
   // A sub-agent's task is the name of another case.
-  const { turns } = CASES[messages[0].content] ?? CASES[runId] ?? CASES_SINCE_FORMAT_2[runId];
+  const { turns, window } =
+    CASES[messages[0].content] ?? CASES[runId] ?? CASES_SINCE_FORMAT_2[runId];
+  if (JSON.stringify(messages).length > window)
+    throw new AskanceError("context_overflow", "Too long.");
   const lastTurn = messages.findLast(({ toolCalls }) => toolCalls)?.toolCalls[0].id.split("_")[1];
   const isSummary = messages[0].content.includes("It echoed.");
   const turn = lastTurn === undefined ? Number(isSummary) : Number(lastTurn) + 1;

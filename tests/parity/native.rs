@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use askance::blocking::{Agent, Code, MemoryStore, Prompt, ToolContext};
 use askance::error::Error;
-use askance::message::{Reply, Role};
+use askance::message::{ModelTurn, Reply, Role};
 use askance::request::Answer;
 use askance::run::{Completion, Failure, History, Input};
 use askance::session::Verb;
@@ -16,11 +16,27 @@ use serde_json::{Value, from_value, json, to_value};
 #[derive(Clone)]
 struct Scripted {
     replies: Value,
+    /// How many bytes of content it can read.
+    window: Option<u64>,
     executed: Arc<Mutex<Vec<Value>>>,
 }
 
+impl Scripted {
+    /// What the model is shown is compared too.
+    fn read(&self, prompt: &Prompt) -> Result<(), Failure> {
+        let Some(window) = self.window else { return Ok(()) };
+        let shown: Value = prompt.messages.iter().map(|message| json!(message.content)).collect();
+        if shown.to_string().len() as u64 > window {
+            return Err(Failure::new("context_overflow", "Too long."));
+        }
+        self.executed.lock().unwrap().push(shown);
+        Ok(())
+    }
+}
+
 impl Code for Scripted {
-    fn model(&self, prompt: &Prompt) -> Result<Reply, Failure> {
+    fn model(&self, prompt: &Prompt) -> Result<ModelTurn, Failure> {
+        self.read(prompt)?;
         let turn = prompt.messages.iter().filter(|message| message.role == Role::Assistant).count();
         let reply = self.replies[prompt.path.len()][turn].clone();
         from_value(reply).map_err(|_| Failure::new("model_failed", "The script has ended."))
@@ -40,8 +56,10 @@ impl Code for Scripted {
         call.args["amount"].as_u64() > Some(100)
     }
 
-    fn summarize(&self, prompt: &Prompt) -> Result<String, Failure> {
-        Ok(format!("{} messages.", prompt.messages.len()))
+    fn summarize(&self, prompt: &Prompt) -> Result<ModelTurn, Failure> {
+        self.read(prompt)?;
+        Ok(Reply { text: format!("{} messages.", prompt.messages.len()), ..Reply::default() }
+            .into())
     }
 }
 
@@ -74,7 +92,11 @@ fn verb(step: &Value, agent: &Agent) -> Result<Verb, Error> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let script: Value = serde_json::from_reader(io::stdin())?;
-    let code = Scripted { replies: script["replies"].clone(), executed: Arc::default() };
+    let code = Scripted {
+        replies: script["replies"].clone(),
+        window: script["window"].as_u64(),
+        executed: Arc::default(),
+    };
     let agent =
         Agent::new(from_value(script["config"].clone())?, code.clone(), MemoryStore::default())?;
     if let Some(snapshot) = script["snapshot"].as_str() {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { askUser, createAgent, needsInput, tool, UnknownOutcome } from "askance";
+import { AskanceError, askUser, createAgent, needsInput, tool, UnknownOutcome } from "askance";
 import { seeded } from "../simulation/random.js";
 import { buildExample } from "../support/cargo.js";
 
@@ -55,6 +55,8 @@ function scriptOf(random) {
         };
         return { id: `call_${turn}_${index}`, name, arguments: JSON.stringify(args) };
       }),
+      model: "small",
+      usage: { input: 0, output: 9, cacheRead: turn, reasoning: 2 },
     })),
     { text: "Done." },
   ];
@@ -83,6 +85,7 @@ function scriptOf(random) {
     compactAtTokens: random.pick([undefined, 100]),
     replies: [replies([...names, "clerk"]), replies(names)],
     steps: [{ verb: "run", history: history.slice(0, -1), metadata: { n: 1 } }, ...steps],
+    window: random.pick([undefined, 700, 5000]),
   };
 }
 
@@ -98,8 +101,17 @@ function inRust({ compactAtTokens, ...script }) {
 
 const TASK_SCHEMA = createAgent().asTool({ name: "clerk" }).input;
 
-async function inWasm({ compactAtTokens, replies, steps, snapshot }) {
+async function inWasm({ compactAtTokens, replies, steps, snapshot, window }) {
   const executed = [];
+  function read(messages) {
+    if (!window) return messages;
+    const shown = messages.map(({ content }) => content);
+    if (Buffer.byteLength(JSON.stringify(shown)) > window) {
+      throw new AskanceError("context_overflow", "Too long.");
+    }
+    executed.push(shown);
+    return messages;
+  }
   const execute =
     (name) =>
     (args, { resumed }) => {
@@ -122,7 +134,8 @@ async function inWasm({ compactAtTokens, replies, steps, snapshot }) {
   const settings = (depth) => ({
     order: "strict",
     model({ messages }) {
-      const reply = replies[depth][messages.filter(({ role }) => role === "assistant").length];
+      const reply =
+        replies[depth][read(messages).filter(({ role }) => role === "assistant").length];
       if (!reply) throw new Error("The script has ended.");
       return reply;
     },
@@ -133,7 +146,7 @@ async function inWasm({ compactAtTokens, replies, steps, snapshot }) {
     tools: [...tools, askUser(), clerk.asTool({ name: "clerk" })],
     compact: compactAtTokens && {
       atTokens: compactAtTokens,
-      summarize: (messages) => `${messages.length} messages.`,
+      summarize: (messages) => `${read(messages).length} messages.`,
     },
   });
   if (snapshot) await agent.restore(snapshot);
@@ -168,7 +181,8 @@ function comparable(outcomes) {
     if (!snapshot) return { executed };
     const plain = snapshot
       .replace(/(?<=")([0-9a-z]{20}|[0-9a-f]{32})(?=\\?")/g, numbered)
-      .replace(/(?<=":)1\d{12}\b/g, "0");
+      .replace(/(?<=":)1\d{12}\b/g, "0")
+      .replace(/(?<="durationMs":)\d+/g, "0");
     return { error, executed, snapshot: JSON.parse(plain) };
   });
 }
@@ -186,13 +200,14 @@ test(`${SCRIPTS} seeded scripts give the same errors, executions and stored runs
         error,
         snapshot?.head.status,
         ...(snapshot?.head.requires ?? []),
+        snapshot?.head.thread.clips && "clips",
         ...told,
       ])
         seen.add(what);
     }
   }
   const wanted = `completed failed cancelled invalid_answer run_ended child compacted parked_calls
-    confirmation user_input provide_input tool_input external_tool unknown_outcome`;
+    confirmation user_input provide_input tool_input external_tool unknown_outcome model clips`;
   assert.deepEqual(
     wanted.split(/\s+/).filter((what) => !seen.has(what)),
     [],

@@ -16,6 +16,8 @@ export class Ledger {
   /** The root's, under "", and each sub-agent's. */
   threads = new Map();
   replies = 0;
+  /** The output tokens of the model calls on record. */
+  paid = 0;
   #permissions;
   /** Whose save is being read. */
   #process;
@@ -79,6 +81,7 @@ export class Ledger {
     const isEnded = status === "completed" || status === "cancelled";
     demand(head.entries === this.log.length, "the head miscounts the log");
     demand(head.usage.output === this.replies, "the usage is not that of the saved replies");
+    demand(head.usage.output === this.paid, "the usage is not that of the calls on record");
     demand(status === this.status, `the run is ${status}, and its log says ${this.status}`);
     demand(
       open.length === pending.length && pending.every(({ id }) => open.includes(id)),
@@ -97,6 +100,11 @@ export class Ledger {
 
   on_status(status) {
     this.status = status;
+  }
+
+  on_model({ usage, durationMs }) {
+    this.#world.demand(durationMs >= 0, "a model call has no duration");
+    this.paid += usage.output;
   }
 
   on_child({ thread, path, message }) {

@@ -3,6 +3,7 @@ import { AskanceError, messageOf } from "../error.js";
 import { type Config, type PreparedAgent, type ResolvedAgent, toolsOf } from "../runtime/agent.js";
 import { handleOf } from "../runtime/handles.js";
 import { AGENT } from "../tool.js";
+import type { JsonSchema } from "../types/json.js";
 import type { ModelTool } from "../types/model.js";
 import type { Store } from "../types/store.js";
 import { encode, parseFrozen } from "../util/plain.js";
@@ -13,6 +14,7 @@ import { agentSpec, expect, invalid } from "./spec.js";
 interface Briefing {
   readonly instructions: string | null;
   readonly tools: readonly (ModelTool & { readonly agent?: Briefing })[];
+  readonly output?: JsonSchema;
 }
 
 /** By the handle that gave it. */
@@ -47,9 +49,13 @@ function resolve(config: Config, briefing: Briefing): ResolvedAgent {
       inputSchema: told.inputSchema,
     });
   });
-  const instructions =
-    [config.instructions, briefing.instructions].filter(Boolean).join("\n\n") || undefined;
+  const instructions = [config.instructions, briefing.instructions].filter(Boolean).join("\n\n");
+  const told = {
+    ...(instructions && { instructions }),
+    tools: Object.freeze(modelTools),
+    ...(briefing.output !== undefined && { output: briefing.output }),
+  };
   const authorizes =
     config.authorize !== undefined || [...subAgents.values()].some((child) => child.authorizes);
-  return { config, instructions, modelTools: Object.freeze(modelTools), subAgents, authorizes };
+  return { config, briefing: told, subAgents, authorizes };
 }

@@ -1,7 +1,7 @@
 // An agent as the runtime knows it: its code, and the data that the wasm has checked.
 import type { ACTION, AGENT } from "../tool.js";
 import type { AgentConfig } from "../types/agent.js";
-import type { ModelTool } from "../types/model.js";
+import type { ModelRequest } from "../types/model.js";
 import type { Store } from "../types/store.js";
 import type { ToolOptions } from "../types/tool.js";
 import type { Wasm } from "../wasm/index.js";
@@ -15,8 +15,7 @@ export type ToolCode = ToolOptions<unknown> & {
 /** One agent's code, with what its model is told. */
 export interface ResolvedAgent {
   readonly config: Config;
-  readonly instructions: string | undefined;
-  readonly modelTools: readonly ModelTool[];
+  readonly briefing: Omit<ModelRequest, "messages">;
   readonly subAgents: ReadonlyMap<string, ResolvedAgent>;
   /** Whether it, or any agent below it, has `authorize`. */
   readonly authorizes: boolean;

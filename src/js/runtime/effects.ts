@@ -1,15 +1,15 @@
 // Performs the machine's effects with the host's code. See `Task` in src/run/effect.rs.
 import { COMPLETION, type InputNeeded } from "../tool.js";
-import type { Message, ModelCall } from "../types/model.js";
+import type { ModelCall } from "../types/model.js";
 import type { Run } from "../types/run.js";
 import type { ToolContext } from "../types/tool.js";
 import { freeze, isObject, whatIsNotJson } from "../util/plain.js";
 import { agentAt, type PreparedAgent, type ToolCode, toolOf } from "./agent.js";
-import { completed, failed, returned } from "./endings.js";
+import { completed, failed, replied, returned } from "./endings.js";
 import { revived } from "./instances.js";
 import type { Log } from "./log.js";
-import type { Completion, Effect, Ending, Invocation, Job, Transcript } from "./protocol.js";
-import { plainReply } from "./reply.js";
+import { messagesOf } from "./prompt.js";
+import type { Completion, Effect, Ending, Invocation, Job } from "./protocol.js";
 import { outputWithout, type Result, validate } from "./standard-schema.js";
 import { runValidator } from "./validate.js";
 
@@ -42,17 +42,17 @@ export function perform(effect: Effect, cx: EffectContext): Promise<Ending> {
 }
 
 async function attempt({ job, task }: Effect, cx: EffectContext): Promise<Ending> {
-  const { config, instructions, modelTools: tools } = agentAt(cx.agent.root, job.path);
+  const { config, briefing } = agentAt(cx.agent.root, job.path);
   if ("model" in task) {
-    const messages = messagesOf(task.model, cx.log);
-    const request = instructions ? { instructions, messages, tools } : { messages, tools };
+    const request = { ...briefing, messages: messagesOf(task.model, cx.log, cx.agent.wasm) };
     const call = withContext({ emit: cx.emit as ModelCall["emit"] }, cx);
-    return completed({ turn: plainReply(await config.model?.(request, call)) });
+    return replied(await config.model?.(request, call));
   }
   if ("summarize" in task) {
-    const messages = messagesOf(task.summarize, cx.log);
-    const summary = await config.compact?.summarize(messages, withContext({}, cx));
-    return completed({ summary: summary ?? "" });
+    const messages = messagesOf(task.summarize, cx.log, cx.agent.wasm);
+    const call = withContext({ tools: briefing.tools }, cx);
+    const summary = (await config.compact?.summarize(messages, call)) ?? "";
+    return typeof summary === "string" ? completed({ summary }) : replied(summary);
   }
   if ("validate" in task) return runValidator(job, task.validate.value, cx.agent.root);
   if ("notify" in task) return notify(task.notify, cx);
@@ -128,12 +128,6 @@ function withContext<T extends object>(own: T, { log, context, controller }: Eff
     enumerable: true,
     configurable: true,
   });
-}
-
-function messagesOf({ thread, summary, from, to }: Transcript, log: Log): Message[] {
-  const messages = log.messages(thread).slice(from, to);
-  if (summary !== undefined) messages.unshift(Object.freeze({ role: "user", content: summary }));
-  return messages;
 }
 
 /** Runs the validator again, for what could not be saved. A predicate gets no secrets. */

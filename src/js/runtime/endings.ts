@@ -1,7 +1,9 @@
 // How an effect ended, in the form that the session takes. None of these throws.
 import { AskanceError, messageOf } from "../error.js";
+import type { Reply } from "../types/model.js";
 import { toJson } from "../util/plain.js";
 import type { Completion, Ending } from "./protocol.js";
+import { plainReply } from "./reply.js";
 
 export const completed = (completion: Completion): Ending =>
   unlessUnusable(() => ({ completion: toJson(completion) }));
@@ -14,6 +16,16 @@ export function returned(result: unknown = ""): Ending {
     // Such as a date, which the model should read without quotes.
     return json.startsWith('"') ? { text: JSON.parse(json) } : { json };
   });
+}
+
+/** What a model returned. */
+export function replied(reply: Reply | undefined): Ending {
+  const ending = unlessUnusable(() => completed({ turn: plainReply(reply) }));
+  try {
+    return { paid: { ending, cost: toJson({ model: reply?.model, usage: reply?.usage ?? {} }) } };
+  } catch {
+    return ending;
+  }
 }
 
 export function failed(thrown: unknown): Ending {

@@ -20,6 +20,7 @@ export interface LogRecord {
   readonly finished?: object;
   readonly late?: object;
   readonly compacted?: object;
+  readonly model?: object;
   readonly status?: string;
 }
 

@@ -93,6 +93,10 @@ export class Log {
     return this.#contents.of(this.entries).threads.get(thread ?? ROOT) ?? [];
   }
 
+  messageJson(thread: string | undefined, index: number): string | undefined {
+    return JSON.stringify(this.messages(thread)[index]);
+  }
+
   settled(id: string): InputRequest | undefined {
     return this.#contents.of(this.entries).settled.get(id);
   }

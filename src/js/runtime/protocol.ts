@@ -37,7 +37,7 @@ export type Event = { "loaded": string | undefined } | "unchanged" | { "saved": 
 
 export type Liveness = "alive" | "gone" | "unknown";
 
-export type Ending = { "text": string } | { "json": JsonText<unknown> } | { "completion": JsonText<Completion> } | { "unusable": Failure };
+export type Ending = { "text": string } | { "json": JsonText<unknown> } | { "completion": JsonText<Completion> } | { "unusable": Failure } | { "paid": { ending: Ending, cost: JsonText<unknown>, } };
 
 export type Effect = {
 /**
@@ -97,7 +97,21 @@ thread?: string,
 /**
  * What stands in for the messages before `from`.
  */
-summary?: string, };
+summary?: string,
+/**
+ * To each message, apply the first of these whose `to` is past its index.
+ */
+clips?: Array<Clip>, };
+
+export type Clip = {
+/**
+ * The index after the last message that it applies to.
+ */
+to: number,
+/**
+ * How much of a result is shown.
+ */
+bytes: number, };
 
 export type Invocation = {
 /**
@@ -129,7 +143,7 @@ resumed?: ToolContext["resumed"],
  */
 metadata?: ToolContext["metadata"], };
 
-export type Completion = { "reply": unknown } | { "summary": string } | { "verdict": Verdict } | { "gate": unknown } | { "result": unknown } | { "value": unknown } | { "unusable": Failure } | { "needsInput": unknown } | { "unknown": string } | "notified" | { "interrupted": string } | { "failed": Failure } | { "json": string } | { "turn": unknown };
+export type Completion = { "reply": unknown } | { "summary": string } | { "verdict": Verdict } | { "gate": unknown } | { "result": unknown } | { "value": unknown } | { "unusable": Failure } | { "needsInput": unknown } | { "unknown": string } | "notified" | { "interrupted": string } | { "failed": Failure } | { "json": string } | { "turn": unknown } | { "wasted": [Failure, unknown] };
 
 export type Verdict = {
 /**

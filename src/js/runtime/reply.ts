@@ -1,5 +1,5 @@
 // What a model's function returned, as the JSON of a reply.
-import { AskanceError, messageOf } from "../error.js";
+import { messageOf } from "../error.js";
 import type { Reply, ReplyCall } from "../types/model.js";
 import { isObject, toJson } from "../util/plain.js";
 
@@ -27,9 +27,6 @@ function argumentText(args: object): string {
   try {
     return toJson(args);
   } catch (cause) {
-    throw new AskanceError(
-      "invalid_reply",
-      `A call's arguments cannot be used: ${messageOf(cause)}`,
-    );
+    throw new Error(`in a call's arguments, ${messageOf(cause)}`);
   }
 }

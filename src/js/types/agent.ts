@@ -1,5 +1,5 @@
 import type { Awaitable, Json, JsonSchema } from "./json.js";
-import type { Content, Message, Model, ModelCall } from "./model.js";
+import type { Content, Message, Model, ModelCall, ModelRequest, Reply } from "./model.js";
 import type { Answer, BareAnswer, InputRequest } from "./request.js";
 import type { Run, RunEvent, RunStatus, RunView } from "./run.js";
 import type { Page, Store } from "./store.js";
@@ -37,7 +37,11 @@ export interface AgentConfig<Output = Json> {
 
 export interface Compaction {
   readonly atTokens: number;
-  summarize(messages: readonly Message[], call: Omit<ModelCall, "emit">): Awaitable<string>;
+  /** Gives the summary, or a model's whole reply, whose cost is then counted. */
+  summarize(
+    messages: readonly Message[],
+    call: Omit<ModelCall, "emit"> & Pick<ModelRequest, "tools">,
+  ): Awaitable<string | Reply>;
 }
 
 export interface Attempt<Output = Json> {

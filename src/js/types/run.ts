@@ -41,6 +41,8 @@ export interface Run<Output = Json> extends RunSummary {
   readonly queued?: readonly Content[];
   /** Sub-agents included. */
   readonly usage: Usage;
+  /** What the replies that `summarize` returned have cost. It is not in `usage`. */
+  readonly summaryUsage?: Usage;
 }
 
 interface CallEvent {
@@ -60,6 +62,15 @@ export type SavedEvent = { readonly id: string; readonly at: number } & (
       readonly content: Content;
     } & CallEvent)
   | { readonly type: "request_opened" | "request_settled"; readonly request: InputRequest }
+  /** A model replied, whether or not the reply could be used. */
+  | {
+      readonly type: "model_finished";
+      readonly model?: string;
+      readonly usage: Usage;
+      readonly durationMs: number;
+      /** It was a call of `summarize`. */
+      readonly compaction?: true;
+    }
   | { readonly type: "compacted"; readonly summary: string }
   | { readonly type: "status"; readonly status: RunStatus }
 );

@@ -54,15 +54,18 @@ impl Call {
                 Err(reason) => call.refuse_arguments(&reason, step),
             },
         }
+        call.sent_back = call.is_done();
         call
     }
 
     fn refuse_arguments(&mut self, reason: &str, step: &mut Step) {
+        self.sent_back = true;
         self.refuse(Outcome::Error, &format!("the arguments are not valid. {reason}"), step);
     }
 
     pub(super) fn check(&mut self, tool: &Tool, step: &mut Step) {
         if self.approval.is_none() && step.run.refused.contains(&self.proposal) {
+            self.sent_back = true;
             self.refuse(Outcome::Rejected, REFUSED, step);
         } else if tool.only_asks() {
             self.ask_for_model(tool, step);

@@ -17,6 +17,7 @@ impl Call {
         if gate == Gate::Never {
             self.stage = Stage::Ready;
         } else if step.run.refused.contains(&self.digest(&self.args)) {
+            self.sent_back = true;
             self.refuse(Outcome::Rejected, REFUSED, step);
         } else if let Some(approval) = self.standing_approval(tool, step) {
             (self.approval, self.stage) = (Some(approval), Stage::Ready);

@@ -46,7 +46,7 @@ pub(super) struct Call {
     pub(super) id: String,
     pub(super) tool: String,
     /// A digest of the call as the model made it.
-    proposal: String,
+    pub(super) proposal: String,
     /// Never with secrets.
     pub(super) args: Value,
     pub(super) stage: Stage,
@@ -109,6 +109,9 @@ pub(super) struct Call {
     /// Whether it was made in format 1, which lacks `original`, `supplied` and the tool's permissions.
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) migrated: bool,
+    /// Whether its result only tells the model that it cannot be used as it was made.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub(super) sent_back: bool,
     /// Its number among the log's parked calls, until it changes.
     #[serde(skip_serializing)]
     pub(super) parked: Option<u32>,

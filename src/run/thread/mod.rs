@@ -9,11 +9,15 @@
 //!  Summarizing
 //! ```
 
+mod overflow;
 mod reply;
+mod rut;
 
 use serde::{Deserialize, Serialize};
 
+use self::rut::Rut;
 use super::call::{Call, Closing, Stage};
+use super::clip::Clip;
 use super::entry::Record;
 use super::head::Failure;
 use super::parking::numbers_or_calls;
@@ -27,6 +31,7 @@ use crate::transcript::Tally;
 const BYTES_PER_TOKEN: u64 = 4;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Thread {
     pub(super) phase: Phase,
     /// Model replies since the last user message.
@@ -53,6 +58,20 @@ pub(super) struct Thread {
     pub(super) summarized: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) summary: Option<String>,
+    /// When the model call that is in flight was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    asked_at: Option<u64>,
+    /// What the model is not shown, since it found the transcript too long.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) clips: Vec<Clip>,
+    /// How many calls in a row have found it so.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    overflows: u32,
+    /// Where the next summary ends, if all that was answered is too much for one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary_to: Option<u32>,
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    rut: Rut,
     #[serde(flatten)]
     pub(super) unknown: UnknownMembers,
 }
@@ -188,18 +207,20 @@ impl Thread {
     pub(super) fn tidy(&mut self, step: &mut Step) {
         self.calls.iter_mut().for_each(|call| call.collect_child(step));
         let done = self.calls.iter().take_while(|call| call.is_done()).count();
+        self.calls.iter().take(done).for_each(|call| self.rut.close_call(call));
         let results: Vec<Message> =
             self.calls.drain(..done).filter_map(Call::into_result).collect();
         results.into_iter().for_each(|result| self.append(result, step));
         if self.phase == Phase::Calling && self.calls.is_empty() {
             self.phase = Phase::Due;
+            self.rut.close_turn();
         }
         if self.id.is_some() || !matches!(self.phase, Phase::Due | Phase::Finished(_)) {
             return;
         }
         for content in std::mem::take(&mut step.run.queued) {
             self.append(Message::new(Role::User, content), step);
-            self.steps = 0;
+            (self.steps, self.overflows, self.rut) = Default::default();
             step.run.refused.clear();
             if !step.run.stopped {
                 self.phase = Phase::Due;
@@ -234,13 +255,17 @@ impl Thread {
 
     fn think(&mut self, agent: &Config, step: &mut Step) {
         if self.steps < agent.limits.steps {
+            if let Some(failure) = self.rut.give_up() {
+                step.run.error = Some(failure);
+                return;
+            }
             let is_long = agent.compact_at_tokens.is_some_and(|limit| self.tokens >= limit);
-            let phase = if is_long && self.answered > self.summarized {
+            let phase = if is_long && self.summary_end() > self.summarized {
                 Phase::Summarizing
             } else {
                 Phase::Thinking
             };
-            self.phase = phase(step.env.new_id());
+            (self.phase, self.asked_at) = (phase(step.env.new_id()), Some(step.now));
             return;
         }
         let text = format!("The limit of {} model calls was reached.", agent.limits.steps);

@@ -1,5 +1,6 @@
 //! What a thread makes of its model's reply, a summary, or the verdict on its output.
 
+use std::borrow::Cow;
 use std::mem;
 
 use super::{Ending, Phase, Thread};
@@ -20,42 +21,47 @@ impl Thread {
     /// Takes the end of this thread's own effect.
     pub(in crate::run) fn complete(&mut self, completion: &Completion, step: &mut Step) {
         let Some(agent) = step.config.agent_at(&self.path) else { return self.abandon() };
-        let taken = match (mem::take(&mut self.phase), completion) {
-            (
-                Phase::Thinking(_),
-                Completion::Reply(reply) | Completion::Turn(ModelTurn { reply, .. }),
-            ) => self.take_reply(reply, agent, step),
-            (Phase::Thinking(_), Completion::Interrupted(text)) if step.run.stopped => {
-                self.keep_partial(text, step);
-                Ok(())
-            }
-            (Phase::Summarizing(_), Completion::Summary(text)) => self.take_summary(text, step),
+        let phase = mem::take(&mut self.phase);
+        let is_summary = matches!(phase, Phase::Summarizing(_));
+        let turn = turn_in(completion).filter(|_| !matches!(phase, Phase::Validating { .. }));
+        let asked_at = self.asked_at.take().unwrap_or(step.now);
+        if let Some(turn) = &turn {
+            step.pay(turn, asked_at, is_summary, &self.path);
+        }
+        let taken = match (phase, completion) {
             (Phase::Validating { ending, .. }, completion) => {
                 self.take_verdict(ending, completion.to_verdict(), step);
                 Ok(())
             }
-            (_, Completion::Failed(failure)) => Err(failure.clone()),
-            (_, Completion::Unusable(Failure { code, message })) => {
-                Err(Failure::new(code, format!("The reply cannot be used: {message}.")))
+            (_, Completion::Interrupted(text)) if step.run.stopped && !is_summary => {
+                self.keep_partial(text, step);
+                Ok(())
             }
-            _ => Ok(()),
+            (_, Completion::Failed(failure)) => {
+                let is_overflow = failure.code == "context_overflow";
+                let tries_again = is_overflow && self.make_room(is_summary, agent, step);
+                if tries_again { Ok(()) } else { Err(failure.clone()) }
+            }
+            (_, Completion::Unusable(failure) | Completion::Wasted(failure, _)) => {
+                let reason = format!("The reply cannot be used: {}.", failure.message);
+                Err(Failure::new(&failure.code, reason))
+            }
+            _ => turn.map_or(Ok(()), |turn| {
+                self.overflows = 0;
+                check(&turn.reply)?;
+                if is_summary {
+                    return self.take_summary(&turn.reply, step);
+                }
+                self.take_reply(&turn.reply, agent, step);
+                Ok(())
+            }),
         };
         if let Err(failure) = taken {
             step.run.error = Some(failure);
         }
     }
 
-    fn take_reply(
-        &mut self,
-        reply: &Reply,
-        agent: &Config,
-        step: &mut Step,
-    ) -> Result<(), Failure> {
-        let usage = &mut step.run.usage;
-        usage.input = usage.input.saturating_add(reply.usage.input);
-        usage.output = usage.output.saturating_add(reply.usage.output);
-        check(reply)?;
-
+    fn take_reply(&mut self, reply: &Reply, agent: &Config, step: &mut Step) {
         let made = with_unique_ids(reply, step);
         let whole = match reply.finish {
             // Unless the provider says which calls were cut, the last one may have been.
@@ -72,8 +78,8 @@ impl Thread {
         }
 
         let has_calls = !made.is_empty();
-        for (index, call) in made.into_iter().enumerate() {
-            self.calls.push(Call::receive(&call, index >= whole, &self.path, agent, step));
+        for (index, call) in made.iter().enumerate() {
+            self.calls.push(Call::receive(call, index >= whole, &self.path, agent, step));
         }
         let ending = Ending {
             text: reply.text.clone(),
@@ -81,12 +87,14 @@ impl Thread {
             ..Ending::default()
         };
         match &agent.output {
-            _ if has_calls => (self.phase, self.order) = (Phase::Calling, agent.order),
+            _ if has_calls => {
+                (self.phase, self.order) = (Phase::Calling, agent.order);
+                self.rut.open_turn(&self.calls, &made, whole);
+            }
             _ if reply.finish == Finish::Continue => {}
             Some(shape) if !step.run.stopped => self.take_output(ending, shape, step),
             _ => self.phase = Phase::Finished(ending),
         }
-        Ok(())
     }
 
     fn keep_partial(&mut self, text: &str, step: &mut Step) {
@@ -96,12 +104,17 @@ impl Thread {
         }
     }
 
-    fn take_summary(&mut self, summary: &str, step: &mut Step) -> Result<(), Failure> {
+    fn take_summary(&mut self, reply: &Reply, step: &mut Step) -> Result<(), Failure> {
+        let summary = reply.text.as_str();
+        if !reply.tool_calls.is_empty() {
+            return Err(Failure::new("invalid_reply", "compact.summarize returned a tool call."));
+        }
         if summary.trim().is_empty() {
             return Err(Failure::new("invalid_reply", "compact.summarize returned no text."));
         }
         self.summary = Some(format!("A summary of the conversation so far:\n\n{summary}"));
-        (self.summarized, self.tokens) = (self.answered, 0);
+        (self.summarized, self.tokens, self.summary_to) = (self.summary_end(), 0, None);
+        self.clips.retain(|clip| clip.to > self.summarized);
         step.records.push(Record::Compacted { path: self.path.clone(), summary: summary.into() });
         Ok(())
     }
@@ -109,11 +122,11 @@ impl Thread {
     fn take_output(&mut self, mut ending: Ending, shape: &Shape, step: &mut Step) {
         let mut value = match written::parse(unfenced(&ending.text)) {
             Ok(value) => value,
-            Err(reason) => return self.ask_again(&reason, step),
+            Err(reason) => return self.ask_again(&ending, &reason, step),
         };
         schema::repair(&shape.schema, &mut value, step.env);
         if let Err(reason) = written::check_numbers(&value, step.env) {
-            self.ask_again(&reason, step);
+            self.ask_again(&ending, &reason, step);
         } else if shape.refined {
             ending.output = Some(value);
             self.phase = Phase::Validating { ticket: None, ending };
@@ -127,7 +140,9 @@ impl Thread {
 
     fn take_verdict(&mut self, ending: Ending, verdict: Verdict, step: &mut Step) {
         match verdict.value {
-            _ if !verdict.issues.is_empty() => self.ask_again(&error::list(&verdict.issues), step),
+            _ if !verdict.issues.is_empty() => {
+                self.ask_again(&ending, &error::list(&verdict.issues), step)
+            }
             output @ Some(_) if !verdict.lossy => {
                 self.phase = Phase::Finished(Ending { output, ..ending });
             }
@@ -139,12 +154,24 @@ impl Thread {
     }
 
     /// Unlike a person's message, this one gives the model no new steps.
-    fn ask_again(&mut self, reason: &str, step: &mut Step) {
+    fn ask_again(&mut self, ending: &Ending, reason: &str, step: &mut Step) {
+        self.rut.add(ending.text.clone());
         let text = format!(
             "Your reply does not fit the schema: {reason}\nReply again, with the JSON alone."
         );
         self.append(Message::new(Role::User, text), step);
     }
+}
+
+/// The reply in a completion, however the host gave it.
+fn turn_in(completion: &Completion) -> Option<Cow<'_, ModelTurn>> {
+    let reply = match completion {
+        Completion::Turn(turn) | Completion::Wasted(_, turn) => return Some(Cow::Borrowed(turn)),
+        Completion::Reply(reply) => reply.clone(),
+        Completion::Summary(text) => Reply { text: text.clone(), ..Reply::default() },
+        _ => return None,
+    };
+    Some(Cow::Owned(reply.into()))
 }
 
 fn check(reply: &Reply) -> Result<(), Failure> {

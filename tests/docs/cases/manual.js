@@ -199,10 +199,17 @@ export default {
       has(await click.promise, { stopped: true });
     },
     async summarize(code, t) {
-      const replies = [{ text: "One.", usage: { input: 100_000, output: 1 } }, "In short.", "Two."];
+      const replies = [
+        { text: "One.", usage: { input: 100_000, output: 1 } },
+        { text: "In short.", usage: { input: 7, output: 2 } },
+        "Two.",
+      ];
       const model = scriptedModel(() => replies.shift());
       const { agent } = await runFragment(code, t, { model });
-      has(await agent.send(await agent.run("Go."), "More."), { text: "Two." });
+      has(await agent.send(await agent.run("Go."), "More."), {
+        text: "Two.",
+        summaryUsage: { input: 7, output: 2 },
+      });
       const [summary, ...rest] = model.requests[2].messages;
       assert.match(summary.content, /In short\.$/);
       assert.deepEqual(rest, [{ role: "user", content: "More." }]);
