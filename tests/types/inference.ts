@@ -1,6 +1,6 @@
 // Never run: tsc checks it, and fails too if a line that is marked as an error compiles.
 import { jsonSchema, zodSchema } from "ai";
-import { approve, createAgent, type Json, tool } from "askance";
+import { approve, createAgent, type Json, type Model, tool } from "askance";
 import { z } from "zod";
 
 /** Unlike an assignment, it tells `any` from the type that is wanted. */
@@ -61,3 +61,11 @@ for (const request of run.pending) {
 }
 // @ts-expect-error: a run is immutable
 run.messages.push({ role: "user", content: "More." });
+
+declare const model: Model;
+createAgent({
+  compact: {
+    atTokens: 1,
+    summarize: (messages, { tools, ...call }) => model({ messages, tools }, { ...call, emit() {} }),
+  },
+});

@@ -8,7 +8,13 @@ import { Log } from "../runtime/log.js";
 import { memoryStore } from "../stores/memory.js";
 import { Sweeper } from "../sweeper.js";
 import { AGENT, FOR_OWNER, tool } from "../tool.js";
-import type { Agent, AgentConfig, DriveOptions, StartOptions } from "../types/agent.js";
+import type {
+  Agent,
+  AgentConfig,
+  DriveOptions,
+  ModelCompaction,
+  StartOptions,
+} from "../types/agent.js";
 import type { Json } from "../types/json.js";
 import type { Run } from "../types/run.js";
 import { idFromKey, newId } from "../util/ids.js";
@@ -36,7 +42,9 @@ const TASK_SCHEMA = {
 };
 
 /** Synchronous and cheap. The configuration is checked, and the wasm loaded, by the first method. */
-export function createAgent<Output = Json>(options: AgentConfig<Output> = {}): Agent<Output> {
+export function createAgent<Output = Json>(
+  options: AgentConfig<Output, ModelCompaction> = {},
+): Agent<Output> {
   const given = copyOptions("createAgent", options) as Config;
   const config = Array.isArray(given.tools) ? { ...given, tools: [...given.tools] } : given;
   const store = config.store ?? memoryStore();

@@ -1,6 +1,8 @@
 // The API over any store: each request is served where it arrives.
+
 import { memoryStore } from "askance";
 import { Sweeper } from "../sweeper.js";
+import type { ModelCompaction } from "../types/agent.js";
 import type { Json } from "../types/json.js";
 import type { Store } from "../types/store.js";
 import { agentOf, type Config, configurer, type HandlerConfig } from "./agents.js";
@@ -21,7 +23,7 @@ export interface Handler<Env = unknown> {
 
 /** Serves an agent's runs over HTTP, each to its owner alone. See openapi.json for the routes. */
 export function createHandler<Env = unknown, Output = Json>(
-  config: HandlerConfig<Env, Output>,
+  config: HandlerConfig<Env, Output, ModelCompaction>,
   options: HandlerOptions<Env>,
 ): Handler<Env> {
   const [admit, configFor] = [gateway(options), configurer(config)];

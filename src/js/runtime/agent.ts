@@ -1,12 +1,12 @@
 // An agent as the runtime knows it: its code, and the data that the wasm has checked.
 import type { ACTION, AGENT } from "../tool.js";
-import type { AgentConfig } from "../types/agent.js";
+import type { AgentConfig, ModelCompaction } from "../types/agent.js";
 import type { ModelRequest } from "../types/model.js";
 import type { Store } from "../types/store.js";
 import type { ToolOptions } from "../types/tool.js";
 import type { Wasm } from "../wasm/index.js";
 
-export type Config = AgentConfig<unknown>;
+export type Config = AgentConfig<unknown, ModelCompaction>;
 export type ToolCode = ToolOptions<unknown> & {
   readonly [ACTION]?: unknown;
   readonly [AGENT]?: Config;

@@ -5,7 +5,7 @@ import type { Run, RunEvent, RunStatus, RunView } from "./run.js";
 import type { Page, Store } from "./store.js";
 import type { Expiry, StandardSchema, Tool, ToolOptions } from "./tool.js";
 
-export interface AgentConfig<Output = Json> {
+export interface AgentConfig<Output = Json, Compact extends ModelCompaction = Compaction> {
   /** An agent that only lists, answers or cancels needs no model, tools or instructions. */
   readonly model?: Model | undefined;
   readonly tools?: readonly Tool[] | undefined;
@@ -22,7 +22,7 @@ export interface AgentConfig<Output = Json> {
   /** The final reply must be JSON that fits this schema. It becomes `run.output`. */
   readonly output?: StandardSchema<Output> | JsonSchema | undefined;
   /** Once a model call has used `atTokens`, the next gets a summary in place of the history. */
-  readonly compact?: Compaction | undefined;
+  readonly compact?: Compact | undefined;
   /** Only `true` lets an answer in. */
   readonly authorize?: ((attempt: Attempt<Output>) => Awaitable<boolean>) | undefined;
   /** Awaited when a request opens or settles; at least once, even across a crash. */
@@ -36,6 +36,12 @@ export interface AgentConfig<Output = Json> {
 }
 
 export interface Compaction {
+  readonly atTokens: number;
+  summarize(messages: readonly Message[], call: Omit<ModelCall, "emit">): Awaitable<string>;
+}
+
+/** What `compact` takes. Every `Compaction` is one. */
+export interface ModelCompaction {
   readonly atTokens: number;
   /** Gives the summary, or a model's whole reply, whose cost is then counted. */
   summarize(
