@@ -83,6 +83,9 @@ export function speller(crate, exported) {
   function generics(node, self) {
     const { params = [], where_predicates: predicates = [] } = node ?? {};
     const clauses = joined([...params, ...predicates], ({ name, kind, bound_predicate: where }) => {
+      // A derive may bound a type that has no parameters, which no user can fail to meet.
+      if (where?.type.resolved_path && params.every((/** @type {Doc} */ p) => p.kind.lifetime))
+        return "";
       if (where) return `${type(where.type, self)}: ${bounds(where.bounds, self)}`;
       if (!kind?.type || kind.type.is_synthetic) return "";
       const isBoundLater = predicates.some(

@@ -21,6 +21,8 @@ const merged = (a, b) => ({
 });
 
 const branchesOf = (schema) => schema.oneOf ?? schema.anyOf ?? [schema];
+/** A file is only ever in a run whose user or tool has put one there. */
+const isFile = (schema) => schema.properties?.type?.const === "file";
 const lacking = (these = [], those = []) => these.filter((one) => !those.includes(one));
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
@@ -33,7 +35,8 @@ function* schemaBreaks(was, is, at, isInput) {
     for (const [index, old] of olds.entries()) {
       if (!nows.some((now) => fits(old, now))) yield `${at} has lost or changed form ${index}`;
     }
-    if (!isInput && nows.length > olds.length) yield `${at} has a new form`;
+    const closed = nows.filter((now) => !isFile(now) || olds.some(isFile));
+    if (!isInput && closed.length > olds.length) yield `${at} has a new form`;
     return;
   }
   for (const keyword of lacking(Object.keys({ ...was, ...is }), PROSE)) {
