@@ -76,6 +76,10 @@ impl Code {
 }
 
 impl Error {
+    pub(crate) fn unknown_run(id: &str) -> Self {
+        Code::UnknownRun.because(format!("There is no run with the id \"{id}\"."))
+    }
+
     pub(crate) fn invalid_answer(request: &str, issues: Vec<Issue>) -> Self {
         let message = format!("The answer to request {request} is not valid: {}", list(&issues));
         let about =

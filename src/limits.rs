@@ -14,6 +14,10 @@ pub(crate) const CALLS_IN_A_TURN: usize = 256;
 pub(crate) const QUESTIONS: usize = 100;
 pub(crate) const OPTIONS: usize = 1000;
 pub(crate) const FIELDS: usize = 200;
+/// People and roles in one list of approvers.
+pub(crate) const APPROVERS: usize = 500;
+pub(crate) const REMINDERS: usize = 100;
+pub(crate) const SCOPE_BYTES: usize = 4096;
 pub(crate) const ID_BYTES: usize = 256;
 /// The longest wait that a JavaScript timer can hold.
 pub(crate) const TIMER_MS: u64 = (1 << 31) - 1;
@@ -70,4 +74,8 @@ pub(crate) fn size(value: &Value) -> usize {
         }
         _ => 4,
     }
+}
+
+pub(crate) fn check_notice_state(state: &Value) -> Result<(), String> {
+    check("A notice's state", state, METADATA_BYTES)
 }

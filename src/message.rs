@@ -28,6 +28,9 @@ pub struct Message {
     /// Of a tool message: what became of the call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+    /// Of a tool message: the earlier call, whose result was [`Outcome::Pending`], that it ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result_of: Option<String>,
     #[serde(flatten)]
     unknown: UnknownMembers,
 }
@@ -65,6 +68,10 @@ pub enum Outcome {
     Cancelled,
     /// It started, and nobody knows how it ended.
     Unknown,
+    /// A policy, or the rule of its review, would not have it run.
+    Denied,
+    /// It is with its approvers, and its result follows later.
+    Pending,
 }
 
 /// A call, as the model wrote it.
@@ -261,6 +268,7 @@ impl Message {
             tool_calls: Vec::new(),
             provider_data: None,
             outcome: None,
+            result_of: None,
             unknown: UnknownMembers::new(),
         }
     }

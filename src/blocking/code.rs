@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::config::Briefing;
+use crate::config::{Briefing, ReviewRule};
 use crate::json::Value;
 use crate::message::{Message, ModelTurn};
 use crate::request::{Answer, Request};
-use crate::run::{Approval, Completion, Failure, Run, Verdict};
+use crate::run::{Approval, Completion, Failure, Notice, Run, Verdict};
 
 /// An agent's code, and that of its sub-agents. Each call has a thread of its own.
 pub trait Code: Send + Sync + 'static {
@@ -27,17 +27,38 @@ pub trait Code: Send + Sync + 'static {
         true
     }
 
+    /// For a tool with [`ReviewGate::Function`](crate::config::ReviewGate): the call's rule, if any.
+    ///
+    /// # Errors
+    /// The call is then denied.
+    fn requires_review(&self, _call: &ToolContext) -> Result<Option<ReviewRule>, Failure> {
+        Err(missing("requires_review"))
+    }
+
+    /// With [`Config::policy`](crate::config::Config::policy): the reason to deny a call, if any.
+    ///
+    /// # Errors
+    /// The call is then denied. If it has an approval the run fails instead, and can be resumed.
+    fn policy(&self, _call: &ToolContext) -> Result<Option<String>, Failure> {
+        Err(missing("policy"))
+    }
+
+    /// For a [scoped](crate::config::Tool::scoped) tool: which calls an approval of this may cover.
+    fn scope(&self, _call: &ToolContext) -> Option<String> {
+        None
+    }
+
     /// Whether this answer may come in. By default, any may.
     fn authorize(&self, _run: &Run, _request: &Request, _answer: &Answer) -> bool {
         true
     }
 
-    /// With [`Config::notify`](crate::config::Config::notify): tells someone that a request has
-    /// opened or settled.
+    /// With [`Config::notify`](crate::config::Config::notify): tells someone of a request. What this
+    /// leaves in the notice's `state` comes back with the request's next notice.
     ///
     /// # Errors
     /// A later call or sweep tries again.
-    fn notify(&self, _run: &Run, _request: &Request) -> Result<(), Failure> {
+    fn notify(&self, _run: &Run, _request: &Request, _notice: &mut Notice) -> Result<(), Failure> {
         Err(missing("notify"))
     }
 
@@ -102,6 +123,8 @@ pub struct ToolContext {
     pub resumed: Option<Value>,
     /// The run's.
     pub metadata: Option<Value>,
+    /// The run's.
+    pub owner: Option<String>,
     pub(super) aborted: Arc<AtomicBool>,
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::{Prompt, Shared, ToolContext};
+use crate::json::{self, Value};
 use crate::run::{Completion, Effect, Failure, Invocation, Run, Task};
 use crate::session::Log;
 
@@ -20,6 +21,7 @@ pub(super) fn work_for(effect: &Effect, run: &Run, log: &Log, aborted: Arc<Atomi
         approval: call.approval.cloned(),
         resumed: call.resumed.cloned(),
         metadata: call.metadata.cloned(),
+        owner: call.owner.map(Into::into),
         aborted,
     };
     match &effect.task {
@@ -47,6 +49,30 @@ pub(super) fn work_for(effect: &Effect, run: &Run, log: &Log, aborted: Arc<Atomi
             let call = context(call);
             Box::new(move |agent| Completion::Gate(agent.code.requires_confirmation(&call).into()))
         }
+        Task::Policy(call) => {
+            let call = context(call);
+            Box::new(move |agent| match agent.code.policy(&call) {
+                Ok(None) => Completion::Allowed,
+                Ok(Some(reason)) => Completion::Gate(json::object([("deny", reason.into())])),
+                Err(failure) => Completion::Failed(failure),
+            })
+        }
+        Task::Review(call) => {
+            let call = context(call);
+            Box::new(move |agent| match agent.code.requires_review(&call) {
+                Ok(None) => Completion::Gate(false.into()),
+                Ok(Some(rule)) => {
+                    Completion::Gate(json::parse(&json::text(&rule)).unwrap_or_default())
+                }
+                Err(failure) => Completion::Failed(failure),
+            })
+        }
+        Task::Scope(call) => {
+            let call = context(call);
+            Box::new(move |agent| {
+                Completion::Gate(agent.code.scope(&call).map_or(Value::Null, Into::into))
+            })
+        }
         // Only JavaScript's validators give values that have to be made again, such as dates.
         Task::Execute(Invocation { source: Some(_), .. }) => Box::new(|_| {
             let reason = "Not run: its arguments were made by a validator that this agent lacks.";
@@ -59,10 +85,14 @@ pub(super) fn work_for(effect: &Effect, run: &Run, log: &Log, aborted: Arc<Atomi
         Task::Notify(id) => {
             let request =
                 run.pending().into_iter().chain(log.settled()).find(|request| request.id == *id);
-            let (run, request) = (run.clone(), request.cloned());
+            let (run, about) = (run.clone(), request.cloned().zip(effect.notice.clone()));
             Box::new(move |agent| {
-                let told = request.map_or(Ok(()), |request| agent.code.notify(&run, &request));
-                told.map_or_else(Completion::Failed, |()| Completion::Notified)
+                let Some((request, mut notice)) = about else { return Completion::Notified };
+                let told = agent.code.notify(&run, &request, &mut notice);
+                match notice.state {
+                    Some(state) => Completion::Kept { state, delivered: told.is_ok() },
+                    None => told.map_or_else(Completion::Failed, |()| Completion::Notified),
+                }
             })
         }
     }

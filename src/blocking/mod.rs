@@ -22,7 +22,7 @@ use crate::json::Value;
 use crate::message::{Message, Role};
 use crate::request::Answer;
 use crate::run::{Entry, History, Input, Run};
-use crate::session::{Command, Log, Verb, unknown_run};
+use crate::session::{Command, Log, Verb};
 use crate::snapshot::Snapshot;
 
 /// A checked configuration, with its code and its store. Clones share all three.
@@ -106,6 +106,6 @@ impl Agent {
     }
 
     fn ending_in_run(&self, id: &str, verb: Verb, log: Vec<Entry>) -> Result<SavedRun, Error> {
-        host::serve(&self.0, self.command(id, verb), log)?.ok_or_else(|| unknown_run(id))
+        host::serve(&self.0, self.command(id, verb), log)?.ok_or_else(|| Error::unknown_run(id))
     }
 }

@@ -1,6 +1,6 @@
 //! Refuses a configuration before it can do harm.
 
-use super::{Action, Briefing, Config, Expiry, Gate, Tool};
+use super::{Action, Briefing, Config, Expiry, Gate, ReviewGate, Tool};
 use crate::error::{Code, Error};
 use crate::json::{self, Value};
 use crate::limits;
@@ -12,8 +12,28 @@ impl Config {
     /// # Errors
     /// [`Code::InvalidConfig`], naming the option, tool or schema keyword.
     pub fn prepare(&self, patterns: &dyn Patterns) -> Result<Briefing<'_>, Error> {
-        self.check(0, patterns).map_err(|reason| Code::InvalidConfig.because(reason))?;
+        let checked = self.check(0, patterns).and_then(|()| self.check_names());
+        checked.map_err(|reason| Code::InvalidConfig.because(reason))?;
         Ok(self.briefing())
+    }
+
+    /// Without a name, any other agent on the store could take its runs past their checks.
+    fn check_names(&self) -> Result<(), String> {
+        self.names().flatten().try_for_each(|name| check_name("an agent's name", name))?;
+        let is_named = self.name.is_some();
+        require(is_named || self.former_names.is_empty(), "formerNames needs a name")?;
+        require(
+            is_named || !self.restricts_calls(),
+            "requiresReview and policy need the agent to have a name",
+        )
+    }
+
+    fn restricts_calls(&self) -> bool {
+        let restricts = |tool: &Tool| {
+            tool.requires_review != ReviewGate::Never
+                || tool.agent().is_some_and(Self::restricts_calls)
+        };
+        self.policy || self.tools.iter().any(restricts)
     }
 
     fn check(&self, depth: usize, patterns: &dyn Patterns) -> Result<(), String> {
@@ -61,9 +81,25 @@ impl Tool {
             self.secret_fields.is_empty() || matches!(self.execute, Action::Function),
             "secretFields needs execute, which alone may see them",
         )?;
+        self.check_review()?;
         let Some(agent) = self.agent() else { return Ok(()) };
         require(agent.model, "a sub-agent needs a model")?;
         agent.check(depth + 1, patterns)
+    }
+
+    fn check_review(&self) -> Result<(), String> {
+        match &self.requires_review {
+            ReviewGate::Never => return Ok(()),
+            ReviewGate::Function => {}
+            ReviewGate::Rule(rule) => {
+                rule.check().map_err(|why| format!("requiresReview: {why}"))?
+            }
+        }
+        require(!self.only_asks(), "a tool that only asks takes no review")?;
+        require(
+            self.secret_fields.is_empty(),
+            "requiresReview takes no secretFields, since a secret cannot wait for approvers",
+        )
     }
 
     fn check_input(&self, patterns: &dyn Patterns) -> Result<(), String> {
@@ -102,10 +138,19 @@ pub(crate) fn check_schema(schema: &Value, patterns: &dyn Patterns) -> Result<()
     schema::check(schema, patterns)
 }
 
-fn check_expiry(expiry: Option<Expiry>) -> Result<(), String> {
+pub(super) fn check_name(what: &str, name: &str) -> Result<(), String> {
+    let has_controls = name.bytes().any(|byte| byte.is_ascii_control());
+    if name.trim().is_empty() || name.len() > limits::ID_BYTES || has_controls {
+        let most = limits::ID_BYTES;
+        return Err(format!("{what} is 1 to {most} bytes, without control characters"));
+    }
+    Ok(())
+}
+
+pub(super) fn check_expiry(expiry: Option<Expiry>) -> Result<(), String> {
     require(expiry.is_none_or(|expiry| expiry.after_ms > 0), "expiry.afterMs must be at least 1")
 }
 
-fn require(holds: bool, reason: &str) -> Result<(), String> {
+pub(super) fn require(holds: bool, reason: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(reason.into()) }
 }

@@ -2,11 +2,13 @@
 
 mod briefing;
 mod check;
+mod review;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use briefing::{Briefing, ModelTool};
 pub(crate) use check::check_schema;
+pub use review::{Approvers, Reminder, ReviewGate, ReviewRule};
 
 use crate::json::{self, Value};
 use crate::schema;
@@ -36,6 +38,14 @@ pub struct Config {
     pub notify: bool,
     /// How long a silent driver keeps a run. Default 30,000.
     pub lease_ms: Option<u64>,
+    /// Saved with new runs. Runs of another name, or of none, do not exist to this agent.
+    pub name: Option<String>,
+    /// It adopts the runs of these names at their next save. `None` is for runs without one.
+    pub former_names: Vec<Option<String>>,
+    /// Whether the host has a policy, which may deny any call.
+    pub policy: bool,
+    /// With `notify`: how many notifiers the host has, if more than one.
+    pub notifiers: u32,
 }
 
 /// Bounds on a run.
@@ -54,7 +64,7 @@ impl Default for Limits {
 }
 
 /// A deadline for answers.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Expiry {
     /// From when the request opens.
@@ -126,6 +136,8 @@ pub struct Tool {
     pub execute: Action,
     /// Whether a person must approve.
     pub requires_confirmation: Gate,
+    /// Whether approvers must, after that.
+    pub requires_review: ReviewGate,
     /// Arguments that the person supplies, and the model does not see.
     pub user_input_fields: Vec<String>,
     /// The same, but never stored or shown.
@@ -134,6 +146,8 @@ pub struct Tool {
     pub allow_edit: bool,
     /// Whether an approval may stand for the rest of the run.
     pub allow_remember: bool,
+    /// Whether it then covers only the calls for which the host's function gives the same scope.
+    pub scoped: bool,
     /// Whether running it twice is harmless.
     pub idempotent: bool,
     /// The deadline of its requests.
@@ -216,6 +230,16 @@ impl Config {
     pub(crate) fn into_shared(mut self) -> std::rc::Rc<Self> {
         self.tools.iter_mut().for_each(|tool| tool.pinned = tool.fingerprint());
         self.into()
+    }
+
+    /// The names of the runs that exist to it.
+    pub fn names(&self) -> impl Iterator<Item = Option<&str>> {
+        [&self.name].into_iter().chain(&self.former_names).map(Option::as_deref)
+    }
+
+    /// This agent, and each sub-agent on the way that these tool names lead.
+    pub(crate) fn agents_along(&self, path: &[String]) -> impl DoubleEndedIterator<Item = &Self> {
+        (0..=path.len()).filter_map(|depth| self.agent_at(path.get(..depth)?))
     }
 
     /// The sub-agent that these tool names lead to.

@@ -33,7 +33,7 @@ impl Patterns for Matcher {
 /// A configuration that has been checked.
 #[wasm_bindgen]
 pub struct AgentHandle {
-    config: Rc<Config>,
+    pub(super) config: Rc<Config>,
     briefing: JsString,
 }
 

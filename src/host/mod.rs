@@ -10,6 +10,8 @@ mod provider;
 #[cfg(target_arch = "wasm32")]
 mod session;
 #[cfg(target_arch = "wasm32")]
+mod team;
+#[cfg(target_arch = "wasm32")]
 mod text;
 #[cfg(test)]
 mod typescript;

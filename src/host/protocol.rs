@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(target_arch = "wasm32")]
 use super::text::Text;
 use crate::json::{self, Value};
-use crate::run::Failure;
+use crate::run::{Failure, Status};
 use crate::session::{Imported, Liveness};
 
 #[cfg(not(target_arch = "wasm32"))]
@@ -25,6 +25,7 @@ pub(super) struct Command {
     pub(super) run_id: String,
     pub(super) token: String,
     pub(super) owner: Option<String>,
+    pub(super) actor: Option<String>,
     pub(super) idempotency_key: Option<String>,
     /// Whether the agent has `authorize`.
     pub(super) authorizes: bool,
@@ -37,6 +38,9 @@ pub(super) struct Command {
     pub(super) message: Option<Value>,
     pub(super) metadata: Option<Value>,
     pub(super) reason: Option<String>,
+    pub(super) updated_before: Option<u64>,
+    #[cfg_attr(test, ts(optional, type = "readonly string[]"))]
+    pub(super) statuses: Option<Vec<Status>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -54,6 +58,8 @@ pub(super) enum Verb {
     Cancel,
     Sweep,
     Delete,
+    DeleteAsOwner,
+    Prune,
     Restore,
 }
 

@@ -26,7 +26,7 @@ use crate::message::Message;
 use crate::request::{Answer, Request};
 use crate::run::{Completion, Effect, Environment, Failure, History, Input, Run, Task};
 use crate::schema::Patterns;
-use crate::session::{self, Action, Command, Event, Io, Polling, Verb};
+use crate::session::{self, Action, Command, Deletion, Event, Io, Polling, Verb};
 use crate::snapshot::Document;
 
 #[wasm_bindgen]
@@ -152,6 +152,11 @@ impl JsIo {
             Named::Cancel => Verb::Apply(Input::Cancel { reason: given.reason }),
             Named::Sweep => Verb::Apply(Input::Sweep),
             Named::Delete => Verb::Delete,
+            Named::DeleteAsOwner => Verb::DeleteIf(Deletion::Unreviewed),
+            Named::Prune => Verb::DeleteIf(Deletion::Stale {
+                updated_before: given.updated_before.unwrap_or(0),
+                statuses: given.statuses,
+            }),
             Named::Restore => Verb::Restore(Box::new(import::snapshot(&pieces, &|number| {
                 self.host.imported_call(number).map(copied)
             })?)),
@@ -160,6 +165,7 @@ impl JsIo {
         self.snapshot_of = (given.verb == Named::Snapshot).then(|| given.run_id.clone());
         Ok(Command {
             owner: given.owner,
+            actor: given.actor,
             idempotency_key: given.idempotency_key,
             authorizes: given.authorizes,
             polling: Polling { every_ms: given.poll_ms, max_ms: given.max_poll_ms },
@@ -201,7 +207,7 @@ impl JsIo {
             Action::Finish(outcome) => match (outcome, &self.snapshot_of) {
                 (Err(error), _) => Out::Fail { error: Text::json(&error) },
                 (Ok(run), None) => Out::Finish { run: run.map(view), snapshot: None },
-                (Ok(None), Some(id)) => Out::Fail { error: Text::json(&session::unknown_run(id)) },
+                (Ok(None), Some(id)) => Out::Fail { error: Text::json(&Error::unknown_run(id)) },
                 (Ok(Some(run)), Some(_)) => {
                     Out::Finish { run: None, snapshot: Some(Text::json(&Document::of(run, ()))) }
                 }

@@ -20,10 +20,15 @@ function checked<T extends object>(options: T | undefined): Partial<T> {
 const defined = <T extends object>(fields: T): T =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
 
+/** The signature among an answer's options, and the rest of them. */
+function split<T extends Signature>(options: T | undefined) {
+  const { note, privateNote, answeredBy, roles, ...rest } = checked(options);
+  return { signature: { note, privateNote, answeredBy, roles }, rest };
+}
+
 /** Answers any request with an `input` that fits its schema. */
 export function respond(request: RequestRef, input: unknown, signature: Signature = {}): Answer {
-  const { note, answeredBy } = checked(signature);
-  return defined({ id: idOf(request), input, note, answeredBy });
+  return defined({ id: idOf(request), input, ...split(signature).signature });
 }
 
 /** Lets a gated call run. `args` needs the tool's `allowEdit`, `remember` its `allowRemember`. */
@@ -35,8 +40,8 @@ export function approve(
   } = {},
 ): Answer {
   // What is not known here goes along, so that a misspelt `args` is refused and not dropped.
-  const { note, answeredBy, ...decision } = checked(options);
-  return respond(request, defined({ approved: true, ...decision }), { note, answeredBy });
+  const { signature, rest } = split(options);
+  return respond(request, defined({ approved: true, ...rest }), signature);
 }
 
 /** Refuses a gated call. The model is told, with the note; with `stop`, the run ends instead. */
@@ -44,12 +49,11 @@ export function reject(
   request: RequestRef,
   options: Signature & { readonly stop?: boolean | undefined } = {},
 ): Answer {
-  const { note, answeredBy, ...decision } = checked(options);
-  return respond(request, defined({ ...decision, approved: false }), { note, answeredBy });
+  const { signature, rest } = split(options);
+  return respond(request, defined({ ...rest, approved: false }), signature);
 }
 
-/** Declines to answer. The model is told so. */
+/** Declines to answer, or withdraws a review. The model is told so. */
 export function dismiss(request: RequestRef, signature: Signature = {}): Answer {
-  const { note, answeredBy } = checked(signature);
-  return defined({ id: idOf(request), dismiss: true as const, note, answeredBy });
+  return defined({ id: idOf(request), dismiss: true as const, ...split(signature).signature });
 }

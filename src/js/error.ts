@@ -22,6 +22,7 @@ export type ErrorCode =
   | "engine_failed"
   // Found in a failed run's `error`.
   | "step_limit"
+  | "policy_failed"
   | "interrupted"
   | "validator_failed"
   | "model_failed"

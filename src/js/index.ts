@@ -30,4 +30,5 @@ export type * from "./types/model.js";
 export type * from "./types/request.js";
 export type * from "./types/run.js";
 export type * from "./types/store.js";
+export type * from "./types/team.js";
 export type * from "./types/tool.js";

@@ -1,6 +1,5 @@
 // Goes through the runs that are due. No one run holds up the others, however bad or slow it is.
 import type { RunSummary } from "./types/run.js";
-import type { Page } from "./types/store.js";
 import { Mailbox } from "./util/mailbox.js";
 import { settlesWithin } from "./util/waiting.js";
 
@@ -13,7 +12,9 @@ const LOOKS_PER_RUN = 10;
 export interface Sweep {
   readonly limit: number;
   /** A page of the runs that are due. */
-  list(cursor: string | undefined): Promise<Page>;
+  list(
+    cursor: string | undefined,
+  ): Promise<{ readonly runs: readonly RunSummary[]; readonly cursor?: string | undefined }>;
   /** Tells whether the run changed. */
   sweepOne(run: RunSummary): Promise<boolean>;
 }

@@ -2,7 +2,7 @@
 import { copyOptions } from "./options.js";
 import type { Json, JsonSchema } from "./types/json.js";
 import type { Part } from "./types/model.js";
-import type { Expiry, Tool, ToolOptions } from "./types/tool.js";
+import type { Expiry, Tool, ToolDefinition } from "./types/tool.js";
 
 /** On a tool that has no code of its own: the machine's name for what it does. */
 export const ACTION = Symbol.for("askance.action");
@@ -10,12 +10,16 @@ export const ACTION = Symbol.for("askance.action");
 export const AGENT = Symbol.for("askance.agent");
 /** On an agent: makes the same agent for another owner, without checking it again. */
 export const FOR_OWNER = Symbol.for("askance.forOwner");
+/** On an agent: gives it as a run's owner may have it. See src/js/agent/owner-view.ts. */
+export const OWNER_VIEW = Symbol.for("askance.ownerView");
+/** On an agent: `(runId, requestId, person)` gives the inbox item, if they are one of its approvers. */
+export const INBOX_ITEM = Symbol.for("askance.inboxItem");
 /** On a value from a tool's code that is more than a plain result: how the call ended. */
 export const COMPLETION = Symbol.for("askance.completion");
 
 /** Defines a tool. With a Zod schema as `input`, the type of `args` follows from it. */
 // biome-ignore lint/suspicious/noExplicitAny: a plain JSON Schema carries no type
-export function tool<Args = any>(options: ToolOptions<Args>): Tool {
+export function tool<Args = any>(options: ToolDefinition<Args>): Tool {
   return Object.freeze(copyOptions("tool", options)) as unknown as Tool;
 }
 

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Kind, Request, RequestStatus, Resolution, confirmation, external_tool, provide_input, question,
-    unknown_outcome, user_input,
+    Kind, Person, Request, RequestStatus, Resolution, confirmation, external_tool, provide_input,
+    question, unknown_outcome, user_input,
 };
 use crate::error::{Code, Error, issue};
 use crate::json::{self, Value};
@@ -33,6 +33,12 @@ pub struct Answer {
     /// Who answered. The host vouches for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
+    /// Their roles, which count for an approvers' request. The host vouches for them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<String>,
+    /// For the record. Neither the model nor the run's owner reads it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub private_note: Option<String>,
 }
 
 impl Answer {
@@ -56,6 +62,15 @@ impl Answer {
         Self { id: Some(request.into()), dismiss: true, ..Self::default() }
     }
 
+    /// The same answer, from this person.
+    pub fn by(self, Person { actor, roles }: Person) -> Self {
+        Self { answered_by: Some(actor), roles, ..self }
+    }
+
+    pub(crate) fn private_note(&self) -> Option<&str> {
+        self.private_note.as_deref().filter(|note| !note.trim().is_empty())
+    }
+
     pub(crate) fn note(&self) -> Option<&str> {
         self.note.as_deref().filter(|note| !note.trim().is_empty())
     }
@@ -68,7 +83,8 @@ impl Request {
             let issue = issue("", "an answer has either an input or dismiss: true");
             return Err(Error::invalid_answer(&self.id, vec![issue]));
         }
-        let signature = [&answer.note, &answer.answered_by].into_iter().flatten().map(String::len);
+        let signature = [&answer.note, &answer.private_note, &answer.answered_by];
+        let signature = signature.into_iter().flatten().chain(&answer.roles).map(String::len);
         limits::check_size("The note", signature.sum(), limits::METADATA_BYTES)
             .and_then(|()| {
                 let input = answer.input.as_ref().unwrap_or(&Value::Null);
@@ -76,7 +92,7 @@ impl Request {
             })
             .map_err(|reason| Code::LimitExceeded.because(reason))?;
         Ok(answer.input.as_ref().map(|input| match self.kind {
-            Kind::Confirmation => Cow::Owned(confirmation::tidy(input.clone())),
+            Kind::Confirmation | Kind::Review => Cow::Owned(confirmation::tidy(input.clone())),
             Kind::Question => match question::tidy(&self.questions, input.clone()) {
                 tidied if tidied == *input => Cow::Borrowed(input),
                 tidied => Cow::Owned(tidied),
@@ -115,7 +131,7 @@ impl Request {
         }
         // A tool's arguments get their defaults from the tool, whose own validator may compute them.
         Ok(match self.kind {
-            Kind::Confirmation => confirmation::resolve(&self.args, input),
+            Kind::Confirmation | Kind::Review => confirmation::resolve(&self.args, input),
             Kind::UserInput => Resolution::Fields(input.clone()),
             Kind::Question => {
                 drop(filled);
@@ -124,16 +140,24 @@ impl Request {
             Kind::ProvideInput => provide_input::resolve(&filled),
             Kind::ToolInput => Resolution::Resume(filled),
             Kind::ExternalTool => external_tool::resolve(input),
-            Kind::UnknownOutcome => unknown_outcome::resolve(input),
+            Kind::UnknownOutcome => unknown_outcome::resolve(input, self.answerer(None)),
         })
     }
 
     /// Whether this settled request already says all that the answer does.
     pub(crate) fn was_given(&self, answer: &Answer) -> Result<bool, Error> {
-        let is_same = match (self.input_of(answer)?, &self.input) {
+        let input = self.input_of(answer)?;
+        if let (Some(approved), Some(by)) = (self.vote_in(answer), &answer.answered_by) {
+            return Ok(self.has_vote(by, approved));
+        }
+        if self.is_for_approvers() && input.is_some() && answer.answered_by != self.answered_by {
+            return Ok(false);
+        }
+        let is_same = match (input, &self.input) {
             (Some(again), Some(first)) => self.masked(again.into_owned()) == *first,
             (again, _) => again.is_none() && self.status == RequestStatus::Dismissed,
         };
-        Ok(is_same && answer.note().is_none_or(|note| Some(note) == self.note.as_deref()))
+        let notes = [(answer.note(), &self.note), (answer.private_note(), &self.private_note)];
+        Ok(is_same && notes.iter().all(|(new, old)| new.is_none() || *new == old.as_deref()))
     }
 }

@@ -8,10 +8,15 @@ use crate::limits;
 use crate::schema::{self, Issue};
 
 /// `verdict` is what the tool's predicate returned; it may bring a message and details.
-pub(crate) fn request(tool: &Tool, allows_edit: bool, verdict: &Value) -> Request {
+pub(crate) fn request(
+    tool: &Tool,
+    allows_edit: bool,
+    scope: Option<&str>,
+    verdict: &Value,
+) -> Request {
     let flag = || literal(r#"{"type":"boolean"}"#);
     let mut properties = json::object([("approved", flag()), ("stop", flag())]);
-    if tool.allow_remember {
+    if tool.allow_remember && tool.scoped == scope.is_some() {
         json::set(&mut properties, "remember", flag());
     }
     if allows_edit {
@@ -31,6 +36,7 @@ pub(crate) fn request(tool: &Tool, allows_edit: bool, verdict: &Value) -> Reques
         words(verdict, "message").unwrap_or_else(|| format!("Allow {} to run?", tool.name));
     let fits = |details: &&Value| limits::check("", details, limits::ARGUMENT_BYTES).is_ok();
     Request {
+        scope: scope.map(Into::into),
         details: verdict.get("details").filter(fits).filter(|details| !details.is_null()).cloned(),
         ..Request::new(
             Kind::Confirmation,

@@ -6,6 +6,7 @@ pub(crate) mod confirmation;
 pub(crate) mod external_tool;
 pub(crate) mod provide_input;
 pub(crate) mod question;
+pub(crate) mod review;
 pub(crate) mod tool_input;
 pub(crate) mod unknown_outcome;
 pub(crate) mod user_input;
@@ -14,9 +15,11 @@ use serde::{Deserialize, Serialize};
 
 pub use answer::Answer;
 pub use question::{Question, QuestionOption};
+pub use review::{EarlierReview, Person, Standing, Vote};
 pub use tool_input::NeedsInput;
 pub use user_input::Field;
 
+use crate::config::{Approvers, Reminder};
 use crate::json::{self, UnknownMembers, Value};
 use crate::message::Outcome;
 use crate::schema::Issue;
@@ -78,6 +81,33 @@ pub struct Request {
     /// Who answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answered_by: Option<String>,
+    /// What they added for the record. Neither the model nor the run's owner reads it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub private_note: Option<String>,
+    /// Of a [`Kind::Confirmation`]: the calls that `remember` would cover.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<String>,
+    /// Who may answer, as of the last reminder. Only an approvers' request has this and the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approvers: Option<Approvers>,
+    /// How many must approve, or choose to retry.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub quorum: u32,
+    /// In the order that they came.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub votes: Option<Vec<Vote>>,
+    /// The run's owner and actors, when the review opened.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requested_by: Vec<String>,
+    /// Whether those may answer too.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub allow_self: bool,
+    /// The earliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reminders: Vec<Reminder>,
+    /// Of a [`Kind::Review`]: the run's last reviews of the tool.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<EarlierReview>,
     #[serde(flatten)]
     unknown: UnknownMembers,
 }
@@ -101,6 +131,8 @@ pub enum Kind {
     ExternalTool,
     /// `{ action, result? }`
     UnknownOutcome,
+    /// `{ approved }`, from each of enough approvers.
+    Review,
 }
 
 /// Where a request stands.
@@ -163,6 +195,15 @@ impl Request {
             note: None,
             answered_at: None,
             answered_by: None,
+            private_note: None,
+            scope: None,
+            approvers: None,
+            quorum: 0,
+            votes: None,
+            requested_by: Vec::new(),
+            allow_self: false,
+            reminders: Vec::new(),
+            earlier: Vec::new(),
             unknown: UnknownMembers::new(),
         }
     }

@@ -20,12 +20,13 @@ pub(crate) fn request(tool: &str, reason: Option<&str>) -> Request {
     }
 }
 
-pub(super) fn resolve(input: &Value) -> Resolution {
+pub(super) fn resolve(input: &Value, answerer: &str) -> Resolution {
     let (outcome, report) = match input.get("action").and_then(Value::as_str) {
-        Some("succeeded") => (Outcome::Ok, "The user confirmed that this call succeeded."),
-        Some("failed") => (Outcome::Error, "The user confirmed that this call failed."),
+        Some("succeeded") => (Outcome::Ok, "succeeded"),
+        Some("failed") => (Outcome::Error, "failed"),
         _ => return Resolution::Retry,
     };
     let result = input.get("result").map(json::as_prose).filter(|text| !text.trim().is_empty());
-    Resolution::Result(outcome, result.unwrap_or_else(|| report.into()))
+    let report = || format!("The {answerer} confirmed that this call {report}.");
+    Resolution::Result(outcome, result.unwrap_or_else(report))
 }

@@ -92,15 +92,29 @@ impl Step<'_> {
             let mut result = None;
             root.each_call(&mut |call| {
                 if let Some(request) = call.request().filter(|request| request.id == id) {
-                    let needs_driver = request.has_secrets() && !answer.dismiss;
-                    let usable =
-                        if needs_driver { self.check_can_hold_secrets(may_drive) } else { Ok(()) };
-                    result = Some(usable.and_then(|()| call.answer(answer, self)));
+                    let admitted = self.admit(answer, request, may_drive);
+                    result = Some(admitted.and_then(|()| call.answer(answer, self)));
                 }
             });
             result.unwrap_or_else(|| self.check_repeat(&id, answer))?;
         }
         Ok(())
+    }
+
+    fn admit(&mut self, answer: &Answer, request: &Request, may_drive: bool) -> Result<(), Error> {
+        if request.is_for_approvers() {
+            return self.check_answerer(answer, request);
+        }
+        self.run.add_actor(self.driver.actor.as_deref());
+        // Without a name there are no reviews, and `answeredBy` may be anything, and new each time.
+        self.run.add_actor(answer.answered_by.as_deref().filter(|_| self.config.name.is_some()));
+        let needs_driver = request.has_secrets() && !answer.dismiss;
+        if needs_driver { self.check_can_hold_secrets(may_drive) } else { Ok(()) }
+    }
+
+    fn check_answerer(&self, answer: &Answer, request: &Request) -> Result<(), Error> {
+        let caller = self.driver.actor.as_ref().or(self.driver.owner.as_ref());
+        request.check_answerer(answer, caller.map(String::as_str), self.now)
     }
 
     /// A secret is never saved, so it is of use only to the driver that will start the tool.
@@ -122,6 +136,7 @@ impl Step<'_> {
             _ => None,
         });
         let request = just_now.or_else(|| self.env.settled(id)).ok_or_else(|| unknown(id))?;
+        self.check_answerer(answer, &request)?;
         if request.was_given(answer)? {
             return Ok(());
         }
@@ -141,7 +156,8 @@ impl Step<'_> {
 
 /// An answer without an id can only be prose or data for an open question, never consent.
 fn addressee(answer: &Answer, root: &Thread) -> Result<String, Error> {
-    let mut pending = root.all_calls().into_iter().filter_map(Call::request);
+    let pending = root.all_calls().into_iter().filter_map(Call::request);
+    let mut pending = pending.filter(|request| !request.is_for_approvers());
     match (&answer.id, pending.next(), pending.next()) {
         (Some(id), ..) => Ok(id.clone()),
         (None, Some(only), None) if only.kind == Kind::ProvideInput => Ok(only.id.clone()),

@@ -3,23 +3,33 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::call::{Approval, Call, Stage};
+use super::call::{Approval, Call, Check, Stage};
 use super::clip::Clip;
 use super::head::Run;
 use super::input::Driver;
+use super::outbox::Notice;
 use super::secrets::Secrets;
 use super::thread::{Phase, Thread};
 use crate::json::{self, Value};
 
 /// Work for the host. Give its job back with [`Input::Done`](super::Input::Done).
 #[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[non_exhaustive]
 pub struct Effect<'a> {
     /// Which piece of work this is.
     pub job: Job,
     /// What to do.
     pub task: Task<'a>,
+    /// Of a [`Task::Notify`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<Notice>,
+}
+
+impl<'a> Effect<'a> {
+    pub(super) fn new(job: Job, task: Task<'a>) -> Self {
+        Self { job, task, notice: None }
+    }
 }
 
 /// The identity of an effect.
@@ -48,6 +58,9 @@ pub struct Job {
     /// The model's id of that call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call_id: Option<String>,
+    /// The call's key, if its result goes on the record of decisions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) gated_key: Option<String>,
 }
 
 /// What an effect does.
@@ -72,6 +85,14 @@ pub enum Task<'a> {
     Execute(Invocation<'a>),
     /// Tell of this request, as it now stands. Ends in [`Completion::Notified`](super::Completion::Notified).
     Notify(&'a str),
+    /// Ask every policy on the job's path. Ends in [`Completion::Allowed`](super::Completion::Allowed),
+    /// or in a `Gate` with the first objection, such as `{ deny: reason }`.
+    Policy(Invocation<'a>),
+    /// Ask the tool for the call's [`ReviewRule`](crate::config::ReviewRule). Ends in a `Gate` with
+    /// its JSON, or with `false`.
+    Review(Invocation<'a>),
+    /// Ask the tool for the scope of a standing approval. Ends in a `Gate` with a string.
+    Scope(Invocation<'a>),
 }
 
 /// Which messages to send: `summary` as a user message, if any, then a part of the transcript.
@@ -124,6 +145,9 @@ pub struct Invocation<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional, type = "ToolContext[\"metadata\"]"))]
     pub metadata: Option<&'a Value>,
+    /// The run's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<&'a str>,
     /// How long [`Task::Execute`] may take. After that, abort it and hand in an unknown outcome.
     #[serde(skip)]
     pub timeout_ms: Option<u64>,
@@ -168,8 +192,11 @@ impl Run {
     }
 
     /// A stopping run wants no more from its model than what it has written so far.
+    /// A sub-agent that has left its turn is no part of what is being stopped.
     fn working_threads(&self) -> impl Iterator<Item = &Thread> {
-        self.thread.all_threads().into_iter().filter(|_| !self.stopped)
+        let outstanding = self.thread.outstanding.iter().filter_map(Call::child);
+        let roots = if self.stopped { outstanding.collect() } else { vec![&self.thread] };
+        roots.into_iter().flat_map(Thread::all_threads)
     }
 
     fn effect_of<'a>(&'a self, call: &'a Call, driver: &Driver) -> Option<Effect<'a>> {
@@ -184,7 +211,8 @@ impl Run {
                 reparse: call.reparse,
                 source,
                 idempotency_key: &call.key,
-                approval: call.approval.as_ref(),
+                approval: call.approval(),
+                owner: self.owner.as_deref(),
                 resumed: call.resumed.as_ref(),
                 metadata: self.metadata.as_ref(),
                 timeout_ms: call.timeout_ms,
@@ -194,16 +222,21 @@ impl Run {
             Stage::Validating(ref ticket) => return Some(call.validation(ticket, &driver.secrets)),
             Stage::Rechecking(ref ticket) => return Some(call.recheck_effect(ticket)),
             Stage::Gating(_) => Task::Gate(invoke(call.input().clone())),
+            Stage::Checking { check, .. } => match (check, invoke(call.input().clone())) {
+                (Check::Policy, invocation) => Task::Policy(invocation),
+                (Check::Review, invocation) => Task::Review(invocation),
+                (Check::Scope | Check::Confirmation, invocation) => Task::Scope(invocation),
+            },
             Stage::Running(_) => Task::Execute(invoke(call.candidate(&driver.secrets))),
             _ => return None,
         };
-        Some(Effect { job: call.job(call.stage.ticket()?), task })
+        Some(Effect::new(call.job(call.stage.ticket()?), task))
     }
 }
 
 impl Call {
     pub(super) fn validation(&self, ticket: &str, secrets: &Secrets) -> Effect<'static> {
-        Effect { job: self.job(ticket), task: Task::Validate { value: self.candidate(secrets) } }
+        Effect::new(self.job(ticket), Task::Validate { value: self.candidate(secrets) })
     }
 
     pub(super) fn job(&self, ticket: &str) -> Job {
@@ -214,6 +247,7 @@ impl Call {
             call_id: Some(self.id.clone()),
             executes: matches!(self.stage, Stage::Running(_)),
             notifies: false,
+            gated_key: self.is_gated().then(|| self.key.clone()),
         }
     }
 }
@@ -234,6 +268,6 @@ impl Thread {
             _ => return None,
         };
         let ticket = self.phase.ticket()?.into();
-        Some(Effect { job: Job { ticket, path: self.path.clone(), ..Job::default() }, task })
+        Some(Effect::new(Job { ticket, path: self.path.clone(), ..Job::default() }, task))
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::call::Decision;
 use super::cost::ModelRecord;
 use super::head::Status;
 use crate::json::{self, UnknownMembers, Value};
@@ -71,12 +72,16 @@ pub enum Record {
     Status(Status),
     /// A model replied, whether or not the reply could be used.
     Model(ModelRecord),
+    /// The request with this id got a vote or a reminder, and still waits.
+    Updated(String),
+    /// A gated or denied call ended.
+    Decided(Decision),
     /// A record that a later release added, as it was written.
     #[serde(skip)]
     Unknown(Value),
 }
 
-const KNOWN_RECORDS: [&str; 10] = [
+const KNOWN_RECORDS: [&str; 12] = [
     "message",
     "child",
     "opened",
@@ -86,6 +91,8 @@ const KNOWN_RECORDS: [&str; 10] = [
     "late",
     "compacted",
     "status",
+    "updated",
+    "decided",
     "model",
 ];
 

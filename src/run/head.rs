@@ -5,12 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::call::{Approval, Call};
 use super::cost::Tokens;
 use super::lease::Lease;
-use super::outbox::Notice;
+use super::outbox::{Kept, Undelivered};
 use super::stall::Stall;
-use super::thread::{Phase, Thread};
+use super::thread::Thread;
+use crate::config::Config;
 use crate::json::{self, UnknownMembers, Value};
 use crate::message;
-use crate::request::Request;
+use crate::request::{EarlierReview, Request};
+
+/// All that a head may say it `requires`.
+pub(crate) const FEATURES: [&str; 3] = ["parked_calls", "agent_name", "reviews"];
 
 /// The head of a run. [`Run::to_json`] stores it, and [`Stored::read`](crate::snapshot::Stored::read)
 /// brings it back.
@@ -26,13 +30,25 @@ pub struct Run {
     pub(crate) revision: u64,
     pub(crate) status: Status,
     pub(super) created_at: u64,
-    pub(super) updated_at: u64,
+    pub(crate) updated_at: u64,
     pub(super) usage: Tokens,
     pub(super) thread: Thread,
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) summary_usage: Tokens,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) owner: Option<String>,
+    /// Its agent's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<String>,
+    /// Who, but for its owner, has sent it a message or answered other than as an approver.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) actors: Vec<String>,
+    /// The last few of each tool.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) reviews: Vec<EarlierReview>,
+    /// When its first and its last decision were recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) decided: Option<[u64; 2]>,
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub(super) metadata: Option<Value>,
     /// User messages that wait for the open turn to close.
@@ -48,7 +64,9 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) notifies: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) outbox: Vec<Notice>,
+    pub(super) outbox: Vec<Undelivered>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) kept: Vec<Kept>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) lease: Option<Lease>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -149,6 +167,33 @@ impl Run {
         json::text(&self.unparked())
     }
 
+    /// Whether it exists to an agent of this name and these former names.
+    pub fn belongs_to(&self, agent: &Config) -> bool {
+        agent.names().any(|name| name == self.name.as_deref())
+    }
+
+    /// Gives it this agent's name, as every save does.
+    pub(crate) fn adopt(&mut self, agent: &Config) {
+        self.name.clone_from(&agent.name);
+        self.derive_requires();
+    }
+
+    pub(super) fn derive_requires(&mut self) {
+        let uses = [self.has_parked_calls(), self.name.is_some(), self.was_reviewed()];
+        let used = FEATURES.into_iter().zip(uses).filter(|(_, is_used)| *is_used);
+        self.requires = used.map(|(feature, _)| feature.into()).collect();
+    }
+
+    pub(crate) fn has_open_calls(&self) -> bool {
+        self.thread.all_calls().into_iter().any(|call| !call.is_done())
+    }
+
+    /// Why its model, or a check on one of its calls, could not go on.
+    pub(super) fn failure(&self) -> Option<&Failure> {
+        let of_call = || self.thread.all_calls().into_iter().find_map(|call| call.failure.as_ref());
+        self.error.as_ref().or_else(of_call)
+    }
+
     /// Brings a head of format 1 to format 2. Returns whether it had only members of its format.
     pub(crate) fn migrate_from_format_1(&mut self) -> bool {
         let mut is_known = self.unknown.is_empty();
@@ -191,14 +236,15 @@ impl Run {
     pub(super) fn derived_status(&self) -> Status {
         if self.cancelled {
             Status::Cancelled
-        } else if self.thread.has_jobs() {
+        } else if self.thread.has_jobs()
+            || self.thread.has_released_calls()
+            || self.error.is_none() && self.thread.has_work()
+        {
             Status::Running
-        } else if self.error.is_some() {
+        } else if self.failure().is_some() {
             Status::Failed
-        } else if matches!(self.thread.phase, Phase::Finished(_)) {
+        } else if self.thread.is_finished() && self.thread.outstanding.is_empty() {
             Status::Completed
-        } else if self.thread.has_work() {
-            Status::Running
         } else {
             Status::AwaitingInput
         }

@@ -66,6 +66,10 @@ pub struct Driver {
     pub(crate) takes_over: bool,
     /// The token of another drive that is at work, whatever the clock says of its lease.
     pub(crate) known_alive: Option<String>,
+    /// Who is calling. With a message or an answer, they become one of the run's requesters.
+    pub(crate) actor: Option<String>,
+    /// Whose runs it may see, if not the configuration's owner's.
+    pub(crate) owner: Option<String>,
     pub(crate) secrets: Secrets,
     pub(super) rechecks: Rechecks,
 }
@@ -79,6 +83,8 @@ impl Driver {
             notifies: true,
             takes_over: true,
             known_alive: None,
+            actor: None,
+            owner: None,
             secrets: Secrets::default(),
             rechecks: Rechecks::default(),
         }
@@ -169,7 +175,7 @@ pub enum Completion {
     Summary(String),
     /// The host's validator decided.
     Verdict(Verdict),
-    /// The predicate returned this. Only `false` lets the call run unasked.
+    /// The predicate, or the function of another check, returned this.
     Gate(Value),
     /// The tool returned this content: a string, or a list of parts.
     Result(Value),
@@ -191,6 +197,15 @@ pub enum Completion {
     Json(String),
     /// The model replied. Unlike a `Reply`, this also tells what the call cost.
     Turn(#[cfg_attr(test, ts(type = "unknown"))] Box<ModelTurn>),
+    /// No policy has an objection.
+    Allowed,
+    /// The notifier wants this state with the request's next notice.
+    Kept {
+        /// Any JSON.
+        state: Value,
+        /// Whether it then delivered the notice.
+        delivered: bool,
+    },
     /// The model's reply cannot be handed in, but it cost what this turn says.
     Wasted(Failure, #[cfg_attr(test, ts(type = "unknown"))] Box<ModelTurn>),
 }

@@ -76,7 +76,7 @@ impl Step<'_> {
     }
 
     /// Tools are left out, since each counts its own starts.
-    fn count_interruption(&mut self, root: &Thread) {
+    fn count_interruption(&mut self, root: &mut Thread) {
         let was_working = root.all_threads().iter().any(|thread| thread.phase.ticket().is_some())
             || root.all_calls().iter().any(|call| call.is_being_checked());
         self.run.interruptions = self.run.interruptions.saturating_add(was_working.into());
@@ -85,8 +85,14 @@ impl Step<'_> {
                 "The run was interrupted {MOST_INTERRUPTIONS} times in a row. Each time its driver \
                  died, was halted, could not save, or lost its lease to one whose clock differs."
             );
-            (self.run.error, self.run.interruptions) =
-                (Some(Failure::new("interrupted", reason)), 0);
+            let failure = Failure::new("interrupted", reason);
+            // These would go on in a failed run.
+            root.each_call(&mut |call| {
+                if call.is_released() && call.is_being_checked() {
+                    call.failure = Some(failure.clone());
+                }
+            });
+            (self.run.error, self.run.interruptions) = (Some(failure), 0);
         }
     }
 

@@ -32,10 +32,12 @@ mod cost;
 mod effect;
 mod entry;
 mod head;
+mod index;
 mod input;
 mod lease;
 mod outbox;
 mod parking;
+mod reviews;
 #[cfg(any(target_arch = "wasm32", test))]
 #[cfg_attr(test, allow(dead_code, reason = "only its types are wanted"))]
 pub(crate) mod revive;
@@ -46,14 +48,17 @@ mod thread;
 mod view;
 mod written;
 
-pub use call::Approval;
+pub use call::{Approval, DecidedCall, Decision};
 pub use clip::Clip;
 pub use cost::{ModelRecord, Tokens};
 pub use effect::{Effect, Invocation, Job, Task, Transcript};
 pub use entry::{CallRecord, Entry, Record};
+pub(crate) use head::FEATURES;
 pub use head::{Failure, Run, Status};
+pub use index::Index;
 pub use input::{Completion, Context, Driver, Environment, History, Input, Start, Verdict};
-pub(crate) use parking::{PARKED_CALLS, fetch_parked};
+pub use outbox::{Notice, Reason};
+pub(crate) use parking::fetch_parked;
 pub use step::Transition;
 pub(crate) use step::check_id;
 pub use view::View;

@@ -12,9 +12,6 @@ use super::thread::Thread;
 use crate::json::{self, Value};
 use crate::limits;
 
-/// What a head with parked calls `requires`.
-pub(crate) const PARKED_CALLS: &str = "parked_calls";
-
 /// Less than this is cheaper to write again than to keep in the log for good.
 pub(super) const PARKED_FROM_BYTES: usize = 8192;
 
@@ -45,10 +42,14 @@ fn gather_unchanged<'a>(
     before: Option<&Thread>,
     waiting: &mut Vec<&'a mut Call>,
 ) {
-    // Calls only ever leave a turn from its front.
-    let mut earlier = before.into_iter().flat_map(|thread| thread.calls.iter().rev());
-    for call in thread.calls.iter_mut().rev() {
-        let earlier = earlier.next();
+    // Calls only ever leave a turn from its front, and the outstanding keep their order.
+    let mut in_turn = before.into_iter().flat_map(|thread| thread.calls.iter().rev());
+    let mut outstanding = before.into_iter().flat_map(|thread| &thread.outstanding);
+    for call in thread.calls.iter_mut().rev().chain(&mut thread.outstanding) {
+        let earlier = match call.detached {
+            None => in_turn.next(),
+            Some(_) => outstanding.find(|earlier| earlier.key == call.key),
+        };
         if earlier != Some(call) {
             call.parked = None;
             if let Stage::Delegated(child) = &mut call.stage {
@@ -61,18 +62,14 @@ fn gather_unchanged<'a>(
 }
 
 impl Run {
-    fn has_parked_calls(&self) -> bool {
+    pub(super) fn has_parked_calls(&self) -> bool {
         self.thread.all_calls().iter().any(|call| call.parked.is_some())
-    }
-
-    fn derive_requires(&mut self) {
-        self.requires = self.has_parked_calls().then(|| PARKED_CALLS.into()).into_iter().collect();
     }
 
     /// The run with every call in its head, so that it can be read without its log.
     pub(crate) fn unparked(&self) -> Cow<'_, Self> {
         let mut run = Cow::Borrowed(self);
-        if !self.requires.is_empty() {
+        if self.has_parked_calls() {
             run.to_mut().thread.each_call(&mut |call| call.parked = None);
             run.to_mut().derive_requires();
         }
@@ -97,7 +94,9 @@ pub(crate) fn fetch_parked(
     depth: usize,
     parked: &dyn Fn(u32) -> Option<String>,
 ) -> Result<(), String> {
-    for call in thread.get_mut("calls").and_then(Value::as_array_mut).into_iter().flatten() {
+    let members = thread.as_object_mut().into_iter().flat_map(|members| members.iter_mut());
+    let lists = members.filter(|(key, _)| matches!(key.as_str(), "calls" | "outstanding"));
+    for call in lists.filter_map(|(_, list)| list.as_array_mut()).flatten() {
         if let Some(number) = call.as_u64().filter(|_| depth <= limits::SUB_AGENTS) {
             let text = number.try_into().ok().and_then(parked);
             *call = json::parse(&text.ok_or("its log lacks a call that its head refers to")?)?;

@@ -7,6 +7,7 @@ use super::effect::Job;
 use super::entry::{Entry, Record};
 use super::head::{Run, Status};
 use super::input::{Completion, Context, Driver, Environment, History, Input, Start};
+use super::outbox::Reason;
 use super::thread::Thread;
 use crate::config::{Config, OnExpiry};
 use crate::error::{Code, Error};
@@ -33,8 +34,10 @@ pub(super) struct Step<'a> {
     pub(super) now: u64,
     pub(super) driver: &'a mut Driver,
     pub(super) records: Vec<Record>,
-    /// The keys of the calls whose predicates have just let them pass.
-    pub(super) cleared: Vec<String>,
+    /// The requests that there is something to tell of.
+    pub(super) notices: Vec<(String, Reason)>,
+    /// See [`Thread::digests_under_review`].
+    pub(super) under_review: Vec<String>,
 }
 
 impl Run {
@@ -60,12 +63,13 @@ impl Run {
             v: FORMAT,
             id: start.id.clone(),
             first_entry: entry_id.into(),
-            owner: cx.config.owner.clone(),
+            owner: driver.owner.clone().or_else(|| cx.config.owner.clone()),
             metadata: start.metadata.clone(),
             created_at: cx.now,
             ..Self::default()
         };
         let (mut step, mut root) = Step::begin(run, driver, cx);
+        step.run.add_actor(step.driver.actor.as_deref());
         match &start.history {
             #[allow(deprecated)]
             History::Held(count) => root.messages = *count,
@@ -103,6 +107,9 @@ impl Run {
         driver: &mut Driver,
         cx: Context,
     ) -> Result<Option<Transition>, Error> {
+        if !self.belongs_to(cx.config) {
+            return Err(Error::unknown_run(&self.id));
+        }
         driver.takes_over &= !self.is_leased_to(&driver.token);
         let (mut step, mut root) = Step::begin(self.clone(), driver, cx);
         step.expire(&mut root);
@@ -144,7 +151,9 @@ impl<'a> Step<'a> {
     fn begin(mut run: Run, driver: &'a mut Driver, cx: Context<'a>) -> (Self, Thread) {
         let root = mem::take(&mut run.thread);
         let Context { config, env, now } = cx;
-        (Self { run, config, env, now, driver, records: Vec::new(), cleared: Vec::new() }, root)
+        let (records, notices, under_review) =
+            (Vec::new(), Vec::new(), root.digests_under_review());
+        (Self { run, config, env, now, driver, records, notices, under_review }, root)
     }
 
     fn apply(&mut self, input: &Input, root: &mut Thread) -> Result<(), Error> {
@@ -176,12 +185,18 @@ impl<'a> Step<'a> {
         if let Some(content) = message {
             self.enqueue(content, root)?;
         }
-        self.run.error = None;
+        self.clear_failures(root);
         self.check_can_drive(root)
     }
 
+    fn clear_failures(&mut self, root: &mut Thread) {
+        self.run.error = None;
+        root.each_call(&mut |call| call.failure = None);
+    }
+
     fn send(&mut self, content: &Value, queue: bool, root: &mut Thread) -> Result<(), Error> {
-        let is_paused = root.all_calls().iter().any(|call| call.request().is_some());
+        let is_paused =
+            root.all_calls().iter().any(|call| call.request().is_some() || call.is_under_review());
         let is_stuck = self.config.model && self.missing_tool(root).is_some();
         let is_busy = self.run.status == Status::Running && !is_paused && !is_stuck;
         if is_busy || self.live_holder().is_some() {
@@ -193,8 +208,9 @@ impl<'a> Step<'a> {
             // Any driver still at it has lost its lease, and with it its place.
             self.run.lease = None;
         }
-        self.run.error = None;
-        self.check_can_drive(root)
+        self.clear_failures(root);
+        // A reviewed call that has lost its tool stalls, and must not keep the user from talking.
+        if queue { self.check_can_drive(root) } else { self.check_has_model() }
     }
 
     fn enqueue(&mut self, content: &Value, root: &Thread) -> Result<(), Error> {
@@ -203,6 +219,7 @@ impl<'a> Step<'a> {
         }
         transcript::check_user_content(content)?;
         self.run.stopped &= !root.is_finished();
+        self.run.add_actor(self.driver.actor.as_deref());
         self.run.queued.push(content.clone());
         Ok(())
     }
@@ -221,6 +238,7 @@ impl<'a> Step<'a> {
         if ends_run {
             self.cancel(Some("A request expired."), root);
         }
+        root.each_call(&mut |call| call.remind(self));
     }
 
     fn complete(&mut self, job: &Job, completion: &Completion, root: &mut Thread) {
@@ -243,7 +261,7 @@ impl<'a> Step<'a> {
             is_taken |= call.complete(&job.ticket, completion, is_holder, self)
         });
         if !is_taken {
-            self.record_late(job, completion);
+            self.record_late(job, completion, root);
         }
     }
 
@@ -253,12 +271,15 @@ impl<'a> Step<'a> {
         if !self.driver.drives || !is_active || self.run.cancelled || self.run.stopped {
             return Ok(());
         }
-        if !self.config.model {
-            return Err(
-                Code::InvalidConfig.because("This agent has no model, so it cannot drive a run.")
-            );
-        }
+        self.check_has_model()?;
         self.missing_tool(root).map_or(Ok(()), Err)
+    }
+
+    fn check_has_model(&self) -> Result<(), Error> {
+        if self.config.model || !self.driver.drives {
+            return Ok(());
+        }
+        Err(Code::InvalidConfig.because("This agent has no model, so it cannot drive a run."))
     }
 
     /// Does all that can be done before the next effect.
@@ -270,8 +291,19 @@ impl<'a> Step<'a> {
             root.close(Closing::Stopped, is_driven, self);
         }
         root.tidy(self);
-        let is_open = !self.run.cancelled && !self.run.stopped;
-        if is_open && self.driver.drives && self.take_lease(root) {
+        let is_open = !self.run.cancelled && (!self.run.stopped || root.has_released_calls());
+        if !(is_open && self.driver.drives && self.take_lease(root)) {
+            return;
+        }
+        if root.has_released_calls() {
+            root.each_call(&mut |call| {
+                if call.is_released() {
+                    call.drive(self);
+                }
+            });
+            root.tidy(self);
+        }
+        if !self.run.stopped {
             root.drive(self.config, self);
         }
     }
@@ -286,6 +318,7 @@ impl<'a> Step<'a> {
             self.records.push(Record::Status(status));
         }
         self.update_stall();
+        self.update_earlier_reviews();
         self.post_notices(is_new_caller);
         self
     }
@@ -293,6 +326,7 @@ impl<'a> Step<'a> {
     fn bump(&mut self) {
         self.run.revision = self.run.revision.saturating_add(1);
         self.run.updated_at = self.now;
+        self.run.adopt(self.config);
         self.renew_lease();
     }
 

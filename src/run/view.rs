@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
+use super::call::Call;
 use super::cost::Tokens;
 use super::head::{Failure, Run, Status};
+use super::index::Index;
 use super::thread::Phase;
 use crate::json::{self, Value};
 use crate::message::Usage;
@@ -29,7 +31,13 @@ pub struct View<'a> {
     /// Whose it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<&'a str>,
-    /// The earliest deadline, lease end or undone work.
+    /// Its agent's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<&'a str>,
+    /// Only in a summary: where a store may file it.
+    #[serde(skip_serializing_if = "json::is_default")]
+    pub index: Index,
+    /// The earliest deadline, reminder, lease end or undone work.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wake_at: Option<u64>,
     /// What it was started with.
@@ -73,12 +81,18 @@ pub struct View<'a> {
 impl Run {
     /// What a store keeps for listing.
     pub fn summary(&self) -> View<'_> {
+        let outline = self.outline();
+        View { index: self.index(&outline.pending), ..outline }
+    }
+
+    fn outline(&self) -> View<'_> {
         let pending = self.pending();
         View {
             id: &self.id,
             revision: self.revision,
             status: self.status,
             owner: self.owner.as_deref(),
+            name: self.name.as_deref(),
             created_at: self.created_at,
             updated_at: self.updated_at,
             wake_at: self.wake_at(&pending),
@@ -86,7 +100,7 @@ impl Run {
             pause_reason: pending.first().map(|request| request.kind),
             pending,
             error: match self.status {
-                Status::Failed => self.error.as_ref(),
+                Status::Failed => self.failure(),
                 _ => self.stall.as_ref().map(|stall| &stall.reason),
             },
             ..View::default()
@@ -109,7 +123,7 @@ impl Run {
             stopped: ending.is_some() && self.stopped,
             cancel_reason: self.cancel_reason.as_deref(),
             queued: &self.queued,
-            ..self.summary()
+            ..self.outline()
         }
     }
 
@@ -123,6 +137,7 @@ impl Run {
         let lease_end = self.lease.as_ref().map_or(unleased, |lease| lease.until);
         let work = (self.status == Status::Running).then_some(lease_end);
         let deadlines = pending.iter().filter_map(|request| request.expires_at);
-        deadlines.chain(work).chain(self.outbox.iter().map(|notice| notice.due)).min()
+        let reminders = self.thread.all_calls().into_iter().filter_map(Call::next_reminder);
+        deadlines.chain(reminders).chain(work).chain(self.next_notice_due()).min()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::commit::{CommitId, Mutation};
 use super::unsaved::SentCommand;
-use super::{Action, Attempt, Event, Io, Polling, Session};
+use super::{Action, Attempt, Deletion, Event, Io, Polling, Session};
 use crate::error::{Code, Error};
 use crate::json::{self, Value};
 use crate::limits;
@@ -22,6 +22,8 @@ pub struct Command {
     pub verb: Verb,
     /// Other owners' runs do not exist to it. Default: the configuration's owner.
     pub owner: Option<String>,
+    /// Who is calling. With a message or an answer, they become one of the run's requesters.
+    pub actor: Option<String>,
     /// A second command with this key brings nothing new, and only continues the run.
     pub idempotency_key: Option<String>,
     /// Whether the host wants [`Action::Authorize`].
@@ -31,10 +33,10 @@ pub struct Command {
 }
 
 impl Command {
-    /// A command with no owner, key or `authorize`.
+    /// A command with no owner, actor, key or `authorize`.
     pub fn new(run_id: String, token: String, verb: Verb) -> Self {
-        let polling = Polling::default();
-        Self { run_id, token, verb, owner: None, idempotency_key: None, authorizes: false, polling }
+        let (owner, actor, idempotency_key, authorizes, polling) = Default::default();
+        Self { run_id, token, verb, owner, actor, idempotency_key, authorizes, polling }
     }
 }
 
@@ -58,6 +60,8 @@ pub enum Verb {
     Restore(Box<Import>),
     /// Removes the run's data, if there is any.
     Delete,
+    /// The same, on a condition.
+    DeleteIf(Deletion),
 }
 
 impl Verb {
@@ -88,9 +92,10 @@ impl<I: Io> Session<'_, I> {
                 return Err(Code::InvalidInput.because("The snapshot is of another run."));
             }
             Verb::Restore(import) => Mutation::Restore(import),
-            Verb::Delete => Mutation::Delete,
+            Verb::Delete => Mutation::Delete(None),
+            Verb::DeleteIf(condition) => Mutation::Delete(Some(condition)),
         };
-        let deletes = matches!(mutation, Mutation::Delete);
+        let deletes = matches!(mutation, Mutation::Delete(_));
         self.accept(mutation, key, authorizes).await?;
         (self.driver.takes_over, self.driver.known_alive) = (false, None);
         if deletes {
@@ -109,6 +114,9 @@ impl<I: Io> Session<'_, I> {
     ) -> Result<(), Error> {
         if key.as_ref().is_some_and(|key| key.is_empty() || key.len() > limits::ID_BYTES) {
             return Err(Code::InvalidInput.because("An idempotencyKey is 1 to 256 bytes."));
+        }
+        if self.driver.actor.as_ref().is_some_and(|actor| actor.trim().is_empty()) {
+            return Err(Code::InvalidInput.because("actor must not be empty."));
         }
         let digest = mutation.digest();
         let mut unsaved = self.unsaved_work();

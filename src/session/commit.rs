@@ -1,8 +1,8 @@
 //! Saving: decide, compare and swap, and after any doubt reload and decide again.
 
 use super::store::Backoff;
-use super::{Action, Change, Event, Imported, Io, Session, unknown_run};
-use crate::error::Error;
+use super::{Action, Change, Deletion, Event, Imported, Io, Session, visible};
+use crate::error::{Code, Error};
 use crate::json::{self, Value};
 use crate::request::Answer;
 use crate::run::{Entry, History, Input, Job, Record, Run, Start, Transition};
@@ -13,7 +13,7 @@ pub(super) enum Mutation {
     Start(Start),
     Advance(Vec<Input>),
     Restore(Box<Import>),
-    Delete,
+    Delete(Option<Deletion>),
 }
 
 /// How to know a mutation's entry in the log.
@@ -172,7 +172,8 @@ impl<I: Io> Session<'_, I> {
     fn take_saved(&mut self, Write { head, entry, .. }: Write) {
         self.hold(Some(head));
         let records = entry.as_ref().map_or(&[][..], |entry| &entry.records);
-        let opens = records.iter().any(|record| matches!(record, Record::Opened(_)));
+        let opens =
+            records.iter().any(|record| matches!(record, Record::Opened(_) | Record::Updated(_)));
         self.announce(entry.and_then(|_| self.io.log_len().checked_sub(1)), opens);
     }
 
@@ -191,9 +192,7 @@ impl<I: Io> Session<'_, I> {
                     None => id.entry.clone(),
                 };
                 let cx = self.context()?;
-                let Transition { mut run, entry } =
-                    Run::start(start, &entry_id, &mut self.driver, cx)?;
-                run.owner.clone_from(&self.owner);
+                let Transition { run, entry } = Run::start(start, &entry_id, &mut self.driver, cx)?;
                 let is_held = matches!(start.history, History::Tallied(_));
                 (run.start_over(self.stored.as_ref())?, entry, is_held.then_some(Imported::History))
             }
@@ -201,16 +200,15 @@ impl<I: Io> Session<'_, I> {
                 Some(Transition { run, entry }) => (run, entry, None),
                 None => return Ok(None),
             },
-            Mutation::Restore(import) => {
-                let (stored, owner) = (self.stored.as_ref(), self.owner.as_deref());
-                match import.run.restore_over(stored, self.shares_log(import), owner)? {
-                    Some(run) => (run, None, Some(Imported::LogFrom(self.io.log_len()))),
-                    None => return Ok(None),
-                }
-            }
-            Mutation::Delete => {
-                let head = self.found().map(Run::tombstone);
-                return Ok(head.map(|head| Write { head, entry: None, imported: None }));
+            Mutation::Restore(import) => match self.restore(import)? {
+                Some(run) => (run, None, Some(Imported::LogFrom(self.io.log_len()))),
+                None => return Ok(None),
+            },
+            Mutation::Delete(condition) => {
+                let Some(run) = self.found() else { return Ok(None) };
+                let is_allowed = condition.as_ref().map_or(Ok(true), |it| it.allows(run))?;
+                let write = Write { head: run.tombstone(), entry: None, imported: None };
+                return Ok(is_allowed.then_some(write));
             }
         };
         let entry = entry.map(|mut entry| {
@@ -235,8 +233,8 @@ impl<I: Io> Session<'_, I> {
         let inputs: Vec<&Input> =
             inputs.iter().filter(|input| !executed(input).is_some_and(is_saved)).collect();
         let cx = self.context()?;
-        let run = self.stored.as_ref().and_then(|stored| stored.run_of(self.owner.as_deref()));
-        let run = run.ok_or_else(|| unknown_run(&self.run_id))?;
+        let run = visible(self.stored.as_ref(), &self.driver, self.config);
+        let run = run.ok_or_else(|| Error::unknown_run(&self.run_id))?;
         let Some(mut next) = run.advance_by(&inputs, entry_id, &mut self.driver, cx)? else {
             return Ok(None);
         };
@@ -246,6 +244,18 @@ impl<I: Io> Session<'_, I> {
         }
         next.park(run, entry_id);
         Ok(Some(next))
+    }
+
+    fn restore(&self, import: &Import) -> Result<Option<Run>, Error> {
+        if !import.run.belongs_to(self.config) {
+            return Err(Code::Forbidden.because("The snapshot is of another agent's run."));
+        }
+        // Another agent's run is no more to be moved on than one that went another way.
+        let shares_log = self.found().is_some() && self.shares_log(import);
+        let (stored, owner) = (self.stored.as_ref(), self.driver.owner.as_deref());
+        let mut restored = import.run.restore_over(stored, shares_log, owner)?;
+        restored.iter_mut().for_each(|run| run.adopt(self.config));
+        Ok(restored)
     }
 
     /// Whether one of the two logs is the other, or that and more. Entry ids are random.

@@ -104,7 +104,7 @@ pub enum Action<'a> {
     Announce {
         /// The index of the entry whose records are the events, if the save had one.
         entry: Option<u32>,
-        /// The pending requests, if that entry may have opened one.
+        /// The pending requests, if that entry may have opened or updated one.
         pending: &'a [&'a Request],
     },
     /// What the caller brought is saved, and nothing has been begun.

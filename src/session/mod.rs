@@ -14,6 +14,7 @@
 
 mod command;
 mod commit;
+mod deletion;
 mod drive;
 mod io;
 mod jobs;
@@ -23,6 +24,7 @@ mod unsaved;
 mod wait;
 
 pub use command::{Command, Verb};
+pub use deletion::Deletion;
 pub use io::{Action, Attempt, Change, Event, Imported, Io, Liveness, Summary};
 pub use log::Log;
 pub use wait::Polling;
@@ -34,14 +36,16 @@ use crate::snapshot::Stored;
 
 /// Carries out a command. `config` must have passed [`Config::prepare`].
 pub async fn serve<I: Io>(io: &I, config: &Config, command: Command) {
-    let Command { run_id, token, owner, polling, verb, idempotency_key, authorizes } = command;
+    let Command { run_id, token, owner, actor, polling, verb, idempotency_key, authorizes } =
+        command;
     let drives = verb.drives() && !io.is_halted();
+    let mut driver = if drives { Driver::new(token) } else { Driver::passive(token) };
+    (driver.owner, driver.actor) = (owner.or_else(|| config.owner.clone()), actor);
     let mut session = Session {
         io,
         config,
-        driver: if drives { Driver::new(token) } else { Driver::passive(token) },
+        driver,
         run_id,
-        owner: owner.or_else(|| config.owner.clone()),
         stored: None,
         first_entry: None,
         jobs: jobs::Jobs::default(),
@@ -58,7 +62,6 @@ struct Session<'a, I> {
     config: &'a Config,
     driver: Driver,
     run_id: String,
-    owner: Option<String>,
     /// As last loaded or saved.
     stored: Option<Stored>,
     /// Of the run that it has seen. It tells that run from a later one with the same id.
@@ -78,13 +81,13 @@ impl<I: Io> Session<'_, I> {
         self.io.act(Action::Finish(outcome.map(|()| self.found())));
     }
 
-    /// The run, if it exists for this owner.
+    /// The run, if it exists for this owner and this agent.
     fn found(&self) -> Option<&Run> {
-        self.stored.as_ref()?.run_of(self.owner.as_deref())
+        visible(self.stored.as_ref(), &self.driver, self.config)
     }
 
     fn run(&self) -> Result<&Run, Error> {
-        self.found().ok_or_else(|| unknown_run(&self.run_id))
+        self.found().ok_or_else(|| Error::unknown_run(&self.run_id))
     }
 
     fn now(&self) -> Result<u64, Error> {
@@ -100,6 +103,6 @@ impl<'a, I: Io> Session<'a, I> {
     }
 }
 
-pub(crate) fn unknown_run(id: &str) -> Error {
-    Code::UnknownRun.because(format!("There is no run with the id \"{id}\"."))
+fn visible<'a>(stored: Option<&'a Stored>, driver: &Driver, agent: &Config) -> Option<&'a Run> {
+    stored?.run_of(driver.owner.as_deref()).filter(|run| run.belongs_to(agent))
 }

@@ -1,6 +1,6 @@
 //! Reading the store, and waiting for one that fails.
 
-use super::{Action, Event, Io, Session, unknown_run};
+use super::{Action, Event, Io, Session};
 use crate::error::{Code, Error};
 use crate::snapshot::{self, Stored};
 
@@ -79,7 +79,7 @@ impl<I: Io> Session<'_, I> {
         if let (Some(Stored::Run(run)), Some(ours)) = (&stored, &self.first_entry)
             && run.first_entry != *ours
         {
-            return Err(unknown_run(&self.run_id));
+            return Err(Error::unknown_run(&self.run_id));
         }
         self.hold(stored);
         Ok(())

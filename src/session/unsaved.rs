@@ -134,7 +134,7 @@ impl<I: Io> Session<'_, I> {
         mutation: &Mutation,
     ) -> Result<(), Error> {
         let drives = mem::take(&mut self.driver.drives);
-        if self.found().is_some() && !matches!(mutation, Mutation::Delete) {
+        if self.found().is_some() && !matches!(mutation, Mutation::Delete(None)) {
             // A drive's own account comes first: it knows which starts it never acted on.
             for work in &unsaved {
                 let (token, begun) = (work.token.clone(), Some(work.begun.clone()));
@@ -150,7 +150,7 @@ impl<I: Io> Session<'_, I> {
         for mut work in unsaved.into_iter().filter(|_| !is_theirs) {
             let is_wanted = self.found().is_some() && work.run == self.first_entry;
             let id = work.id.clone();
-            if is_wanted && !matches!(mutation, Mutation::Delete) {
+            if is_wanted && !matches!(mutation, Mutation::Delete(None)) {
                 self.driver.secrets.spellings.extend_from_slice(&work.secrets);
                 self.save_results(&mut work).await?;
                 if !work.results.is_empty() {

@@ -5,7 +5,7 @@ use crate::error::{Code, Error};
 use crate::json::{self, Value};
 use crate::message::Message;
 use crate::request::{Request, RequestStatus};
-use crate::run::{Run, check_id};
+use crate::run::{Decision, Run, check_id};
 use crate::transcript::Checker;
 
 /// A checked snapshot, without its log.
@@ -104,7 +104,8 @@ impl Importer {
             "started" | "finished" | "late" => has_text("callId") && has_text("tool"),
             "compacted" => has_text("summary"),
             "model" => body.get("usage").is_some_and(Value::is_object),
-            "opened" | "status" => body.is_string(),
+            "opened" | "updated" | "status" => body.is_string(),
+            "decided" => json::decode::<Decision>(body.take()).is_ok(),
             // Since format 2, a later release may add records.
             _ => self.format > 1,
         };

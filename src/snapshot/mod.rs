@@ -15,13 +15,10 @@ pub(crate) use {document::Document, import::Importer};
 
 use crate::error::{Code, Error};
 use crate::json::{self, Value};
-use crate::run::{PARKED_CALLS, Run, fetch_parked};
+use crate::run::{FEATURES, Run, fetch_parked};
 
 /// The format that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 2;
-
-/// The names in a head's `requires` that this release knows.
-const FEATURES: [&str; 1] = [PARKED_CALLS];
 
 /// What a store holds as a head.
 #[derive(Clone, Debug, PartialEq)]

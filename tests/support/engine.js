@@ -132,8 +132,8 @@ class World {
 
   async #move() {
     const store = memoryStore();
-    const [from, to] = [createAgent({ store: this.store }), createAgent({ store })];
-    for (const { id } of (await from.list({ limit: 1000 })).runs) {
+    for (const { id, name } of (await this.store.list({ limit: 1000 })).runs) {
+      const [from, to] = [createAgent({ name, store: this.store }), createAgent({ name, store })];
       assert.deepEqual(await to.restore(await from.snapshot(id)), await from.get(id));
     }
     this.store = store;

@@ -12,7 +12,8 @@ import { encode, hasLoneSurrogate } from "../util/plain.js";
 import { unlessAborted } from "../util/waiting.js";
 
 /** What a method brings. The session checks it. */
-export type Order = Pick<Command, "verb" | "answers" | "message" | "metadata"> & {
+export type Order = Pick<Command, "verb" | "answers" | "message" | "metadata" | "updatedBefore"> & {
+  readonly statuses?: readonly string[] | undefined;
   readonly reason?: string | undefined;
   readonly imported?: ImportedLog;
 };
@@ -33,6 +34,7 @@ export async function serve(
     runId: log.id,
     token,
     owner: agent.owner,
+    actor: options.actor,
     idempotencyKey: options.idempotencyKey,
     authorizes: agent.root.authorizes,
     acknowledges: options.onSaved !== undefined,

@@ -9,7 +9,7 @@ import { unlessAborted } from "../util/waiting.js";
 
 type AnyRun = Run<unknown>;
 
-const ANSWER_KEYS = ["id", "input", "dismiss", "note", "answeredBy"];
+const ANSWER_KEYS = ["id", "input", "dismiss", "note", "privateNote", "answeredBy", "roles"];
 
 const isAnswer = (value: unknown): boolean =>
   isObject(value) &&
@@ -26,9 +26,12 @@ function answersFrom(given: unknown, shown: InputRequest): Answers {
 }
 
 /** The options that hold for every leg, without those that describe the first. */
-export function lasting({ context, signal, onEvent }: DriveOptions): DriveOptions {
-  return { context, signal, onEvent };
+export function lasting({ context, signal, onEvent, actor }: DriveOptions): DriveOptions {
+  return { context, signal, onEvent, actor };
 }
+
+/** The requests that are for the person who chats. */
+const theirs = (run: AnyRun) => run.pending.filter(({ approvers }) => !approvers);
 
 /** Puts each request to `onInputRequired`, once, until the run ends or waits for the others. */
 export async function converse(
@@ -40,7 +43,7 @@ export async function converse(
   const shown = new Set<string>();
   let run = paused;
   while (onInputRequired && run.status === "awaiting_input" && !signal?.aborted) {
-    const request = run.pending.find(({ id }) => !shown.has(id));
+    const request = theirs(run).find(({ id }) => !shown.has(id));
     if (!request) break;
     shown.add(request.id);
     const given = await unlessAborted(onInputRequired(request), signal);
@@ -69,7 +72,7 @@ export function handleOf(
     leg = next;
     try {
       const run = await next;
-      shown = run.pending;
+      shown = theirs(run);
       return run;
     } finally {
       if (leg === next) leg = undefined;

@@ -1,67 +1,94 @@
-// Across runs: listing them, and sweeping those that are due.
-import { AskanceError } from "../error.js";
-import { type PreparedAgent, timeOf } from "../runtime/agent.js";
-import { parse } from "../runtime/json-text.js";
-import { Log } from "../runtime/log.js";
-import { passOverUnreadable, storeFailure } from "../stores/failure.js";
-import type { Sweeper } from "../sweeper.js";
-import type { ListQuery, SweepOptions } from "../types/agent.js";
-import type { Page, StoreQuery } from "../types/store.js";
-import { freeze, isCount } from "../util/plain.js";
-import { idOf, serve } from "./command.js";
+// An approver's inbox, across runs. Who may answer what is the wasm's to say.
+import { AskanceError, messageOf } from "../error.js";
+import { nowOf, type PreparedAgent } from "../runtime/agent.js";
+import { handleOf } from "../runtime/handles.js";
+import { compare, FIRST, PAGE_SIZE, type Position } from "../stores/listing.js";
+import type { InputRequest } from "../types/request.js";
+import type { Run, RunSummary } from "../types/run.js";
+import type { InboxItem, InboxPage, InboxQuery, Person } from "../types/team.js";
+import { encode, freeze } from "../util/plain.js";
+import { refOf } from "../util/ref.js";
+import { fromToken, toToken } from "../util/token.js";
+import { guarded } from "../wasm/trap.js";
+import { find, positionOf } from "./find.js";
+import { refuseOthers } from "./list.js";
 
-const STATUSES = ["running", "awaiting_input", "completed", "failed", "cancelled"];
+/** Where a page ended: at a run and a time, of whose requests these have been shown. */
+interface Cursor {
+  readonly at: Position;
+  readonly shown: readonly unknown[];
+}
 
-export function list(
+export async function inbox(agent: PreparedAgent, query: InboxQuery): Promise<InboxPage> {
+  const { actor, roles, limit = PAGE_SIZE, cursor, ...more } = query;
+  refuseOthers("inbox", "actor, roles, limit and cursor", more);
+  if (!Number.isSafeInteger(limit) || limit < 1) refuse("limit must be a whole number from 1 up");
+  const { keys, waitsFor } = approver(agent, { actor, roles });
+  const items: InboxItem[] = [];
+  let end = cursor ? readCursor(cursor) : { at: FIRST, shown: [] };
+
+  const search = {
+    keys,
+    from: end.at,
+    batch: Math.min(limit, 1000),
+    among: { pending: true } as const,
+  };
+  for await (const found of find(agent, search)) {
+    for (const request of found.run.pending) {
+      const at = positionOf(found);
+      const shown = compare(at, end.at) === 0 ? end.shown : [];
+      if (request.requestedAt !== found.rank || shown.includes(request.id)) continue;
+      if (!waitsFor(request)) continue;
+      if (items.length === limit)
+        return freeze({ items, cursor: toToken([...end.at, ...end.shown]) });
+      items.push(itemOf(found.run, request));
+      end = { at, shown: [...shown, request.id] };
+    }
+  }
+  return freeze({ items });
+}
+
+/** A request of this run, pending or settled, if this person is one of its approvers. */
+export function inboxItem(
   agent: PreparedAgent,
-  { status, limit, cursor, ...more }: ListQuery,
-): Promise<Page> {
-  // A filter that is ignored, such as `owner`, would show more than was asked for.
-  for (const name in more) {
-    throw new AskanceError("invalid_input", `list takes status, limit and cursor, not ${name}.`);
-  }
-  if (status !== undefined && !STATUSES.includes(status)) {
-    throw new AskanceError("invalid_input", `status must be one of: ${STATUSES.join(", ")}.`);
-  }
-  return query(agent, { status, limit, cursor });
+  run: Run<unknown>,
+  requestId: string,
+  { actor, roles }: Person,
+): InboxItem | undefined {
+  const request = [...run.pending, ...run.settled].find(({ id }) => id === requestId);
+  const isTheirs = request && approver(agent, { actor, roles }).waitsFor(request) !== undefined;
+  return isTheirs ? freeze(itemOf(run, request)) : undefined;
 }
 
-export async function sweep(
-  agent: PreparedAgent,
-  sweeper: Sweeper,
-  { run, limit = 100, context }: SweepOptions,
-): Promise<string[]> {
-  if (run !== undefined) return (await sweepOne(agent, idOf(run), context)) ? [idOf(run)] : [];
-  if (!isCount(limit)) throw new AskanceError("invalid_input", "limit must be at least 1.");
-  const dueBefore = timeOf(agent.root.config);
-  if (Number.isNaN(dueBefore))
-    throw new AskanceError("invalid_config", "now must return milliseconds since 1970.");
-  return sweeper.sweep({
-    limit,
-    list: (cursor) => query(agent, { dueBefore, cursor }),
-    sweepOne: ({ id }) => sweepOne(agent, id, context),
-  });
-}
-
-async function sweepOne(agent: PreparedAgent, id: string, context: unknown): Promise<boolean> {
+function approver({ wasm, spec, root }: PreparedAgent, person: Person) {
+  const [who, now] = [encode("the approver", person, "invalid_input"), nowOf(root.config)];
+  const waitsFor = (request: InputRequest) => {
+    // The bulk of a request has no bearing on this.
+    const outline = { ...request, args: null, schema: null, details: null, input: null };
+    return guarded(() => wasm.waitsFor(JSON.stringify(outline), who, now));
+  };
   try {
-    const log = new Log(agent.store, id);
-    const { run, hasSaved } = await serve(agent, log, { verb: "sweep" }, { context });
-    // Noting why a run cannot move is no progress.
-    const { status, error } = parse(run ?? "{}");
-    return hasSaved && !(status === "running" && error);
-  } catch (error) {
-    if ((error as AskanceError)?.code !== "unknown_run") passOverUnreadable(error);
-    return false;
+    return { keys: guarded(() => handleOf(wasm, spec).inboxKeys(who)), waitsFor };
+  } catch (thrown) {
+    if (thrown instanceof AskanceError) throw thrown;
+    return refuse(`an approver is { actor, roles? }, but ${messageOf(thrown)}`);
   }
 }
 
-async function query({ store, owner }: PreparedAgent, filters: StoreQuery): Promise<Page> {
-  try {
-    const page = await store.list({ ...filters, owner });
-    if (page.runs.every((run) => typeof run.id === "string")) return freeze(page);
-    throw new TypeError("list must return { runs }");
-  } catch (cause) {
-    throw storeFailure("The store", cause);
-  }
+const itemOf = ({ id: runId, owner }: RunSummary, request: InputRequest): InboxItem => ({
+  ref: refOf({ owner, runId, requestId: request.id }),
+  runId,
+  ...(owner !== undefined && { owner }),
+  request,
+});
+
+function readCursor(cursor: string): Cursor {
+  const [rank, id, ...shown] = fromToken(cursor);
+  if (Number.isSafeInteger(rank) && typeof id === "string")
+    return { at: [Number(rank), id], shown };
+  return refuse("cursor must come from an earlier page of the inbox");
+}
+
+function refuse(problem: string): never {
+  throw new AskanceError("invalid_input", `Cannot read the inbox: ${problem}.`);
 }

@@ -7,27 +7,27 @@ import { parse } from "../runtime/json-text.js";
 import { Log } from "../runtime/log.js";
 import { memoryStore } from "../stores/memory.js";
 import { Sweeper } from "../sweeper.js";
-import { AGENT, FOR_OWNER, tool } from "../tool.js";
-import type {
-  Agent,
-  AgentConfig,
-  DriveOptions,
-  ModelCompaction,
-  StartOptions,
-} from "../types/agent.js";
+import { AGENT, FOR_OWNER, INBOX_ITEM, OWNER_VIEW, tool } from "../tool.js";
+import type { Agent, AgentOptions, DriveOptions, StartOptions } from "../types/agent.js";
 import type { Json } from "../types/json.js";
 import type { Run } from "../types/run.js";
+import type { Person } from "../types/team.js";
 import { idFromKey, newId } from "../util/ids.js";
 import { emit } from "../util/listeners.js";
 import { hasLoneSurrogate, isObject } from "../util/plain.js";
-import { wasm } from "../wasm/index.js";
+import { type Wasm, wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
 import { idOf, type Order, serve, serveRun } from "./command.js";
 import { converse, handleOf } from "./conversation.js";
+import { decisions } from "./decisions.js";
 import { events, watch } from "./follow.js";
-import { list, sweep } from "./inbox.js";
+import { inbox, inboxItem } from "./inbox.js";
+import { list } from "./list.js";
+import { ownerView } from "./owner-view.js";
 import { prepare } from "./prepare.js";
+import { prune } from "./prune.js";
 import { checkOwner } from "./spec.js";
+import { sweep } from "./sweep.js";
 
 const TASK_SCHEMA = {
   type: "object",
@@ -42,20 +42,23 @@ const TASK_SCHEMA = {
 };
 
 /** Synchronous and cheap. The configuration is checked, and the wasm loaded, by the first method. */
-export function createAgent<Output = Json>(
-  options: AgentConfig<Output, ModelCompaction> = {},
-): Agent<Output> {
+export function createAgent<Output = Json>(options: AgentOptions<Output> = {}): Agent<Output> {
   const given = copyOptions("createAgent", options) as Config;
   const config = Array.isArray(given.tools) ? { ...given, tools: [...given.tools] } : given;
   const store = config.store ?? memoryStore();
   let prepared: PreparedAgent | undefined;
   const agentOf = (owner: string | undefined) =>
-    methods(config, owner, async () => {
-      const engine = await wasm();
-      prepared ??= prepare(engine, config, store);
-      checkOwner(owner);
-      return { ...prepared, owner };
-    });
+    methods(
+      config,
+      owner,
+      () => prepared?.wasm as Wasm,
+      async () => {
+        const engine = await wasm();
+        prepared ??= prepare(engine, config, store);
+        checkOwner(owner);
+        return { ...prepared, owner };
+      },
+    );
   return Object.defineProperty(agentOf(config.owner), FOR_OWNER, {
     value: agentOf,
   }) as Agent<Output>;
@@ -64,6 +67,7 @@ export function createAgent<Output = Json>(
 function methods(
   config: Config,
   owner: string | undefined,
+  engine: () => Wasm,
   ready: () => Promise<PreparedAgent>,
 ): Agent<unknown> {
   const sweeper = new Sweeper();
@@ -140,6 +144,13 @@ function methods(
     },
 
     list: async (query) => list(await ready(), query ?? {}),
+    inbox: async (query) => inbox(await ready(), query ?? {}),
+    prune: async (options) => prune(await ready(), options ?? {}),
+
+    async *decisions(query) {
+      yield* decisions(await ready(), query ?? {});
+    },
+
     sweep: async (options) => sweep(await ready(), sweeper, options ?? {}),
 
     watch(run, listener) {
@@ -174,7 +185,16 @@ function methods(
     asTool: (options) =>
       tool({ ...copyOptions("asTool", options), input: TASK_SCHEMA, ...{ [AGENT]: config } }),
   };
-  return agent;
+
+  async function itemOf(runId: string, requestId: string, person: Person) {
+    const run = await agent.get(runId);
+    return run && inboxItem(await ready(), run, requestId, person);
+  }
+  const deleteAsOwner = async (run: unknown) => void (await read(run, "deleteAsOwner"));
+  return Object.defineProperties(agent, {
+    [INBOX_ITEM]: { value: itemOf },
+    [OWNER_VIEW]: { value: () => ownerView(agent, deleteAsOwner, engine) },
+  });
 }
 
 const listOf = (answers: unknown): unknown[] => (Array.isArray(answers) ? answers : [answers]);

@@ -5,6 +5,7 @@ import type { Run } from "../types/run.js";
 import type { Store } from "../types/store.js";
 import { wasm } from "../wasm/index.js";
 import { serve } from "./command.js";
+import { ownFilters } from "./list.js";
 
 const readers = new WeakMap<Store, Map<string, RunReader>>();
 
@@ -24,10 +25,11 @@ export class RunReader {
   #view: string | undefined;
 
   /** The reader that others use already, unless that is `stuck`. */
-  static of({ store, owner }: PreparedAgent, id: string, stuck?: RunReader): RunReader {
+  static of(agent: PreparedAgent, id: string, stuck?: RunReader): RunReader {
+    const { store } = agent;
     const ofStore = readers.get(store) ?? new Map<string, RunReader>();
     readers.set(store, ofStore);
-    const key = JSON.stringify([owner, id]);
+    const key = JSON.stringify([ownFilters(agent), id]);
     const known = ofStore.get(key);
     if (known && known !== stuck) return known;
     const reader: RunReader = new RunReader(new Log(store, id), () => {

@@ -1,7 +1,8 @@
 // From an agent's options to the data that the wasm checks. Their code stays on this side.
 import { AskanceError, messageOf } from "../error.js";
 import { isInstance } from "../options.js";
-import { type Config, type ToolCode, toolsOf } from "../runtime/agent.js";
+import { type Config, notifiersOf, type ToolCode, toolsOf } from "../runtime/agent.js";
+import { whatRuleLoses } from "../runtime/checks.js";
 import { fieldsOf, holdsWrapper, unwrapped, validatorOf } from "../runtime/standard-schema.js";
 import { ACTION, AGENT } from "../tool.js";
 import type { JsonSchema } from "../types/json.js";
@@ -9,17 +10,20 @@ import { hasLoneSurrogate, isCount, isObject, whatIsNotJson } from "../util/plai
 
 export function agentSpec(config: Config): object {
   const { model, tools, instructions, store: _, output, compact, limits, ...more } = config;
-  const { authorize, notify, onEvent, now, pollMs, owner, ...data } = more;
+  const { authorize, policy, notify: _notify, onEvent, now, pollMs, owner, ...data } = more;
   expect(!(isObject(model) && "doStream" in model), "model must be wrapped in fromAiSdk()");
-  for (const [name, code] of Object.entries({ model, authorize, notify, onEvent, now })) {
+  for (const [name, code] of Object.entries({ model, authorize, policy, onEvent, now })) {
     expect(code === undefined || typeof code === "function", `${name} must be a function`);
   }
+  const notifiers = notifiersOf(config);
+  expect(notifiers.every(isCode), "notify must be a function, or a list of them");
   expect(tools === undefined || Array.isArray(tools), "tools must be a list");
   expect(
     instructions === undefined || typeof instructions === "string",
     "instructions must be a string",
   );
   checkOwner(owner);
+  expect(config.name !== null, "name must be a string");
   expect(pollMs === undefined || isCount(pollMs), "pollMs must be at least 1");
   expect(
     !compact || (typeof compact.summarize === "function" && isCount(compact.atTokens)),
@@ -28,7 +32,9 @@ export function agentSpec(config: Config): object {
   return {
     ...withoutCode(data),
     model: model !== undefined,
-    notify: notify !== undefined,
+    policy: policy !== undefined,
+    notify: notifiers.length > 0,
+    notifiers: notifiers.length,
     tools: toolsOf(config).map(toolSpec),
     output: output === undefined ? undefined : shape(output, "output"),
     compactAtTokens: compact?.atTokens,
@@ -49,7 +55,14 @@ function toolSpec(tool: ToolCode): object {
     isObject(tool) && !isInstance(tool),
     "each of tools must be made by tool(), askUser() or the like; was one not called?",
   );
-  const { input, execute, requiresConfirmation: gate = false, ...data } = tool;
+  const {
+    input,
+    execute,
+    requiresConfirmation: gate = false,
+    requiresReview = false,
+    ...data
+  } = tool;
+  const scoped = isCode(tool.allowRemember);
   expect(typeof tool.name === "string", "a tool's name must be a string");
   const where = `tool "${tool.name}"`;
   expect(
@@ -73,7 +86,21 @@ function toolSpec(tool: ToolCode): object {
       ? { agent: agentSpec(agent) }
       : (tool[ACTION] ?? (execute ? "function" : "external")),
     requiresConfirmation: gate === false ? "never" : gate === true ? "always" : "predicate",
+    requiresReview: reviewSpec(requiresReview, `${where}: requiresReview`),
+    allowRemember: scoped || tool.allowRemember,
+    scoped,
   };
+}
+
+function reviewSpec(rule: unknown, where: string): unknown {
+  if (rule === false || isCode(rule)) return rule ? "function" : "never";
+  expect(
+    isObject(rule),
+    `${where} must be a rule, such as { approvers: { roles: ["lead"] } }, or a function`,
+  );
+  const lost = whatRuleLoses(rule);
+  expect(!lost, `${where} must be plain JSON, but holds ${lost}`);
+  return { rule };
 }
 
 const isCode = (value: unknown): boolean => typeof value === "function";

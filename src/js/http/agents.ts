@@ -3,21 +3,24 @@ import { createAgent } from "askance";
 import { AskanceError } from "../error.js";
 import { copyOptions } from "../options.js";
 import { FOR_OWNER } from "../tool.js";
-import type { Agent, AgentConfig, Compaction, ModelCompaction } from "../types/agent.js";
+import type { Agent, AgentConfig, AgentOptions } from "../types/agent.js";
 import { isObject } from "../util/plain.js";
 import { HANDLER_OPTIONS } from "./gateway.js";
 import { invalidConfig } from "./options.js";
 
 /** `createAgent`'s configuration, or a function that makes it from a Worker's bindings. */
-export type HandlerConfig<Env, Output, Compact extends ModelCompaction = Compaction> =
-  | Omit<AgentConfig<Output, Compact>, "owner">
-  | ((env: Env) => Omit<AgentConfig<Output, Compact>, "owner">);
+export type HandlerAgentOptions<Env, Output> =
+  Omit<AgentOptions<Output>, "owner"> | ((env: Env) => Omit<AgentOptions<Output>, "owner">);
 
-export type Config = AgentConfig<unknown, ModelCompaction>;
+/** The same for an `AgentConfig`. */
+export type HandlerConfig<Env, Output> =
+  Omit<AgentConfig<Output>, "owner"> | ((env: Env) => Omit<AgentConfig<Output>, "owner">);
+
+export type Config = AgentOptions<unknown>;
 
 /** Gives the configuration for an `env`, the same object for as long as `env` is the same. */
 export function configurer<Env, Output>(
-  config: HandlerConfig<Env, Output, ModelCompaction>,
+  config: HandlerAgentOptions<Env, Output>,
 ): (env: Env) => Config {
   if (typeof config !== "function") {
     const fixed = checked(config);

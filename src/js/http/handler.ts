@@ -2,10 +2,9 @@
 
 import { memoryStore } from "askance";
 import { Sweeper } from "../sweeper.js";
-import type { ModelCompaction } from "../types/agent.js";
 import type { Json } from "../types/json.js";
 import type { Store } from "../types/store.js";
-import { agentOf, type Config, configurer, type HandlerConfig } from "./agents.js";
+import { agentOf, type Config, configurer, type HandlerAgentOptions } from "./agents.js";
 import { gateway, type HandlerOptions } from "./gateway.js";
 import { checkOptions, invalidConfig } from "./options.js";
 import { reporter } from "./problem.js";
@@ -23,7 +22,7 @@ export interface Handler<Env = unknown> {
 
 /** Serves an agent's runs over HTTP, each to its owner alone. See openapi.json for the routes. */
 export function createHandler<Env = unknown, Output = Json>(
-  config: HandlerConfig<Env, Output, ModelCompaction>,
+  config: HandlerAgentOptions<Env, Output>,
   options: HandlerOptions<Env>,
 ): Handler<Env> {
   const [admit, configFor] = [gateway(options), configurer(config)];

@@ -1,4 +1,4 @@
-export type { HandlerConfig } from "./agents.js";
+export type { HandlerAgentOptions, HandlerConfig } from "./agents.js";
 export * from "./client/index.js";
 export type { CorsOptions } from "./cors.js";
 export type { HandlerOptions, Identity } from "./gateway.js";

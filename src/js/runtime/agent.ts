@@ -1,13 +1,14 @@
 // An agent as the runtime knows it: its code, and the data that the wasm has checked.
+import { AskanceError } from "../error.js";
 import type { ACTION, AGENT } from "../tool.js";
-import type { AgentConfig, ModelCompaction } from "../types/agent.js";
+import type { AgentOptions } from "../types/agent.js";
 import type { ModelRequest } from "../types/model.js";
 import type { Store } from "../types/store.js";
-import type { ToolOptions } from "../types/tool.js";
+import type { ToolDefinition } from "../types/tool.js";
 import type { Wasm } from "../wasm/index.js";
 
-export type Config = AgentConfig<unknown, ModelCompaction>;
-export type ToolCode = ToolOptions<unknown> & {
+export type Config = AgentOptions<unknown>;
+export type ToolCode = ToolDefinition<unknown> & {
   readonly [ACTION]?: unknown;
   readonly [AGENT]?: Config;
 };
@@ -49,6 +50,14 @@ export const toolsOf = (config: Config) => (config.tools ?? []) as unknown as re
 
 export const toolOf = (config: Config, name: string | undefined): ToolCode | undefined =>
   toolsOf(config).find((tool) => tool.name === name);
+
+export const notifiersOf = ({ notify }: Config) => (notify === undefined ? [] : [notify].flat());
+
+export function nowOf(config: Config): number {
+  const now = timeOf(config);
+  if (!Number.isNaN(now)) return now;
+  throw new AskanceError("invalid_config", "now must return milliseconds since 1970.");
+}
 
 /** `NaN` if the host's clock fails. */
 export function timeOf({ now = Date.now }: Config): number {

@@ -5,9 +5,11 @@ import type { Run } from "../types/run.js";
 import type { ToolContext } from "../types/tool.js";
 import { freeze, isObject, whatIsNotJson } from "../util/plain.js";
 import { agentAt, type PreparedAgent, type ToolCode, toolOf } from "./agent.js";
+import { askGate, askPolicies, askRule, askScope } from "./checks.js";
 import { completed, failed, replied, returned } from "./endings.js";
 import { revived } from "./instances.js";
 import type { Log } from "./log.js";
+import { notify } from "./notify.js";
 import { messagesOf } from "./prompt.js";
 import type { Completion, Effect, Ending, Invocation, Job } from "./protocol.js";
 import { outputWithout, type Result, validate } from "./standard-schema.js";
@@ -41,7 +43,7 @@ export function perform(effect: Effect, cx: EffectContext): Promise<Ending> {
   });
 }
 
-async function attempt({ job, task }: Effect, cx: EffectContext): Promise<Ending> {
+async function attempt({ job, task, notice }: Effect, cx: EffectContext): Promise<Ending> {
   const { config, briefing } = agentAt(cx.agent.root, job.path);
   if ("model" in task) {
     const request = { ...briefing, messages: messagesOf(task.model, cx.log, cx.agent.wasm) };
@@ -55,15 +57,22 @@ async function attempt({ job, task }: Effect, cx: EffectContext): Promise<Ending
     return typeof summary === "string" ? completed({ summary }) : replied(summary);
   }
   if ("validate" in task) return runValidator(job, task.validate.value, cx.agent.root);
-  if ("notify" in task) return notify(task.notify, cx);
+  if ("notify" in task) {
+    const request =
+      cx.run?.pending.find(({ id }) => id === task.notify) ?? cx.log.settled(task.notify);
+    return cx.run && request && notice
+      ? notify(cx.agent, request, cx.run, notice)
+      : completed("notified");
+  }
 
   const tool = toolOf(config, job.tool) as ToolCode;
-  const invocation = "gate" in task ? task.gate : task.execute;
+  const [invocation] = Object.values(task) as [Invocation];
   const ctx = withContext(dataOf(invocation, job), cx) as ToolContext;
   const args = invocation.reparse ? await reparsed(tool, invocation, job, cx) : invocation.args;
   if ("execute" in task) return execute(tool, args, ctx);
-  const gate = tool.requiresConfirmation;
-  return completed({ gate: (typeof gate === "function" ? await gate(args, ctx) : null) ?? null });
+  if ("policy" in task) return askPolicies(cx.agent.root, job, invocation, args, ctx);
+  if ("review" in task) return askRule(tool, args, ctx);
+  return "scope" in task ? askScope(tool, args) : askGate(tool, args, ctx);
 }
 
 async function execute(tool: ToolCode, args: unknown, ctx: ToolContext): Promise<Ending> {
@@ -142,10 +151,4 @@ async function reparsed(tool: ToolCode, { args, source }: Invocation, job: Job, 
     throw new Error(`The arguments are no longer valid, so the tool was not called now. ${reason}`);
   }
   return source ? revived(cx.agent.wasm, args, result.value, secrets.length > 0) : result.value;
-}
-
-async function notify(id: string, { agent, log, run }: EffectContext): Promise<Ending> {
-  const request = run?.pending.find((open) => open.id === id) ?? log.settled(id);
-  if (run && request) await agent.root.config.notify?.(request, run);
-  return completed("notified");
 }

@@ -1,5 +1,6 @@
 // The two halves of a run: the entries of its log, and the view of its head.
-import type { Message } from "../types/model.js";
+import type { JsonObject } from "../types/json.js";
+import type { Message, Outcome } from "../types/model.js";
 import type { InputRequest } from "../types/request.js";
 import type { Run } from "../types/run.js";
 
@@ -22,6 +23,20 @@ export interface LogRecord {
   readonly compacted?: object;
   readonly model?: object;
   readonly status?: string;
+  readonly updated?: string;
+  readonly decided?: {
+    readonly key: string;
+    readonly outcome: Outcome;
+    readonly late?: true;
+    readonly call?: DecidedCall;
+  };
+}
+
+export interface DecidedCall {
+  readonly tool: string;
+  readonly path?: readonly string[];
+  readonly requests: readonly string[];
+  readonly args?: JsonObject;
 }
 
 export interface LogEntry {

@@ -32,7 +32,7 @@ export function positionOf(id: string): [index: number, position: number] | unde
   return found ? [Number(found[1]), Number(found[2])] : undefined;
 }
 
-/** Nothing for a record of a later release. */
+/** Nothing for a decision, which other records tell of, or for a record of a later release. */
 function describe(record: LogRecord, request: (id: string) => InputRequest | undefined) {
   const { message, child, opened, settled, started, finished, late, compacted, status } = record;
   const about = (request?: InputRequest) =>
@@ -40,6 +40,7 @@ function describe(record: LogRecord, request: (id: string) => InputRequest | und
   if (message) return { type: "message", message };
   if (child) return { type: "message", message: child.message, path: child.path };
   if (opened) return { type: "request_opened", ...about(request(opened)) };
+  if (record.updated) return { type: "request_updated", ...about(request(record.updated)) };
   if (settled) return { type: "request_settled", ...about(settled) };
   if (started) return { type: "tool_started", ...started };
   if (finished) return { type: "tool_finished", ...finished };

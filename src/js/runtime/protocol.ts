@@ -7,7 +7,7 @@ import type { Approval, ToolContext } from "../types/tool.js";
 import type { LogEntry as Entry, View } from "./entry.js";
 import type { JsonText } from "./json-text.js";
 
-export type Command = { verb: Verb, runId: string, token: string, owner?: string, idempotencyKey?: string,
+export type Command = { verb: Verb, runId: string, token: string, owner?: string, actor?: string, idempotencyKey?: string,
 /**
  * Whether the agent has `authorize`.
  */
@@ -15,9 +15,9 @@ authorizes: boolean,
 /**
  * Whether the caller wants the action `accepted`.
  */
-acknowledges: boolean, pollMs?: number, maxPollMs?: number, answers?: unknown, message?: unknown, metadata?: unknown, reason?: string, };
+acknowledges: boolean, pollMs?: number, maxPollMs?: number, answers?: unknown, message?: unknown, metadata?: unknown, reason?: string, updatedBefore?: number, statuses?: readonly string[], };
 
-export type Verb = "get" | "snapshot" | "start" | "answer" | "resume" | "send" | "queue" | "stop" | "cancel" | "sweep" | "delete" | "restore";
+export type Verb = "get" | "snapshot" | "start" | "answer" | "resume" | "send" | "queue" | "stop" | "cancel" | "sweep" | "delete" | "deleteAsOwner" | "prune" | "restore";
 
 export type Piece = { "document": unknown } | { "entry": unknown } | { "record": unknown } | { "texts": { roles: Array<string>, bytes: number, } };
 
@@ -47,7 +47,11 @@ job: Job,
 /**
  * What to do.
  */
-task: Task, };
+task: Task,
+/**
+ * Of a [`Task::Notify`].
+ */
+notice?: Notice, };
 
 export type Job = {
 /**
@@ -73,13 +77,37 @@ tool?: string,
 /**
  * The model's id of that call.
  */
-callId?: string, };
+callId?: string,
+/**
+ * The call's key, if its result goes on the record of decisions.
+ */
+gatedKey?: string, };
 
 export type Task = { "model": Transcript } | { "summarize": Transcript } | { "validate": {
 /**
  * What to validate.
  */
-value: unknown, } } | { "gate": Invocation } | { "execute": Invocation } | { "notify": string };
+value: unknown, } } | { "gate": Invocation } | { "execute": Invocation } | { "notify": string } | { "policy": Invocation } | { "review": Invocation } | { "scope": Invocation };
+
+export type Notice = {
+/**
+ * The same each time that this notice is tried.
+ */
+id: string,
+/**
+ * Why.
+ */
+reason: Reason,
+/**
+ * Which of the agent's notifiers is to be told.
+ */
+notifier: number,
+/**
+ * What that one last kept for this request.
+ */
+state?: unknown, };
+
+export type Reason = "opened" | "voted" | "reminder" | "settled";
 
 export type Transcript = {
 /**
@@ -141,9 +169,21 @@ resumed?: ToolContext["resumed"],
 /**
  * The run's.
  */
-metadata?: ToolContext["metadata"], };
+metadata?: ToolContext["metadata"],
+/**
+ * The run's.
+ */
+owner?: string, };
 
-export type Completion = { "reply": unknown } | { "summary": string } | { "verdict": Verdict } | { "gate": unknown } | { "result": unknown } | { "value": unknown } | { "unusable": Failure } | { "needsInput": unknown } | { "unknown": string } | "notified" | { "interrupted": string } | { "failed": Failure } | { "json": string } | { "turn": unknown } | { "wasted": [Failure, unknown] };
+export type Completion = { "reply": unknown } | { "summary": string } | { "verdict": Verdict } | { "gate": unknown } | { "result": unknown } | { "value": unknown } | { "unusable": Failure } | { "needsInput": unknown } | { "unknown": string } | "notified" | { "interrupted": string } | { "failed": Failure } | { "json": string } | { "turn": unknown } | "allowed" | { "kept": {
+/**
+ * Any JSON.
+ */
+state: unknown,
+/**
+ * Whether it then delivered the notice.
+ */
+delivered: boolean, } } | { "wasted": [Failure, unknown] };
 
 export type Verdict = {
 /**

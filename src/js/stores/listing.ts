@@ -2,8 +2,17 @@
 import { AskanceError } from "../error.js";
 import type { RunSummary } from "../types/run.js";
 import type { Change, Page, StoreQuery } from "../types/store.js";
+import { fromToken, toToken } from "../util/token.js";
 
-const DEFAULT_LIMIT = 50;
+export const PAGE_SIZE = 50;
+
+export type Filters = Pick<StoreQuery, "owner" | "names" | "pending" | "createdBefore">;
+
+export const passes = ({ owner, names, pending, createdBefore }: Filters, run: RunSummary) =>
+  (owner === undefined || run.owner === owner) &&
+  (names === undefined || names.includes(run.name ?? null)) &&
+  (!pending || run.pending.length > 0) &&
+  (createdBefore === undefined || run.createdAt < createdBefore);
 
 /** What a run is found by. A tombstone has none of it, and so is in no index. */
 export interface Keys {
@@ -30,7 +39,9 @@ export const INDEXES: readonly (readonly (keyof Keys)[])[] = [
   ["owner", "wake"],
 ];
 
-type Position = readonly [rank: number, id: string];
+export type Position = readonly [rank: number, id: string];
+
+export const FIRST: Position = [Number.MIN_SAFE_INTEGER, ""];
 
 /** A query, checked: the runs past `after` whose rank in `order` is at most `upTo`. */
 export interface Listing {
@@ -43,7 +54,7 @@ export interface Listing {
 }
 
 export function listingOf(query: StoreQuery = {}): Listing {
-  const { owner, status, dueBefore, limit = DEFAULT_LIMIT, cursor } = query;
+  const { owner, status, dueBefore, limit = PAGE_SIZE, cursor } = query;
   if (!Number.isSafeInteger(limit) || limit < 1) refuse("limit must be a whole number from 1 up");
   if (dueBefore !== undefined && (typeof dueBefore !== "number" || Number.isNaN(dueBefore))) {
     refuse("dueBefore must be a time in milliseconds");
@@ -52,7 +63,7 @@ export function listingOf(query: StoreQuery = {}): Listing {
   if (status !== undefined && typeof status !== "string") refuse("status must be a string");
 
   const order = dueBefore === undefined ? "recency" : "wake";
-  const after: Position = cursor ? readCursor(cursor, order) : [Number.MIN_SAFE_INTEGER, ""];
+  const after: Position = cursor ? readCursor(cursor, order) : FIRST;
   const upTo = Math.min(dueBefore ?? Infinity, Number.MAX_SAFE_INTEGER);
   return { owner, status, order, after, upTo, limit };
 }
@@ -77,12 +88,7 @@ export function pageOf(listing: Listing, found: readonly RunSummary[]): Page {
   const runs = found.slice(0, listing.limit);
   const last = runs.at(-1);
   if (!last || found.length === runs.length) return { runs };
-  const position = JSON.stringify([listing.order, keysOf(last)[listing.order], last.id]);
-  // Safe in a URL as it is. Of base64's symbols, this alphabet can only yield the padding.
-  return {
-    runs,
-    cursor: btoa(encodeURIComponent(position).replaceAll("~", "%7E")).replaceAll("=", ""),
-  };
+  return { runs, cursor: toToken([listing.order, keysOf(last)[listing.order], last.id]) };
 }
 
 /** The page, from any runs in any order: for a store that has no index. */
@@ -101,16 +107,13 @@ export function scan(listing: Listing, summaries: Iterable<Change["summary"]>): 
   );
 }
 
-const compare = ([rankA, idA]: Position, [rankB, idB]: Position): number =>
+export const compare = ([rankA, idA]: Position, [rankB, idB]: Position): number =>
   rankA - rankB || Number(idA > idB) - Number(idA < idB);
 
 function readCursor(cursor: string, expected: Listing["order"]): Position {
-  try {
-    const [order, rank, id] = JSON.parse(decodeURIComponent(atob(cursor)));
-    if (order === expected && Number.isFinite(rank) && typeof id === "string") return [rank, id];
-  } catch {
-    // Refused below, like any other that we did not write.
-  }
+  const [order, rank, id] = fromToken(cursor);
+  if (order === expected && Number.isFinite(rank) && typeof id === "string")
+    return [Number(rank), id];
   return refuse("cursor must come from an earlier page of the same list");
 }
 

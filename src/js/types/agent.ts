@@ -3,9 +3,18 @@ import type { Content, Message, Model, ModelCall, ModelRequest, Reply } from "./
 import type { Answer, BareAnswer, InputRequest } from "./request.js";
 import type { Run, RunEvent, RunStatus, RunView } from "./run.js";
 import type { Page, Store } from "./store.js";
-import type { Expiry, StandardSchema, Tool, ToolOptions } from "./tool.js";
+import type {
+  DecisionQuery,
+  DecisionRecord,
+  InboxPage,
+  InboxQuery,
+  Notifier,
+  Policy,
+  PruneOptions,
+} from "./team.js";
+import type { Expiry, StandardSchema, Tool, ToolDefinition, ToolOptions } from "./tool.js";
 
-export interface AgentConfig<Output = Json, Compact extends ModelCompaction = Compaction> {
+export interface AgentConfig<Output = Json> {
   /** An agent that only lists, answers or cancels needs no model, tools or instructions. */
   readonly model?: Model | undefined;
   readonly tools?: readonly Tool[] | undefined;
@@ -14,6 +23,12 @@ export interface AgentConfig<Output = Json, Compact extends ModelCompaction = Co
   readonly store?: Store | undefined;
   /** Saved with new runs. To this agent, other owners' runs do not exist. */
   readonly owner?: string | undefined;
+  /** Saved with new runs. To this agent, runs of another name, or of none, do not exist. */
+  readonly name?: string | undefined;
+  /** It adopts the runs of these names at their next save. `null` is for runs without one. */
+  readonly formerNames?: readonly (string | null)[] | undefined;
+  /** May deny any call, before anyone is asked and again before it starts. It needs a `name`. */
+  readonly policy?: Policy | undefined;
   /** `steps`: model calls since the last user message, across pauses. Default 50. */
   readonly limits?: { readonly steps?: number } | undefined;
   readonly expiry?: Expiry | undefined;
@@ -22,7 +37,7 @@ export interface AgentConfig<Output = Json, Compact extends ModelCompaction = Co
   /** The final reply must be JSON that fits this schema. It becomes `run.output`. */
   readonly output?: StandardSchema<Output> | JsonSchema | undefined;
   /** Once a model call has used `atTokens`, the next gets a summary in place of the history. */
-  readonly compact?: Compact | undefined;
+  readonly compact?: Compaction | undefined;
   /** Only `true` lets an answer in. */
   readonly authorize?: ((attempt: Attempt<Output>) => Awaitable<boolean>) | undefined;
   /** Awaited when a request opens or settles; at least once, even across a crash. */
@@ -33,6 +48,15 @@ export interface AgentConfig<Output = Json, Compact extends ModelCompaction = Co
   /** How often a driver or watcher looks for other processes' changes. Default 1,000. */
   readonly pollMs?: number | undefined;
   readonly now?: (() => number) | undefined;
+}
+
+/** What `createAgent` takes: an `AgentConfig`, with the longer forms of some of its options. */
+export interface AgentOptions<Output = Json>
+  extends Omit<AgentConfig<Output>, "compact" | "notify"> {
+  /** Once a model call has used `atTokens`, the next gets a summary in place of the history. */
+  readonly compact?: ModelCompaction | undefined;
+  /** Awaited when something happens to a request; at least once, even across a crash. */
+  readonly notify?: Notifier<Output> | readonly Notifier<Output>[] | undefined;
 }
 
 export interface Compaction {
@@ -59,6 +83,8 @@ export interface Attempt<Output = Json> {
 export interface DriveOptions {
   /** Given to tools and the model. Never saved. */
   readonly context?: unknown;
+  /** Who sends this message or answer. They cannot approve the run's later reviews. */
+  readonly actor?: string | undefined;
   /** Halts this driver. The run stays resumable. */
   readonly signal?: AbortSignal | undefined;
   readonly onEvent?: ((event: RunEvent) => unknown) | undefined;
@@ -87,6 +113,8 @@ export interface SendOptions extends DriveOptions {
 
 export interface ListQuery {
   readonly status?: RunStatus | undefined;
+  /** Only runs with an open request, whatever their status. */
+  readonly pending?: true | undefined;
   readonly limit?: number | undefined;
   readonly cursor?: string | undefined;
 }
@@ -121,7 +149,13 @@ export interface RunHandle<Output = Json> {
 
 export type SubAgentOptions = Pick<
   ToolOptions<{ input: string }>,
-  "name" | "description" | "requiresConfirmation" | "allowEdit" | "allowRemember" | "expiry"
+  | "name"
+  | "description"
+  | "requiresConfirmation"
+  | "requiresReview"
+  | "allowEdit"
+  | "allowRemember"
+  | "expiry"
 >;
 
 export interface Agent<Output = Json> {
@@ -144,6 +178,12 @@ export interface Agent<Output = Json> {
   delete(run: RunRef): Promise<void>;
   /** Summaries, newest first. */
   list(query?: ListQuery): Promise<Page>;
+  /** The approvers' requests that this person may answer and has not, oldest first. */
+  inbox(query: InboxQuery): Promise<InboxPage>;
+  /** How each gated or denied call ended, oldest first. */
+  decisions(query?: DecisionQuery): AsyncIterable<DecisionRecord>;
+  /** Deletes old runs, and returns their ids. */
+  prune(options: PruneOptions): Promise<string[]>;
   /** Calls back with the run as it is, then on each change. Returns a function that stops it. */
   watch(run: RunRef, listener: (view: RunView<Output>) => void): () => void;
   /**
@@ -158,5 +198,8 @@ export interface Agent<Output = Json> {
   /** Expires overdue requests, continues abandoned runs and retries `notify`. Returns the ids. */
   sweep(options?: SweepOptions): Promise<string[]>;
   /** This agent as another's tool, taking `{ input: string }`. Its pauses surface on the root. */
-  asTool(options: SubAgentOptions): Tool;
+  asTool(
+    options: Omit<SubAgentOptions, "allowRemember"> &
+      Pick<ToolDefinition<{ input: string }>, "allowRemember">,
+  ): Tool;
 }

@@ -17,7 +17,16 @@ export type Content = string | readonly Part[];
 
 /** What became of a tool call. More may be added. */
 export type Outcome =
-  "ok" | "error" | "rejected" | "dismissed" | "expired" | "superseded" | "cancelled" | "unknown";
+  | "ok"
+  | "error"
+  | "rejected"
+  | "dismissed"
+  | "expired"
+  | "superseded"
+  | "cancelled"
+  | "unknown"
+  | "denied"
+  | "pending";
 
 export interface ToolCall {
   readonly id: string;
@@ -50,6 +59,8 @@ export interface ToolMessage {
   readonly name: string;
   readonly content: Content;
   readonly outcome: Outcome;
+  /** The id of the earlier call, whose outcome was `pending`, that this is the real result of. */
+  readonly resultOf?: string;
 }
 
 export type Message = UserMessage | AssistantMessage | ToolMessage;

@@ -1,4 +1,5 @@
 import type { Json, JsonObject, JsonSchema } from "./json.js";
+import type { Outcome } from "./model.js";
 
 export type RequestStatus =
   "pending" | "answered" | "dismissed" | "expired" | "superseded" | "cancelled";
@@ -10,6 +11,40 @@ export interface Issue {
   /** A JSON Pointer into the answer's `input`; empty for the whole of it. */
   readonly path: string;
   readonly message: string;
+}
+
+/** People by name, and anyone who has one of the roles. The two never match each other. */
+export interface Approvers {
+  readonly people?: readonly string[] | undefined;
+  readonly roles?: readonly string[] | undefined;
+}
+
+export interface Reminder {
+  /** From when the request opens. */
+  readonly afterMs: number;
+  /** They may answer too from then on. */
+  readonly approvers?: Approvers | undefined;
+}
+
+export interface Vote {
+  readonly by: string;
+  readonly approved: boolean;
+  readonly at: number;
+  readonly note?: string;
+  readonly privateNote?: string;
+}
+
+/** Another review of the same tool in the same run, as it now stands. */
+export interface EarlierReview {
+  readonly id: string;
+  readonly tool: string;
+  readonly requestedAt: number;
+  readonly status: RequestStatus;
+  /** Left out if they are over 2 kB. */
+  readonly args?: JsonObject;
+  readonly approved?: boolean;
+  /** How its call ended. */
+  readonly outcome?: Outcome;
 }
 
 interface RequestOf<Kind extends string, Input> {
@@ -36,6 +71,16 @@ interface RequestOf<Kind extends string, Input> {
   /** When it was settled, by a person or otherwise. */
   readonly answeredAt?: number;
   readonly answeredBy?: string;
+  readonly privateNote?: string;
+  /** Only an approvers' request has this and the rest. Over HTTP, its run's owner sees none of them. */
+  readonly approvers?: Approvers;
+  /** How many must approve, or choose to retry. */
+  readonly quorum?: number;
+  readonly votes?: readonly Vote[];
+  /** The run's owner and actors when the review opened. Unless `allowSelf`, they cannot answer. */
+  readonly requestedBy?: readonly string[];
+  readonly allowSelf?: true;
+  readonly reminders?: readonly Reminder[];
 }
 
 export interface Decision {
@@ -83,7 +128,16 @@ export interface Choice {
   readonly freeText?: string;
 }
 
-export type ConfirmationRequest = RequestOf<"confirmation", Decision>;
+export interface ConfirmationRequest extends RequestOf<"confirmation", Decision> {
+  /** The calls that `remember` would cover, if the tool's `allowRemember` is a function. */
+  readonly scope?: string;
+}
+
+/** Answered with `approve` or `reject`, by approvers. A requester may `dismiss` it. */
+export interface ReviewRequest extends RequestOf<"review", { readonly approved: boolean }> {
+  /** The run's last ten reviews of this tool. */
+  readonly earlier?: readonly EarlierReview[];
+}
 
 export interface UserInputRequest extends RequestOf<"user_input", JsonObject> {
   readonly fields: readonly Field[];
@@ -119,12 +173,17 @@ export type InputRequest =
   | ProvideInputRequest
   | ToolInputRequest
   | ExternalToolRequest
-  | UnknownOutcomeRequest;
+  | UnknownOutcomeRequest
+  | ReviewRequest;
 
 export interface Signature {
   readonly note?: string | undefined;
   /** Who answered. The host vouches for it. */
   readonly answeredBy?: string | undefined;
+  /** Their roles, which count for an approvers' request. The host vouches for them. */
+  readonly roles?: readonly string[] | undefined;
+  /** For the record. Unlike `note`, it reaches neither the model nor, over HTTP, the run's owner. */
+  readonly privateNote?: string | undefined;
 }
 
 export type Answer = Signature &

@@ -11,6 +11,8 @@ export interface RunSummary {
   readonly revision: number;
   readonly status: RunStatus;
   readonly owner?: string;
+  /** Its agent's. */
+  readonly name?: string;
   readonly createdAt: number;
   readonly updatedAt: number;
   /** The earliest time at which `sweep` has something to do. */
@@ -62,6 +64,8 @@ export type SavedEvent = { readonly id: string; readonly at: number } & (
       readonly content: Content;
     } & CallEvent)
   | { readonly type: "request_opened" | "request_settled"; readonly request: InputRequest }
+  /** An approvers' request got a vote or a reminder, and still waits. */
+  | { readonly type: "request_updated"; readonly request: InputRequest }
   /** A model replied, whether or not the reply could be used. */
   | {
       readonly type: "model_finished";

@@ -17,6 +17,15 @@ export interface Tombstone {
   readonly status: "deleted";
 }
 
+/** A summary as a store keeps it, whole. */
+export interface StoredSummary extends RunSummary {
+  readonly index?: {
+    /** What `find` goes by. A key may come with several ranks. */
+    readonly keys: readonly (readonly [key: string, rank: number])[];
+    readonly firstDecisionAt?: number;
+  };
+}
+
 export interface Change {
   readonly id: string;
   /** The revision that must be stored now; `null` if there must be none. */
@@ -26,7 +35,7 @@ export interface Change {
   readonly append: readonly Entry[];
   /** Drop the stored log before appending. */
   readonly replace?: true;
-  readonly summary: RunSummary | Tombstone;
+  readonly summary: StoredSummary | Tombstone;
 }
 
 export interface StoreQuery {
@@ -35,9 +44,27 @@ export interface StoreQuery {
   readonly status?: RunStatus | undefined;
   /** Only runs whose `wakeAt` is this time or earlier. */
   readonly dueBefore?: number | undefined;
+  /** Only runs with one of these names; `null` is for none. A store may ignore this and the next two. */
+  readonly names?: readonly (string | null)[] | undefined;
+  /** Only runs with a pending request. */
+  readonly pending?: true | undefined;
+  /** Only runs whose `createdAt` is earlier. */
+  readonly createdBefore?: number | undefined;
   /** Default 50. */
   readonly limit?: number | undefined;
   readonly cursor?: string | undefined;
+}
+
+export interface FindQuery {
+  readonly key: string;
+  /** The first rank and run id to give. */
+  readonly from: readonly [rank: number, id: string];
+  readonly limit: number;
+}
+
+export interface Found {
+  readonly rank: number;
+  readonly run: StoredSummary;
 }
 
 export interface Page {
@@ -64,6 +91,8 @@ export interface Store {
   save(change: Change): Promise<boolean>;
   /** Newest `createdAt` first; with `dueBefore`, earliest `wakeAt` first. Ties go by id. */
   list(query: StoreQuery): Promise<Page>;
+  /** The runs with this among their `index.keys`, by rank and then id. Without it, `list` is scanned. */
+  find?(query: FindQuery): Promise<readonly Found[]>;
   /** Without it, other processes' changes are found by polling. */
   readonly peers?: Peers;
   /** For a store that charges for reads: polling an idle run slows down to this interval. */

@@ -1,4 +1,6 @@
 import type { Awaitable, Json, JsonObject, JsonSchema } from "./json.js";
+import type { Vote } from "./request.js";
+import type { ReviewRule } from "./team.js";
 
 /** The parts of Standard Schema and Standard JSON Schema that Askance uses. Zod 4 has both. */
 export interface StandardSchema<Output = unknown> {
@@ -32,6 +34,10 @@ export interface Approval {
   readonly edited?: true;
   /** It was given for an earlier call, with `remember`. */
   readonly remembered?: true;
+  /** Of a review: the approvals that made its quorum. */
+  readonly votes?: readonly Vote[];
+  /** What was shown with the request. Compare it with the world as it is now. */
+  readonly details?: Json;
 }
 
 export interface ToolContext {
@@ -64,6 +70,11 @@ export interface ToolOptions<Args> {
   /** Also takes the AI SDK's `jsonSchema()` and `zodSchema()`. Default: no arguments. */
   readonly input?: StandardSchema<Args> | JsonSchema;
   readonly requiresConfirmation?: boolean | ((args: Args, ctx: ToolContext) => Awaitable<Gate>);
+  /** Approvers decide on it, after any confirmation. The agent needs a `name`. */
+  readonly requiresReview?:
+    | ReviewRule
+    | false
+    | ((args: Args, ctx: ToolContext) => Awaitable<ReviewRule | false>);
   /** The person supplies these; they are not in the model's schema. */
   readonly userInputFields?: readonly (keyof NoInfer<Args> & string)[];
   /** Like `userInputFields`, but only `execute` ever sees the values. */
@@ -78,6 +89,12 @@ export interface ToolOptions<Args> {
   readonly expiry?: Expiry;
   /** After this long `ctx.signal` aborts, and the call is an unknown outcome. Default: no limit. */
   readonly timeoutMs?: number;
+}
+
+/** What `tool` takes: `ToolOptions`, with the longer form of `allowRemember`. */
+export interface ToolDefinition<Args> extends Omit<ToolOptions<Args>, "allowRemember"> {
+  /** With a function, a standing approval covers only the calls for which it gives the same string. */
+  readonly allowRemember?: boolean | ((args: Args) => Awaitable<string>);
 }
 
 declare const made: unique symbol;

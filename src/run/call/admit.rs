@@ -2,7 +2,6 @@
 
 use std::mem;
 
-use super::gate::REFUSED;
 use super::recheck::unfit;
 use super::{Call, Stage};
 use crate::config::{Action, Config, Gate, Tool};
@@ -48,6 +47,7 @@ impl Call {
                     (call.schema, call.gate) = (tool.fingerprint(), tool.requires_confirmation);
                     (call.idempotent, call.timeout_ms) = (tool.idempotent, tool.timeout_ms);
                     call.server.clone_from(&tool.server);
+                    call.review_gate.clone_from(&tool.requires_review);
                     (call.allow_edit, call.allow_remember) = (tool.allow_edit, tool.allow_remember);
                     (call.proposal, call.args) = (call.digest(&args), args);
                 }
@@ -65,8 +65,7 @@ impl Call {
 
     pub(super) fn check(&mut self, tool: &Tool, step: &mut Step) {
         if self.approval.is_none() && step.run.refused.contains(&self.proposal) {
-            self.sent_back = true;
-            self.refuse(Outcome::Rejected, REFUSED, step);
+            self.refuse_repeat(tool, step);
         } else if tool.only_asks() {
             self.ask_for_model(tool, step);
         } else if tool.input.refined {
@@ -97,7 +96,8 @@ impl Call {
             _ => provide_input::request(&self.args, step.env),
         };
         match request {
-            Ok(request) => self.ask(request, step),
+            Ok(request) if self.pass_policy(step) => self.ask(request, step),
+            Ok(_) => {}
             Err(reason) => self.refuse_arguments(&reason, step),
         }
     }

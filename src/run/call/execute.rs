@@ -29,12 +29,17 @@ impl Call {
             return self.ask(external_tool::request(&self.tool), step);
         }
         (self.starts, self.retries_unasked) = (self.starts.saturating_add(1), false);
+        self.passed.clear();
         // A call that was made in format 1 has none yet.
         self.server.clone_from(&tool.server);
         step.records.push(Record::Started(self.record()));
         self.stage = if tool.agent().is_some() {
             let task = json::as_prose(self.args.get("input").unwrap_or(&self.args));
-            if !self.edited && task.len() >= PARKED_FROM_BYTES {
+            if !self.edited
+                && !self.keeps_args()
+                && self.review.is_none()
+                && task.len() >= PARKED_FROM_BYTES
+            {
                 // The head is written at each of the sub-agent's steps, and nothing reads these again.
                 self.args = Value::Null;
             }
@@ -65,6 +70,7 @@ impl Call {
                 self.take_verdict(completion.to_verdict(), tool, step)
             }
             (Stage::Rechecking(_), Some(tool), _) => self.take_recheck(completion, tool, step),
+            (Stage::Checking { check, .. }, ..) => self.take_check(*check, completion, step),
             (_, Some(tool), Completion::Gate(verdict)) => self.take_gate(verdict, tool, step),
             (_, Some(tool), _) => self.take_gate(&Value::Null, tool, step),
         }
@@ -146,10 +152,11 @@ impl Call {
 
     /// Gives up on the effect that another driver had in flight.
     pub(in crate::run) fn abandon(&mut self, step: &mut Step) {
+        self.passed.clear();
         match self.stage {
             Stage::Validating(_) => self.stage = Stage::Proposed,
             Stage::Gating(_) => self.stage = Stage::Valid,
-            Stage::Rechecking(_) => self.leave_rechecking(),
+            Stage::Rechecking(_) | Stage::Checking { .. } => self.leave_check(),
             Stage::Running(_) => self.mark_unknown(None, step),
             _ => {}
         }
@@ -183,7 +190,12 @@ impl Call {
 
 impl Step<'_> {
     /// Keeps a tool's result on record, though its call was closed without it.
-    pub(in crate::run) fn record_late(&mut self, job: &Job, completion: &Completion) {
+    pub(in crate::run) fn record_late(
+        &mut self,
+        job: &Job,
+        completion: &Completion,
+        root: &Thread,
+    ) {
         let (Some(call_id), Some(tool), true) = (&job.call_id, &job.tool, job.executes) else {
             return;
         };
@@ -193,6 +205,11 @@ impl Step<'_> {
             content: Some(content),
             ..CallRecord::new(call_id, tool, &job.path)
         }));
+        if let Some(key) = &job.gated_key {
+            let open =
+                root.all_calls().into_iter().find(|call| call.key == *key && !call.is_done());
+            self.record_decision(key, outcome, true, open.map(Call::as_decided));
+        }
     }
 }
 

@@ -6,20 +6,27 @@
 //!  ──▶ Proposed ─▶ Validating ─▶ Gating ──────────────▶ Waiting ──▶ Done
 //!                                  │ false      approved │   ▲
 //!                                  ▼                     │   │ needsInput, or no result
-//!                                Ready ◀─────────────────┘   │
+//!                 Checking ◀───▶ Ready ◀─────────────────┘   │
 //!                                  ├──────▶ Running ─────────┴────▶ Done
 //!                                  └──────▶ Delegated ────────────▶ Done
 //! ```
 //!
 //! `admit` checks the arguments, `gate` leads from there to `Ready`, `execute` from there on, and
 //! `pause` into and out of `Waiting`. `recheck` holds a call that has waited to today's settings.
+//! `checks` asks the policy before the gate and before each start, and `review` sends a `Ready` call
+//! to wait for its approvers.
 
 mod admit;
+mod checks;
+mod decision;
 mod execute;
 mod gate;
 mod pause;
 mod recheck;
+mod review;
 
+pub(super) use checks::Check;
+pub use decision::{DecidedCall, Decision};
 pub(super) use pause::Closing;
 pub(super) use recheck::Rechecks;
 
@@ -27,14 +34,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use self::review::Review;
 use super::entry::{CallRecord, Record};
+use super::head::Failure;
 use super::secrets::Secrets;
 use super::step::Step;
-use super::thread::Thread;
-use crate::config::{Config, Gate, OnExpiry, Tool};
+use super::thread::{Detached, Thread};
+use crate::config::{Config, Gate, OnExpiry, ReviewGate, Tool};
 use crate::json::{self, UnknownMembers, Value};
 use crate::message::{self, Message, Outcome};
-use crate::request::{Kind, Request, RequestStatus};
+use crate::request::{Kind, Request, RequestStatus, Vote};
 use crate::transcript;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,6 +115,28 @@ pub(super) struct Call {
     /// The other party that it was made for. It goes to no other.
     #[serde(skip_serializing_if = "Option::is_none")]
     server: Option<String>,
+    /// Its tool's, when it was called. A later configuration can only tighten it.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    review_gate: ReviewGate,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) review: Option<Box<Review>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) detached: Option<Detached>,
+    /// The checks that it has passed since it last waited or changed drivers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    passed: Vec<Check>,
+    /// Which calls a standing approval from it would cover.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<String>,
+    /// Why a check could not be made. It keeps its approval, and waits for the run to be resumed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) failure: Option<Failure>,
+    /// The ids of its settled requests.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    asked: Vec<String>,
+    /// Whether it was denied, or one of those requests was a confirmation or a review.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    gated: bool,
     /// Whether it was made in format 1, which lacks `original`, `supplied` and the tool's permissions.
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub(super) migrated: bool,
@@ -138,6 +169,10 @@ pub(super) enum Stage {
     Ready,
     /// It has waited, and the tool's own validator must accept it once more.
     Rechecking(String),
+    Checking {
+        check: Check,
+        ticket: String,
+    },
     Running(String),
     Delegated(Box<Thread>),
     Done {
@@ -163,7 +198,7 @@ struct Amendment {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Approval {
-    /// The confirmation that was answered.
+    /// The confirmation or review that was answered.
     pub request_id: String,
     /// When.
     pub answered_at: u64,
@@ -179,6 +214,12 @@ pub struct Approval {
     /// Whether it was given for an earlier call.
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub remembered: bool,
+    /// Of a review: the approvals that made its quorum.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub votes: Vec<Vote>,
+    /// What was shown with the request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<Value>,
     #[serde(flatten)]
     unknown: UnknownMembers,
 }
@@ -189,6 +230,7 @@ impl Stage {
             Self::Validating(ticket)
             | Self::Gating(ticket)
             | Self::Rechecking(ticket)
+            | Self::Checking { ticket, .. }
             | Self::Running(ticket) => Some(ticket),
             _ => None,
         }
@@ -208,9 +250,14 @@ impl Call {
         matches!(self.stage, Stage::Done { .. })
     }
 
-    /// Whether the host's validator or predicate is at work on it.
+    /// Who let it run: its approvers, or else whoever confirmed it.
+    pub(super) fn approval(&self) -> Option<&Approval> {
+        self.review.as_ref().and_then(|review| review.approval.as_ref()).or(self.approval.as_ref())
+    }
+
+    /// Whether the host's validator, predicate or policy is at work on it.
     pub(super) fn is_being_checked(&self) -> bool {
-        matches!(self.stage, Stage::Validating(_) | Stage::Gating(_) | Stage::Rechecking(_))
+        self.stage.ticket().is_some() && !matches!(self.stage, Stage::Running(_))
     }
 
     pub(super) fn is_coherent(&self) -> bool {
@@ -220,7 +267,10 @@ impl Call {
             Stage::Delegated(child) => child.id.is_some(),
             // What the person is shown must be what would run.
             Stage::Waiting { request, .. } => {
+                let is_reviewed = self.review.is_some() && request.kind.follows_review();
                 request.status == RequestStatus::Pending
+                    && is_reviewed == (request.is_for_approvers() && request.quorum > 0)
+                    && (is_reviewed || request.kind != Kind::Review)
                     && request.schema.is_some()
                     && request.args == self.args
             }
@@ -232,7 +282,7 @@ impl Call {
         match &self.stage {
             Stage::Waiting { .. } | Stage::Done { .. } => false,
             Stage::Delegated(child) => child.has_work(),
-            _ => true,
+            _ => self.failure.is_none(),
         }
     }
 
@@ -274,13 +324,13 @@ impl Call {
         if matches!(self.stage, Stage::Valid | Stage::Ready) {
             self.recheck(tool, step);
         }
-        if step.run.error.is_some() {
+        if self.failure.is_some() {
             return;
         }
-        if self.stage == Stage::Valid {
+        if self.stage == Stage::Valid && self.may_be_put_to_people(step) {
             self.pass_gate(tool, step);
         }
-        if self.stage == Stage::Ready {
+        if self.stage == Stage::Ready && self.pass_last_checks(tool, step) {
             self.start(tool, step);
         }
         if let (Stage::Delegated(child), Some(agent)) = (&mut self.stage, tool.agent()) {
@@ -306,9 +356,30 @@ impl Call {
 
     fn conclude(&mut self, outcome: Outcome, content: Value, step: &mut Step) {
         step.records.push(Record::Finished(CallRecord { outcome: Some(outcome), ..self.record() }));
+        if self.is_gated() {
+            step.record_decision(&self.key, outcome, false, Some(self.as_decided()));
+        }
         self.stage = Stage::Done { outcome, content: self.disclose(content).into() };
         (self.args, self.source, self.amendment) = (Value::Null, None, None);
         (self.attempt, self.resumed, self.original) = (None, None, None);
+        (self.failure, self.passed, self.review_gate) = Default::default();
+    }
+
+    /// What takes its place in a turn that it leaves.
+    pub(super) fn interim(&self) -> Self {
+        let content = "This call is with its approvers, and has no result yet. Its result will \
+            follow. Do not make it again.";
+        let stage = Stage::Done { outcome: Outcome::Pending, content: Arc::new(content.into()) };
+        let (key, id, tool) = (self.key.clone(), self.id.clone(), self.tool.clone());
+        Self { key, id, tool, stage, ..Self::default() }
+    }
+
+    /// Its arguments, without what a person has supplied.
+    pub(super) fn as_the_model_knows_it(&self) -> Value {
+        let mut args = json::object([]);
+        json::merge(&mut args, self.validator_input());
+        json::retain(&mut args, &mut |field, _| !self.supplied.iter().any(|name| name == field));
+        args
     }
 
     /// No result is empty, and each tells the model what the approver changed or said.
@@ -322,6 +393,10 @@ impl Call {
         }
         if let Some(Approval { note: Some(note), remembered: false, .. }) = &self.approval {
             preface.extend(["The user approved, with the note: ", note, "\n"]);
+        }
+        if let Some(note) = self.review.as_ref().and_then(|it| it.approval.as_ref()?.note.as_ref())
+        {
+            preface.extend(["The approver approved, with the note: ", note, "\n"]);
         }
         match content {
             _ if preface.is_empty() => content,

@@ -3,12 +3,13 @@
 use std::mem;
 
 use super::{Amendment, Approval, Call, Stage};
-use crate::config::{Config, Expiry, OnExpiry};
+use crate::config::{Config, Expiry, OnExpiry, ReviewGate};
 use crate::error::Error;
 use crate::json::{self, UnknownMembers, Value};
 use crate::message::Outcome;
 use crate::request::{Answer, Kind, Request, RequestStatus, Resolution};
 use crate::run::entry::Record;
+use crate::run::outbox::Reason;
 use crate::run::step::Step;
 
 /// A way for a call to end without an answer or a result. Silence is never consent.
@@ -37,16 +38,27 @@ impl Closing {
 }
 
 impl Call {
-    /// The tool's deadline, or else that of the nearest agent that has one.
-    pub(super) fn expiry_in(&self, root: &Config) -> Option<Expiry> {
-        let agents =
-            (0..=self.path.len()).rev().filter_map(|depth| root.agent_at(self.path.get(..depth)?));
-        let of_tool = self.tool_in(root).and_then(|tool| tool.expiry);
-        of_tool.into_iter().chain(agents.filter_map(|agent| agent.expiry)).next()
+    /// The deadline that today's settings give a request: the rule's for approvers, or else the
+    /// tool's, or else that of the nearest agent that has one.
+    pub(super) fn expiry_in(&self, root: &Config, request: &Request) -> Option<Expiry> {
+        let tool = self.tool_in(root);
+        if request.is_for_approvers() {
+            let ReviewGate::Rule(rule) = &tool?.requires_review else { return None };
+            return rule.expiry;
+        }
+        let of_agents = || root.agents_along(&self.path).rev().find_map(|agent| agent.expiry);
+        tool.and_then(|tool| tool.expiry).or_else(of_agents)
     }
 
     pub(super) fn ask(&mut self, mut request: Request, step: &mut Step) {
-        let expiry = self.expiry_in(step.config);
+        let expiry = match self.review.as_mut().filter(|_| request.kind.follows_review()) {
+            Some(review) => {
+                review.address(&mut request);
+                review.rule.expiry
+            }
+            None => self.expiry_in(step.config, &request),
+        };
+        self.passed.clear();
         // An approval, say, does not tell the person that the call may have run.
         self.retries_unasked &= request.kind != Kind::UnknownOutcome;
         request.id = step.env.new_id();
@@ -55,6 +67,7 @@ impl Call {
         request.requested_at = step.now;
         request.expires_at = expiry.map(|expiry| step.now.saturating_add(expiry.after_ms));
         step.records.push(Record::Opened(request.id.clone()));
+        step.notices.push((request.id.clone(), Reason::Opened));
         let then = expiry.map(|expiry| expiry.then).unwrap_or_default();
         self.stage = Stage::Waiting { request: Box::new(request), then };
     }
@@ -74,8 +87,12 @@ impl Call {
         if let Some((answer, input)) = answer {
             request.input = input.map(|input| request.masked(input));
             request.note = answer.note().map(Into::into);
+            request.private_note = answer.private_note().map(Into::into);
             request.answered_by.clone_from(&answer.answered_by);
         }
+        self.asked.push(request.id.clone());
+        self.gated |= matches!(request.kind, Kind::Confirmation | Kind::Review);
+        step.notices.push((request.id.clone(), Reason::Settled));
         step.records.push(Record::Settled(request));
     }
 
@@ -104,10 +121,15 @@ impl Call {
             }
             resolution => resolution,
         };
+        if !self.count_vote(answer, step) {
+            return Ok(());
+        }
+        request.votes = self.request().and_then(|counted| counted.votes.clone());
         // Arguments may be large, and are not needed from here on.
         request.args = Value::Null;
         self.settle(RequestStatus::Answered, Some((answer, Some(input.into_owned()))), step);
-        let with_note = |text: String| noted(text, Some(answer));
+        let who = request.answerer(Some(answer));
+        let with_note = |text: String| noted(text, who, Some(answer));
         match resolution {
             Resolution::Result(outcome, text) => self.finish(outcome, with_note(text), step),
             Resolution::Fields(fields) => self.take_fields(fields, &request, step),
@@ -119,7 +141,7 @@ impl Call {
                 step.run.stopped |= stop;
                 self.refuse(
                     Outcome::Rejected,
-                    &with_note("the user rejected this call.".into()),
+                    &with_note(format!("the {who} rejected this call.")),
                     step,
                 );
             }
@@ -137,15 +159,23 @@ impl Call {
         remember: bool,
         step: &mut Step,
     ) {
-        self.approval = Some(Approval {
+        let mut approval = Approval {
             request_id: request.id.clone(),
             answered_at: step.now,
             answered_by: answer.answered_by.clone(),
             note: answer.note().map(Into::into),
             edited: edit.is_some() || self.edited,
             remembered: false,
+            votes: request.votes().into(),
+            details: request.details.clone(),
             unknown: UnknownMembers::new(),
-        });
+        };
+        if let Some(review) = self.review.as_mut().filter(|_| request.kind == Kind::Review) {
+            approval.details = approval.details.or_else(|| self.approval.as_ref()?.details.clone());
+            (review.approval, self.stage) = (Some(approval), Stage::Ready);
+            return;
+        }
+        self.approval = Some(approval);
         if let Some(args) = edit {
             // Nothing stands until the edit is found valid.
             return self.amend(args, request, remember);
@@ -200,10 +230,20 @@ impl Call {
     }
 
     /// Closes the call and all below it. If `is_patient`, a running tool is left to finish.
+    /// From its review on, only a cancel closes it.
     pub(in crate::run) fn close(&mut self, closing: Closing, is_patient: bool, step: &mut Step) {
+        let lives_on =
+            closing != Closing::Cancelled && (self.is_under_review() || self.detached.is_some());
         match &mut self.stage {
             Stage::Done { .. } => return,
             Stage::Running(_) if is_patient => return,
+            Stage::Delegated(child) if lives_on => {
+                return child
+                    .calls
+                    .iter_mut()
+                    .for_each(|call| call.close(closing, is_patient, step));
+            }
+            _ if lives_on => return,
             Stage::Delegated(child) => {
                 child.close(closing, is_patient, step);
                 self.collect_child(step);
@@ -218,7 +258,15 @@ impl Call {
 
     /// Only a call that never started is reported as not run.
     fn end(&mut self, closing: Closing, answer: Option<&Answer>, step: &mut Step) {
+        let who = self.request().map_or("user", |request| request.answerer(answer));
         let (status, outcome, why) = closing.terms();
+        let why = match (closing, self.request()) {
+            (Closing::Dismissed, Some(open)) if open.kind == Kind::Review => "the user withdrew it",
+            (Closing::Dismissed, Some(open)) if open.is_for_approvers() => {
+                "the approver chose not to answer"
+            }
+            _ => why,
+        };
         let (outcome, what) = match self.request().map(|request| request.kind) {
             _ if self.starts > 0 => (
                 Outcome::Unknown,
@@ -232,7 +280,7 @@ impl Call {
             self.revoke_grant(step);
         }
         self.settle(status, answer.map(|answer| (answer, None)), step);
-        self.finish(outcome, noted(format!("{what}: {why}."), answer), step);
+        self.finish(outcome, noted(format!("{what}: {why}."), who, answer), step);
     }
 }
 
@@ -241,9 +289,9 @@ fn requires(request: &Request, field: &str) -> bool {
     required.is_some_and(|names| names.iter().any(|name| name == field))
 }
 
-fn noted(text: String, answer: Option<&Answer>) -> String {
+fn noted(text: String, who: &str, answer: Option<&Answer>) -> String {
     match answer.and_then(Answer::note) {
-        Some(note) => format!("{text}\nThe user's note: {note}"),
+        Some(note) => format!("{text}\nThe {who}'s note: {note}"),
         None => text,
     }
 }

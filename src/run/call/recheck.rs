@@ -84,7 +84,7 @@ impl Call {
             }
         }
         let has_own_approval = self.approval.as_ref().is_some_and(|given| !given.remembered);
-        if self.stage == Stage::Ready && !has_own_approval && !step.cleared.contains(&self.key) {
+        if self.stage == Stage::Ready && !has_own_approval {
             // It has passed the gate that it was saved with, unless by a standing approval.
             if self.approval.take().is_none() {
                 self.gate = Gate::Never;
@@ -109,7 +109,7 @@ impl Call {
         }
     }
 
-    fn validator_input(&self) -> &Value {
+    pub(super) fn validator_input(&self) -> &Value {
         self.original.as_ref().unwrap_or(self.input())
     }
 
@@ -121,7 +121,7 @@ impl Call {
 
     pub(in crate::run) fn recheck_effect(&self, ticket: &str) -> Effect<'static> {
         let value = self.validator_input().clone();
-        Effect { job: self.job(ticket), task: Task::Validate { value } }
+        Effect::new(self.job(ticket), Task::Validate { value })
     }
 
     fn verdict_at_once(
@@ -165,12 +165,12 @@ impl Call {
 
     pub(super) fn take_recheck(&mut self, ending: &Completion, tool: &Tool, step: &mut Step) {
         if matches!(self.stage, Stage::Rechecking(_)) {
-            self.leave_rechecking();
+            self.leave_check();
         }
         if let Completion::Failed(Failure { message, .. }) = ending {
             // It has not said no, so the approval is kept for another try.
             let reason = format!("The validator of \"{}\" failed: {message}", self.tool);
-            step.run.error = Some(Failure::new("validator_failed", reason));
+            self.failure = Some(Failure::new("validator_failed", reason));
         } else if let Err(reason) = self.adopt_recheck(ending.to_verdict(), tool, step) {
             self.close_as_outdated(&reason, step);
         }
@@ -188,10 +188,6 @@ impl Call {
         }
         self.mark_checked(tool, step);
         Ok(())
-    }
-
-    pub(super) fn leave_rechecking(&mut self) {
-        self.stage = if self.approval.is_some() { Stage::Ready } else { Stage::Valid };
     }
 
     /// Refuses the answer to `request` if the call could not go on from it. An agent with no model
@@ -288,7 +284,7 @@ impl Call {
         let Stage::Waiting { request, then } = &self.stage else { return None };
         let saved = request.expires_at.map(|at| (at, *then));
         // Another agent's deadline is not this call's.
-        let current = self.tool_in(config).and_then(|_| self.expiry_in(config));
+        let current = self.tool_in(config).and_then(|_| self.expiry_in(config, request));
         let current = current
             .map(|expiry| (request.requested_at.saturating_add(expiry.after_ms), expiry.then));
         saved.into_iter().chain(current).reduce(|(at, then), (other_at, other_then)| {

@@ -9,12 +9,14 @@
 //!  Summarizing
 //! ```
 
+mod outstanding;
 mod overflow;
 mod reply;
 mod rut;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::outstanding::Detached;
 use self::rut::Rut;
 use super::call::{Call, Closing, Stage};
 use super::clip::Clip;
@@ -50,6 +52,9 @@ pub(super) struct Thread {
     /// The open turn's calls, from the first whose result is not in the log.
     #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "numbers_or_calls")]
     pub(super) calls: Vec<Call>,
+    /// Of the root: calls under review that have left their turns, until their ends are told.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "numbers_or_calls")]
+    pub(super) outstanding: Vec<Call>,
     /// The strictest that the open turn has been under, so that no deploy lets a call overtake.
     #[serde(default, skip_serializing_if = "json::is_default")]
     order: Order,
@@ -131,19 +136,39 @@ impl Thread {
     pub(super) fn is_coherent(&self) -> bool {
         let has_output =
             !matches!(&self.phase, Phase::Validating { ending, .. } if ending.output.is_none());
-        has_output && (self.phase == Phase::Calling) != self.calls.is_empty()
+        has_output
+            && (self.phase == Phase::Calling) != self.calls.is_empty()
+            && self.calls.iter().all(|call| call.detached.is_none())
+            && self.outstanding.iter().all(|call| call.detached.is_some() && self.id.is_none())
     }
 
     /// Whether an effect is in flight, or was when its driver was last heard of.
     pub(super) fn has_jobs(&self) -> bool {
         self.phase.ticket().is_some()
-            || self.calls.iter().any(|call| {
+            || self.own_calls().any(|call| {
                 call.stage.ticket().is_some() || call.child().is_some_and(Self::has_jobs)
             })
     }
 
     /// Whether a driver could do anything without an answer.
     pub(super) fn has_work(&self) -> bool {
+        self.turn_has_work() || self.outstanding.iter().any(Call::has_work)
+    }
+
+    /// Whether approvers have let a call go on. That one waits for no stop, failure or order.
+    pub(super) fn has_released_calls(&self) -> bool {
+        self.all_calls().into_iter().any(Call::is_released)
+    }
+
+    fn own_calls(&self) -> impl Iterator<Item = &Call> {
+        self.outstanding.iter().chain(&self.calls)
+    }
+
+    fn own_calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {
+        self.outstanding.iter_mut().chain(&mut self.calls)
+    }
+
+    fn turn_has_work(&self) -> bool {
         let mut open = self.calls.iter().filter(|call| !call.is_done());
         match (&self.phase, self.order) {
             (Phase::Finished(_), _) => false,
@@ -165,7 +190,7 @@ impl Thread {
     /// Its calls in order, each followed by its sub-agent's.
     pub(super) fn all_calls(&self) -> Vec<&Call> {
         let mut calls = Vec::new();
-        for call in &self.calls {
+        for call in self.own_calls() {
             calls.push(call);
             calls.append(&mut call.child().map(Self::all_calls).unwrap_or_default());
         }
@@ -174,7 +199,7 @@ impl Thread {
 
     pub(super) fn each_thread(&mut self, visit: &mut dyn FnMut(&mut Self)) {
         visit(self);
-        for call in &mut self.calls {
+        for call in self.own_calls_mut() {
             if let Stage::Delegated(child) = &mut call.stage {
                 child.each_thread(visit);
             }
@@ -182,7 +207,7 @@ impl Thread {
     }
 
     pub(super) fn each_call(&mut self, visit: &mut dyn FnMut(&mut Call)) {
-        self.each_thread(&mut |thread| thread.calls.iter_mut().for_each(&mut *visit));
+        self.each_thread(&mut |thread| thread.own_calls_mut().for_each(&mut *visit));
     }
 
     /// Counts the history that a run begins with.
@@ -206,6 +231,10 @@ impl Thread {
     /// Does what needs no driver: results go to the log in call order, and queued messages follow.
     pub(super) fn tidy(&mut self, step: &mut Step) {
         self.calls.iter_mut().for_each(|call| call.collect_child(step));
+        if self.id.is_none() && !step.run.queued.is_empty() && self.waits_for_approvers_alone() {
+            self.detach(&|_| false);
+        }
+        self.tidy_outstanding(step);
         let done = self.calls.iter().take_while(|call| call.is_done()).count();
         self.calls.iter().take(done).for_each(|call| self.rut.close_call(call));
         let results: Vec<Message> =
@@ -218,9 +247,10 @@ impl Thread {
         if self.id.is_some() || !matches!(self.phase, Phase::Due | Phase::Finished(_)) {
             return;
         }
+        self.tell_ends(step);
         for content in std::mem::take(&mut step.run.queued) {
             self.append(Message::new(Role::User, content), step);
-            (self.steps, self.overflows, self.rut) = Default::default();
+            self.renew();
             step.run.refused.clear();
             if !step.run.stopped {
                 self.phase = Phase::Due;
@@ -229,6 +259,13 @@ impl Thread {
         if step.run.stopped && self.phase == Phase::Due {
             self.phase = Phase::Finished(Ending::default());
         }
+        // The turn is stopped, and the run goes on.
+        step.run.stopped &= self.outstanding.is_empty();
+    }
+
+    /// Gives the model its full limits again, since it has something new to answer.
+    fn renew(&mut self) {
+        (self.steps, self.overflows, self.rut) = Default::default();
     }
 
     /// Takes every call as far as it can go, and then calls the model if it is due.
@@ -239,6 +276,7 @@ impl Thread {
         if agent.order == Order::Strict && self.phase == Phase::Calling {
             self.order = Order::Strict;
         }
+        self.outstanding.iter_mut().for_each(|call| call.drive(step));
         for call in &mut self.calls {
             call.drive(step);
             if self.order == Order::Strict && !call.is_done() {
@@ -289,11 +327,22 @@ impl Thread {
 
     /// Closes every open call. If `is_patient`, running tools and the root's model are waited for.
     pub(super) fn close(&mut self, closing: Closing, is_patient: bool, step: &mut Step) {
-        self.calls.iter_mut().for_each(|call| call.close(closing, is_patient, step));
+        let is_meant = |call: &&mut Call| closing != Closing::Stopped || call.detached.is_none();
+        self.own_calls_mut()
+            .filter(is_meant)
+            .for_each(|call| call.close(closing, is_patient, step));
+        if self.id.is_none() {
+            self.detach(&|call| is_patient && matches!(call.stage, Stage::Running(_)));
+        }
         let is_writing =
             is_patient && self.id.is_none() && matches!(self.phase, Phase::Thinking(_));
         if !is_writing && !matches!(self.phase, Phase::Calling | Phase::Finished(_)) {
             self.phase = Phase::Due;
         }
     }
+}
+
+fn new_call_id(step: &Step) -> String {
+    // Nine is the one length that every provider takes.
+    step.env.new_id().chars().take(9).collect()
 }

@@ -33,7 +33,7 @@ impl Thread {
                 self.take_verdict(ending, completion.to_verdict(), step);
                 Ok(())
             }
-            (_, Completion::Interrupted(text)) if step.run.stopped && !is_summary => {
+            (_, Completion::Interrupted(text)) if self.is_stopping(step) && !is_summary => {
                 self.keep_partial(text, step);
                 Ok(())
             }
@@ -92,9 +92,14 @@ impl Thread {
                 self.rut.open_turn(&self.calls, &made, whole);
             }
             _ if reply.finish == Finish::Continue => {}
-            Some(shape) if !step.run.stopped => self.take_output(ending, shape, step),
+            Some(shape) if !self.is_stopping(step) => self.take_output(ending, shape, step),
             _ => self.phase = Phase::Finished(ending),
         }
+    }
+
+    /// A sub-agent that is still at work during a stop is one that lives on.
+    fn is_stopping(&self, step: &Step) -> bool {
+        step.run.stopped && self.id.is_none()
     }
 
     fn keep_partial(&mut self, text: &str, step: &mut Step) {
@@ -112,7 +117,8 @@ impl Thread {
         if summary.trim().is_empty() {
             return Err(Failure::new("invalid_reply", "compact.summarize returned no text."));
         }
-        self.summary = Some(format!("A summary of the conversation so far:\n\n{summary}"));
+        let open = self.restate_outstanding();
+        self.summary = Some(format!("A summary of the conversation so far:\n\n{summary}{open}"));
         (self.summarized, self.tokens, self.summary_to) = (self.summary_end(), 0, None);
         self.clips.retain(|clip| clip.to > self.summarized);
         step.records.push(Record::Compacted { path: self.path.clone(), summary: summary.into() });
@@ -201,8 +207,7 @@ fn with_unique_ids(reply: &Reply, step: &Step) -> Vec<ToolCall> {
     let mut calls: Vec<ToolCall> = Vec::new();
     for mut call in reply.tool_calls.iter().chain(&reply.cut_calls).cloned() {
         if call.id.is_empty() || calls.iter().any(|earlier| earlier.id == call.id) {
-            // Nine is the one length that every provider takes.
-            call.id = step.env.new_id().chars().take(9).collect();
+            call.id = super::new_call_id(step);
         }
         calls.push(call);
     }

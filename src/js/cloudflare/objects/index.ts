@@ -1,11 +1,10 @@
 // The HTTP API with a Durable Object for each run: the Worker lets a request in, and forwards it.
 
 import { AskanceError } from "../../error.js";
-import { configurer, type HandlerConfig } from "../../http/agents.js";
+import { configurer, type HandlerAgentOptions } from "../../http/agents.js";
 import { checked, gateway, HANDLER_OPTIONS, type HandlerOptions } from "../../http/gateway.js";
 import type { OptionTypes } from "../../http/options.js";
 import { reporter } from "../../http/problem.js";
-import type { ModelCompaction } from "../../types/agent.js";
 import type { Json } from "../../types/json.js";
 import type { Run } from "../../types/run.js";
 import { type ObjectState, outcomeOf, sender } from "./rpc.js";
@@ -37,7 +36,7 @@ export interface DurableHandler<Env = unknown, Output = Json> {
 
 /** Like `createHandler`, but each run lives in a Durable Object, whose alarm does what is due. */
 export function createDurableHandler<Env = unknown, Output = Json>(
-  config: HandlerConfig<Env, Output, ModelCompaction>,
+  config: HandlerAgentOptions<Env, Output>,
   options: DurableHandlerOptions<Env>,
 ): DurableHandler<Env, Output> {
   const admit = gateway(options, OPTIONS);
