@@ -37,7 +37,28 @@ fn recordings() -> Vec<Recording> {
         body: read(entry["file"].as_str().unwrap()).unwrap(),
         expect: entry["expect"].clone(),
     };
-    index.into_iter().map(load).collect()
+    let responses = read("openai-responses/index.json").unwrap();
+    let responses: Vec<Value> = serde_json::from_str(&responses).unwrap();
+    assert!(responses.len() >= 40);
+    let load_response = |entry: Value| {
+        let name = format!("openai-responses/{}", entry["file"].as_str().unwrap());
+        let Value::Array(texts) = &entry["expect"]["texts"] else { panic!("{name} has no texts") };
+        let (expect, usage) = (&entry["expect"], &entry["expect"]["usage"]);
+        let expect = json!({
+            "text": texts.iter().filter_map(Value::as_str).collect::<String>(),
+            "toolCalls": expect["toolCalls"],
+            "truncated": expect["truncated"],
+            "usage": { "input": usage["input"], "output": usage["output"] },
+        });
+        Recording {
+            api: Api::OpenAiResponses,
+            status: 200,
+            body: read(&name).unwrap(),
+            name,
+            expect,
+        }
+    };
+    index.into_iter().map(load).chain(responses.into_iter().map(load_response)).collect()
 }
 
 /// A result in the terms of the index.

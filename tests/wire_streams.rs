@@ -90,6 +90,38 @@ fn only_whole_arguments_part_two_calls_of_one_tool() {
 }
 
 #[test]
+fn arguments_that_come_more_than_once_are_one_call() {
+    let whole = r#"{"x":{"y":1}}"#;
+    let shapes: [&[&str]; 8] = [
+        &["{}", whole],
+        &[whole, "{}"],
+        &["{}", r#"{"x":"#, r#"{"y":1}"#, "}"],
+        &[whole, r#"{ "x": { "y": 1 } }"#],
+        &[r#"{"x""#, r#":{"y":1}}"#, whole],
+        &[whole, r#"{"x""#, r#":{"y":1}}"#],
+        &[r#"{"x""#, r#"{"x":{"y""#, whole],
+        &[r#"{"x""#, r#":{"y""#, whole],
+    ];
+    for pieces in shapes {
+        for is_named_again in [false, true] {
+            let rows =
+                pieces.iter().enumerate().map(|(at, piece)| match at == 0 || is_named_again {
+                    true => json!([0, "1", "a", piece]),
+                    false => json!([0, null, null, piece]),
+                });
+            assert_eq!(calls(rows.collect()), format!("a({whole})"), "{pieces:?}");
+        }
+    }
+}
+
+#[test]
+fn arguments_that_differ_are_not_chosen_between() {
+    let (one, two) = (r#"{"x":1}"#, r#"{"x":2}"#);
+    assert_eq!(calls(json!([[0, "1", "a", one], [0, null, null, two]])), format!("a({one}{two})"));
+    assert_eq!(calls(json!([[0, "1", "a", one], [0, "1", "a", two]])), format!("a({one})a({two})"));
+}
+
+#[test]
 fn the_legacy_function_call_is_a_call() {
     let deltas = json!([
         { "function_call": { "name": "a", "arguments": "{" } },
@@ -204,7 +236,7 @@ fn a_turn_that_the_provider_gave_up_on_is_discarded() {
 #[test]
 fn what_is_no_reply_is_not_an_empty_one() {
     let bodies = ["", "data: [DONE]\n\n", "{}", "[]", "<html>Sign in</html>", "data: {oops\n\n"];
-    for api in [Api::OpenAiChat, Api::Anthropic] {
+    for api in [Api::OpenAiChat, Api::OpenAiResponses, Api::Anthropic] {
         for body in bodies {
             assert!(decode(api, 200, [body.as_bytes()]).is_err(), "{body}");
         }

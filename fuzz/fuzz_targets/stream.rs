@@ -18,11 +18,12 @@ fn decode(api: Api, status: u16, bytes: &[u8], chunk_size: usize) -> Result<Repl
     let reply = pushed.and_then(|()| decoder.finish()).inspect_err(|failure| {
         let _ = exchange.recover(failure.clone(), 0.0, 0.5);
     })?;
-    let streamed = decoder.deltas().into_iter().filter_map(|delta| match delta {
-        Delta::Text(text) => Some(text),
-        _ => None,
+    let streamed = decoder.deltas().into_iter().fold(String::new(), |so_far, delta| match delta {
+        Delta::Text(text) => so_far + &text,
+        Delta::Dropped => String::new(),
+        _ => so_far,
     });
-    assert_eq!(streamed.collect::<String>(), reply.text);
+    assert_eq!(streamed, reply.text);
     Ok(reply)
 }
 
@@ -38,10 +39,14 @@ fn send_back(api: Api, reply: Reply) {
         "toolCalls": sent.collect::<Vec<_>>(),
         "providerData": reply.provider_data,
     });
-    let request = json!({ "messages": [{ "role": "user", "content": "Hello" }, said] });
+    let request = json!({
+        "messages": [{ "role": "user", "content": "Hello" }, said],
+        "tools": [{ "name": "look", "inputSchema": { "properties": { "$top": {} } } }],
+    });
     let exchange = Exchange::new(api, OPTIONS, &request.to_string()).unwrap();
     let result = match api {
         Api::OpenAiChat => r#""tool_call_id":"#,
+        Api::OpenAiResponses => r#""type":"function_call_output""#,
         Api::Anthropic => r#""tool_use_id":"#,
         _ => r#""type":"tool-result""#,
     };
@@ -50,7 +55,7 @@ fn send_back(api: Api, reply: Reply) {
 
 fuzz_target!(|bytes: &[u8]| {
     let chunk_size = 1 + bytes.len() % 17;
-    for api in [Api::OpenAiChat, Api::Anthropic, Api::AiSdk] {
+    for api in [Api::OpenAiChat, Api::OpenAiResponses, Api::Anthropic, Api::AiSdk] {
         let whole = decode(api, 200, bytes, usize::MAX);
         assert_eq!(whole, decode(api, 200, bytes, chunk_size), "the split changed the result");
         let Ok(reply) = whole else { continue };

@@ -10,7 +10,7 @@ use web_sys::{
 
 use super::text::Text;
 use crate::json;
-use crate::message::Reply;
+use crate::message::ModelTurn;
 use crate::wire::{self, Api, Decoder, Delta, Exchange, Failure};
 
 #[wasm_bindgen]
@@ -54,11 +54,12 @@ pub async fn call_model(
 ) -> JsString {
     let api = match api.as_str() {
         "anthropic" => Api::Anthropic,
+        "openai-responses" => Api::OpenAiResponses,
         "ai-sdk" => Api::AiSdk,
         _ => Api::OpenAiChat,
     };
     match call(api, &options, &Text(request), &transport).await {
-        Ok(reply) => Text::json(&reply).0,
+        Ok(turn) => Text::json(&turn).0,
         Err(failure) => {
             let (code, message) = (failure.code(), failure.message());
             Text::json(&json::object([("code", code.into()), ("message", message.into())])).0
@@ -78,7 +79,7 @@ async fn call(
     options: &str,
     request: &Text,
     transport: &HttpTransport,
-) -> Result<Reply, Failure> {
+) -> Result<ModelTurn, Failure> {
     let mut exchange = Exchange::unloaded(api, options)?;
     loop {
         exchange.load(request.copy())?;
@@ -86,7 +87,12 @@ async fn call(
         transport.close();
         let failure = match outcome {
             Err(failure) if !transport.is_halted() => failure,
-            outcome => return outcome,
+            Err(failure) => return Err(failure),
+            Ok(Some(turn)) => return Ok(turn),
+            Ok(None) => {
+                transport.drop_draft();
+                continue;
+            }
         };
         exchange.load(request.copy())?;
         let wait_ms = exchange.recover(failure, transport.now(), transport.random())?;
@@ -100,7 +106,7 @@ async fn attempt(
     api: Api,
     exchange: &mut Exchange,
     transport: &HttpTransport,
-) -> Result<Reply, Failure> {
+) -> Result<Option<ModelTurn>, Failure> {
     let signal = transport.open(exchange.timeout_ms());
     let body = Text::json(exchange.body_value()).0;
     exchange.unload();
@@ -113,9 +119,9 @@ async fn attempt(
     if let Some(reader) = transport.reader() {
         read(&reader, &mut decoder, transport).await?;
     }
-    let reply = decoder.finish()?;
+    let turn = exchange.finish(&mut decoder)?;
     emit(&mut decoder, transport);
-    Ok(reply)
+    Ok(turn)
 }
 
 async fn read(
@@ -169,6 +175,7 @@ fn emit(decoder: &mut Decoder, transport: &HttpTransport) {
         match delta {
             Delta::Text(text) => transport.emit("text_delta", &text),
             Delta::Reasoning(text) => transport.emit("reasoning_delta", &text),
+            Delta::Dropped => transport.drop_draft(),
         }
     }
 }

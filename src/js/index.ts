@@ -7,6 +7,7 @@ export {
   type AnthropicOptions,
   anthropic,
   openaiChat,
+  openaiResponses,
   type ProviderOptions,
 } from "./providers/http.js";
 export { closureStore, type StoreClosures } from "./stores/closure.js";

@@ -24,6 +24,7 @@ pub(crate) use check::stray_member;
 pub use coerce::repair;
 pub use defaults::fill_defaults;
 pub(crate) use foreign::{with_defaults_told, with_patterns_told};
+pub(crate) use reference::{edit_each, resolve};
 pub use reshape::{embed, fingerprint, project, properties, without_patterns};
 pub use validate::validate;
 

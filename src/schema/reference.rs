@@ -43,6 +43,17 @@ pub(super) fn visit(schema: &mut Value, edit: &mut dyn FnMut(&mut Object)) {
     }
 }
 
+/// [`visit`], for those who work on values.
+pub(crate) fn edit_each(schema: &mut Value, edit: &mut dyn FnMut(&mut Value)) {
+    visit(schema, &mut |keywords| {
+        let mut schema = Value::Object(std::mem::take(keywords));
+        edit(&mut schema);
+        if let Value::Object(edited) = schema {
+            *keywords = edited;
+        }
+    });
+}
+
 /// The pointer in a reference to this document, still percent-encoded.
 pub(super) fn fragment<'r>(root: &Value, reference: &'r str) -> Option<&'r str> {
     let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
@@ -63,7 +74,7 @@ pub(super) fn locate(root: &Value, reference: &str) -> Option<String> {
 }
 
 /// The schema that a reference means.
-pub(super) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
+pub(crate) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
     let (mut target, mut place) = (root, Holds::Schemas);
     for token in locate(root, reference)?.split('/').skip(1) {
         (target, place) = match (target, place) {

@@ -38,6 +38,31 @@ pub(super) fn as_text(arguments: &Value) -> String {
     }
 }
 
+/// Whether the text is the `{}` that some servers send ahead of the arguments, or after them.
+pub(super) fn is_placeholder(text: &str) -> bool {
+    text.trim().strip_prefix('{').is_some_and(|rest| rest.trim_start() == "}")
+}
+
+/// The one object in a text that holds it several times, or among placeholders.
+pub(super) fn only_object(mut text: &str) -> Option<&str> {
+    let mut only = "{}";
+    while !text.trim_start().is_empty() {
+        let (next, rest) = text.split_at_checked(Nesting::default().read(text)?)?;
+        if is_placeholder(only) {
+            only = next;
+        } else if !is_placeholder(next) && !are_same(only, next) {
+            return None;
+        }
+        text = rest;
+    }
+    Some(only)
+}
+
+/// Whether two texts are the same object, however each is written.
+pub(super) fn are_same(one: &str, other: &str) -> bool {
+    one == other || as_object(one).is_some_and(|one| Some(one) == as_object(other))
+}
+
 /// Arguments as an object, if they are one.
 pub(super) fn as_object(text: &str) -> Option<Value> {
     json::parse(text).ok().filter(Value::is_object)

@@ -6,19 +6,29 @@ use super::draft::{Delta, Draft};
 use super::fields::Fields;
 use super::retry::Hints;
 use super::sse::{self, Event, MAX_EVENT_BYTES};
-use super::{Api, Failure, ai_sdk, anthropic, arguments, openai};
+use super::tools::Aliases;
+use super::{Api, Failure, ai_sdk, anthropic, arguments, openai, responses};
 use crate::json;
-use crate::message::Reply;
+use crate::message::{ModelTurn, Reply};
 
 const MAX_RESPONSE_BYTES: usize = 64 << 20;
 /// Enough of an error page to tell what it says.
 const MAX_ERROR_BYTES: usize = 64 << 10;
 
+/// What must be known of a request to read its reply.
+#[derive(Clone, Default)]
+pub(super) struct Asked {
+    pub model: String,
+    pub origin: String,
+    /// A digest of the request, as signatures in the reply will be bound to it.
+    pub prefix: String,
+    pub aliases: Aliases,
+}
+
 /// Reads one response, whether it is a stream, a JSON document or an error.
 pub struct Decoder {
     api: Api,
-    origin: String,
-    prefix: String,
+    asked: Asked,
     status: u16,
     hints: Hints,
     body: Body,
@@ -36,21 +46,10 @@ enum Body {
 }
 
 impl Decoder {
-    pub(super) fn new(api: Api, origin: String, prefix: String, status: u16, hints: Hints) -> Self {
+    pub(super) fn new(api: Api, asked: Asked, status: u16, hints: Hints) -> Self {
         let body = if is_success(status) { Body::Unknown } else { Body::Document(Vec::new()) };
         let (events, draft) = Default::default();
-        Self {
-            api,
-            origin,
-            prefix,
-            status,
-            hints,
-            body,
-            events,
-            draft,
-            bytes_read: 0,
-            events_read: 0,
-        }
+        Self { api, asked, status, hints, body, events, draft, bytes_read: 0, events_read: 0 }
     }
 
     /// Takes the next bytes, split anywhere.
@@ -110,6 +109,16 @@ impl Decoder {
     ///
     /// The response is an error, or ends before the reply does.
     pub fn finish(&mut self) -> Result<Reply, Failure> {
+        self.finish_turn().map(|turn| turn.reply)
+    }
+
+    /// Whether a stop sequence ended the turn.
+    pub(super) fn was_stopped(&self) -> bool {
+        self.draft.was_stopped
+    }
+
+    /// [`Decoder::finish`], with the model's name and the details of its usage.
+    pub(super) fn finish_turn(&mut self) -> Result<ModelTurn, Failure> {
         if let Body::Document(document) = &mut self.body {
             let document = take(document);
             self.read_document(&String::from_utf8_lossy(&document))?;
@@ -123,12 +132,20 @@ impl Decoder {
         if !(self.draft.begun && self.draft.whole) {
             return Err(ended_early());
         }
+        self.draft.flush();
         let mut draft = take(&mut self.draft);
-        self.draft.deltas = take(&mut draft.deltas);
+        (self.draft.deltas, self.draft.was_stopped) = (take(&mut draft.deltas), draft.was_stopped);
         if self.api == Api::Anthropic {
             anthropic::close(&mut draft);
         }
-        Ok(draft.into_reply(&self.origin, &self.prefix))
+        let Asked { model, origin, prefix, aliases } = &self.asked;
+        draft.name_model(model);
+        let (model, details) = (draft.model.take(), draft.details);
+        let mut reply = draft.into_reply(origin, prefix);
+        for call in reply.tool_calls.iter_mut().chain(&mut reply.cut_calls) {
+            aliases.undo(call);
+        }
+        Ok(ModelTurn { reply, model, details })
     }
 
     /// The failure of a response whose connection broke or fell silent, for this `reason`.
@@ -151,12 +168,12 @@ impl Decoder {
     }
 
     fn read_event(&mut self, Event { name, data }: &Event) -> Result<(), Failure> {
-        if name == "ping" {
+        if name == "ping" || name == "keepalive" {
             return Ok(());
         }
         self.events_read += data.len();
         if data.trim() == "[DONE]" {
-            // To Anthropic's API it means nothing, but gateways add it.
+            // To the other APIs it means nothing, but gateways add it.
             self.draft.whole |= self.api == Api::OpenAiChat;
             self.draft.closed = true;
             return Ok(());
@@ -179,6 +196,7 @@ impl Decoder {
         }
         match self.api {
             Api::OpenAiChat => openai::read(&event, &mut self.draft),
+            Api::OpenAiResponses => responses::read(&event, &mut self.draft),
             Api::Anthropic => anthropic::read(&event, &mut self.draft),
             Api::AiSdk => ai_sdk::read(&event, &mut self.draft),
         }

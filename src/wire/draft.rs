@@ -5,8 +5,9 @@ use std::mem::take;
 use super::Failure;
 use super::arguments::{self, Nesting};
 use super::fields::{Fields, strings};
+use super::tags::{self, Splitter};
 use crate::json::{self, Value};
-use crate::message::{Finish, Reply, ToolCall};
+use crate::message::{Finish, Reply, ToolCall, UsageDetails};
 
 /// The version of [`Draft::kept`], which is stored. Data of another version is not sent back.
 pub(super) const KEPT_FORMAT: u64 = 1;
@@ -23,11 +24,16 @@ pub enum Delta {
     Text(String),
     /// More of what it thinks.
     Reasoning(String),
+    /// Takes back every piece before it: what seemed to be text was reasoning.
+    Dropped,
 }
 
 #[derive(Default)]
 pub(super) struct Draft {
     pub reply: Reply,
+    pub details: UsageDetails,
+    /// As the provider names it.
+    pub model: Option<String>,
     pub calls: Vec<CallDraft>,
     /// The turn's content in order, for the APIs that want it back so. Each has a key in the stream.
     pub blocks: Vec<(Value, Value)>,
@@ -38,6 +44,8 @@ pub(super) struct Draft {
     /// - `calls`: members of each call, by position
     /// - `blocks`: the content, with `{ "type": "call" }` in the place of each call
     /// - `prefix`: a digest of all that came before, to which signatures in `blocks` are bound
+    /// - `said`: a digest of the text, where `blocks` are the items of a response
+    /// - `thinking`, `signature`: the thinking chunk of Mistral
     /// - `paused`: the turn ended with [`Finish::Continue`]
     pub kept: Value,
     pub deltas: Vec<Delta>,
@@ -47,6 +55,10 @@ pub(super) struct Draft {
     pub whole: bool,
     /// Nothing more will come, even if the connection stays open.
     pub closed: bool,
+    /// One of the user's stop sequences ended the turn, so it may be empty by design.
+    pub was_stopped: bool,
+    splitter: Splitter,
+    has_reasoned: bool,
 }
 
 #[derive(Default)]
@@ -59,13 +71,53 @@ pub(super) struct CallDraft {
     pub rewritten: bool,
     /// Only announced so far.
     pub preview: bool,
+    /// Where the latest fragment begins that repeated all of the arguments so far.
+    restated_at: usize,
     pub kept: Value,
 }
 
 impl CallDraft {
     pub fn write(&mut self, fragment: &str) {
+        let so_far = &self.call.arguments;
+        if fragment.trim_start().starts_with('{') {
+            if self.nesting.closed && arguments::is_placeholder(so_far) {
+                return self.rewrite(fragment);
+            }
+            if so_far.get(self.restated_at..).is_some_and(|latest| fragment.starts_with(latest)) {
+                self.restated_at = so_far.len();
+            }
+        }
         self.nesting.read(fragment);
         self.call.arguments.push_str(fragment);
+    }
+
+    pub fn rewrite(&mut self, arguments: &str) {
+        (self.call.arguments, self.nesting, self.restated_at) = Default::default();
+        self.write(arguments);
+    }
+
+    /// Arguments that a server sent more than once are one object.
+    fn drop_repeats(&mut self, truncated: bool) {
+        let text = &self.call.arguments;
+        if text.trim().is_empty() || arguments::as_object(text).is_some() {
+            return;
+        }
+        // In a cut call, what looks like a restatement may be an inner object.
+        let restated = text.get(self.restated_at..).filter(|_| !truncated);
+        let is_object = |text: &&str| arguments::as_object(text).is_some();
+        if let Some(only) =
+            arguments::only_object(text).filter(is_object).or(restated.filter(is_object))
+        {
+            self.call.arguments = only.into();
+        }
+    }
+
+    fn repeats(&self, earlier: &Self) -> bool {
+        let (this, that) = (&self.call, &earlier.call);
+        !this.id.is_empty()
+            && (&this.id, &this.name, &self.key) == (&that.id, &that.name, &earlier.key)
+            && !earlier.preview
+            && arguments::are_same(&this.arguments, &that.arguments)
     }
 
     fn is_whole(&self, is_last: bool) -> bool {
@@ -77,15 +129,43 @@ impl CallDraft {
 
 impl Draft {
     pub fn say(&mut self, text: &str) {
-        if !text.is_empty() {
-            self.reply.text.push_str(text);
-            self.deltas.push(Delta::Text(text.into()));
+        for delta in self.splitter.read(text) {
+            self.tell(delta);
         }
     }
 
     pub fn think(&mut self, text: &str) {
-        if !text.is_empty() {
-            self.deltas.push(Delta::Reasoning(text.into()));
+        self.tell(Delta::Reasoning(text.into()));
+    }
+
+    fn tell(&mut self, delta: Delta) {
+        match &delta {
+            Delta::Text(text) | Delta::Reasoning(text) if text.is_empty() => return,
+            Delta::Text(text) => self.reply.text.push_str(text),
+            Delta::Reasoning(_) => self.has_reasoned = true,
+            Delta::Dropped => {}
+        }
+        self.deltas.push(delta);
+    }
+
+    /// Settles what is text and what is reasoning, once all of it has come.
+    pub fn flush(&mut self) {
+        let held = self.splitter.finish();
+        self.tell(held);
+        let text = take(&mut self.reply.text);
+        match tags::split_unopened(&text).filter(|_| !self.has_reasoned) {
+            Some((thought, words)) => {
+                self.tell(Delta::Dropped);
+                self.think(thought);
+                self.tell(Delta::Text(words.into()));
+            }
+            None => self.reply.text = text,
+        }
+    }
+
+    pub fn name_model(&mut self, name: &str) {
+        if self.model.is_none() && !name.is_empty() {
+            self.model = Some(name.into());
         }
     }
 
@@ -105,9 +185,20 @@ impl Draft {
 
     /// Counts are totals so far, so the last one wins.
     pub fn count(&mut self, input: Option<u64>, output: Option<u64>) {
-        let usage = &mut self.reply.usage;
-        usage.input = input.filter(|count| *count > 0).unwrap_or(usage.input);
-        usage.output = output.filter(|count| *count > 0).unwrap_or(usage.output);
+        update(&mut self.reply.usage.input, input);
+        update(&mut self.reply.usage.output, output);
+    }
+
+    pub fn count_details(&mut self, cache_read: &Value, cache_write: &Value, reasoning: &Value) {
+        update(&mut self.details.cache_read, cache_read.as_u64());
+        update(&mut self.details.cache_write, cache_write.as_u64());
+        update(&mut self.details.reasoning, reasoning.as_u64());
+    }
+
+    /// Both of OpenAI's APIs name the details alike.
+    pub fn count_openai_details(&mut self, input: &Value, output: &Value) {
+        let (read, written) = (input.at("cached_tokens"), input.at("cache_write_tokens"));
+        self.count_details(read, written, output.at("reasoning_tokens"));
     }
 
     pub fn open_call(&mut self, key: &Value, id: &str, name: &str) -> Result<(), Failure> {
@@ -170,8 +261,15 @@ impl Draft {
         let truncated = self.reply.finish == Finish::Length;
         let ends_in_call = self.blocks.last().is_none_or(|(_, last)| last.text("type") == "call");
         let (mut kept, mut kept_of_cut) = (Vec::new(), Vec::new());
-        let mut left = self.calls.len();
+        let mut calls = Vec::new();
         for mut call in take(&mut self.calls) {
+            call.drop_repeats(truncated);
+            if !calls.iter().any(|earlier| call.repeats(earlier)) {
+                calls.push(call);
+            }
+        }
+        let mut left = calls.len();
+        for mut call in calls {
             left -= 1;
             if truncated && !call.is_whole(left == 0 && ends_in_call) {
                 kept_of_cut.push(call.kept);
@@ -203,4 +301,8 @@ impl Draft {
             }
         }
     }
+}
+
+fn update(total: &mut u64, count: Option<u64>) {
+    *total = count.filter(|count| *count > 0).unwrap_or(*total);
 }

@@ -108,9 +108,7 @@ impl Failure {
             || says("jinja")
             || matches!(code, "context_overflow" | "refusal" | "authentication");
         let retry = !permanent && matches!(status, 408 | 409 | 429 | 500..);
-        let mut failure = Self::new(code, words_of(error_in(body)), retry);
-        failure.0.advice.repairable = !retry && code == "model_failed";
-        failure
+        Self::new(code, words_of(error_in(body)), retry)
     }
 }
 
@@ -126,7 +124,7 @@ fn implied_status(error: &Value) -> u64 {
     let kinds = &[
         (401, "authentication|permission|api_key"),
         (429, "rate_limit|quota"),
-        (400, "invalid_request|not_found|billing"),
+        (400, "invalid_request|invalid_prompt|not_found|billing|image|policy"),
     ];
     kinds.iter().find(|(_, names)| mentions(&kind, names)).map_or(500, |(status, _)| *status)
 }

@@ -18,6 +18,11 @@ pub(super) trait Fields {
         !is_blank(self.at(key))
     }
 
+    /// Of a schema: whether its `type` names this one.
+    fn allows(&self, kind: &str) -> bool {
+        self.text("type") == kind || self.items("type").iter().any(|named| *named == kind)
+    }
+
     /// Sets a string member.
     fn put(&mut self, key: &str, text: &str) {
         self.set(key, text.into());
@@ -139,6 +144,11 @@ pub(super) fn message(role: &str, content: Value) -> Value {
     let mut message = strings(&[("role", role)]);
     message.set("content", content);
     message
+}
+
+/// Whether `word` is one of the `|`-separated words.
+pub(super) fn is_among(word: &str, words: &str) -> bool {
+    words.split('|').any(|known| known == word)
 }
 
 /// Whether `text` holds any of the `|`-separated phrases, which are in lower case.

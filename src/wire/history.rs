@@ -4,15 +4,19 @@
 //! blank, neighbours differ in role, and the first and last word are the user's. A longer
 //! transcript gives the same turns and then more, which caches and signatures rely on.
 
+use std::borrow::Cow;
+
 use super::arguments;
 use super::draft::KEPT_FORMAT;
 use super::fields::Fields;
+use super::media::STAND_IN;
 use crate::json::{self, Object, Value};
 use crate::message::{Message, Outcome, Part, Role, ToolCall};
 
 const NO_WORDS: &str = "(empty)";
 const NO_RESULT: &str = "No result was recorded for this call.";
 const IMAGE_FOLLOWS: &str = "(An image follows in the next user message.)";
+const FILE_FOLLOWS: &str = "(A file follows in the next user message.)";
 const GO_ON: &str = "Continue.";
 const NOTED: &str = "Noted.";
 
@@ -33,7 +37,7 @@ pub(super) struct PastCall<'a> {
     pub id: String,
     pub name: String,
     /// The text of `input`.
-    pub arguments: &'a str,
+    pub arguments: Cow<'a, str>,
     pub input: Value,
     /// Members that this very model wants back on the call, or `null`.
     pub kept: &'a Value,
@@ -43,7 +47,7 @@ pub(super) struct PastCall<'a> {
 
 pub(super) struct Rules<'a> {
     pub origin: &'a str,
-    pub images_in_results: bool,
+    pub media_in_results: bool,
     pub alternating_roles: bool,
 }
 
@@ -135,9 +139,13 @@ impl<'a> History<'a, '_> {
             let mut call = self.call(call, is_own, at.map(|at| results.remove(at)));
             call.kept = kept.items("calls").get(position).unwrap_or(&Value::Null);
             for part in &mut call.result {
-                if !self.rules.images_in_results && !matches!(part, Part::Text(_)) {
-                    afterword.push(std::mem::replace(part, Part::Text(IMAGE_FOLLOWS)));
-                }
+                let pointer = match part {
+                    Part::Text(_) => continue,
+                    _ if self.rules.media_in_results => continue,
+                    Part::File { .. } => FILE_FOLLOWS,
+                    _ => IMAGE_FOLLOWS,
+                };
+                afterword.push(std::mem::replace(part, Part::Text(pointer)));
             }
             said.calls.push(call);
         }
@@ -158,7 +166,7 @@ impl<'a> History<'a, '_> {
     ) -> PastCall<'a> {
         let in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
         let name = call.name.bytes().take(64).map(|b| if in_name(b) { char::from(b) } else { '_' });
-        // The result has told the model what was wrong with arguments that are no object.
+        // The result quotes arguments that are no object, and says what was wrong with them.
         let (arguments, input) = match arguments::as_object(&call.arguments) {
             Some(input) => (call.arguments.as_str(), input),
             None => ("{}", json::object([])),
@@ -166,7 +174,7 @@ impl<'a> History<'a, '_> {
         PastCall {
             id: self.id(&call.id, is_own),
             name: if call.name.is_empty() { "unnamed".into() } else { name.collect() },
-            arguments,
+            arguments: arguments.into(),
             input,
             kept: &Value::Null,
             result: result.map_or_else(|| vec![Part::Text(NO_RESULT)], parts),
@@ -202,11 +210,12 @@ impl Said<'_> {
 /// A message's parts: at least one, and none blank.
 fn parts(message: &Message) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
-    for part in message.parts() {
-        match part {
-            Part::Text(text) if text.trim().is_empty() => {}
-            Part::ImageUrl(url) => parts.push(inline_image(url).unwrap_or(part)),
-            _ => parts.push(part),
+    for (place, part) in message.parts().into_iter().enumerate() {
+        let written = message.content.as_array().and_then(|all| all.get(place));
+        match (part, written.and_then(|part| part.at(STAND_IN).as_str())) {
+            (Part::Text(text), _) if text.trim().is_empty() => {}
+            (Part::Text(_), _) | (_, None) => parts.push(part),
+            (_, Some(note)) => parts.push(Part::Text(note)),
         }
     }
     if parts.is_empty() {
@@ -215,12 +224,7 @@ fn parts(message: &Message) -> Vec<Part<'_>> {
     parts
 }
 
-fn inline_image(url: &str) -> Option<Part<'_>> {
-    let (media_type, data) = url.strip_prefix("data:")?.split_once(";base64,")?;
-    Some(Part::Image { media_type, data })
-}
-
-/// The parts as one string, unless there is an image among them.
+/// The parts as one string, unless there is an image or a file among them.
 pub(super) fn plain_text(parts: &[Part]) -> Option<String> {
     let mut joined = String::new();
     for part in parts {
@@ -228,6 +232,11 @@ pub(super) fn plain_text(parts: &[Part]) -> Option<String> {
         joined.extend([if joined.is_empty() { "" } else { "\n\n" }, text]);
     }
     Some(joined)
+}
+
+/// Tells whether a message still says what the model said.
+pub(super) fn text_digest(text: &str) -> String {
+    short_id(json::digest(&text.trim().into()))
 }
 
 /// Nine letters and digits.

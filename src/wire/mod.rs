@@ -4,13 +4,14 @@
 //!
 //! 1. POST [`Exchange::body`] to [`Exchange::url`] with [`Exchange::headers`].
 //! 2. Give the status and headers to [`Exchange::decoder`], and the bytes to that [`Decoder`].
-//! 3. On a [`Failure`], ask [`Exchange::recover`] how long to wait before starting over.
+//! 3. Give the decoder to [`Exchange::finish`], for the reply or the word to ask once more.
+//! 4. On a [`Failure`], ask [`Exchange::recover`] how long to wait before starting over.
 //!
 //! ```
 //! use askance::wire::{Api, Exchange};
 //!
 //! let request = r#"{ "messages": [{ "role": "user", "content": "Hello" }] }"#;
-//! let exchange = Exchange::new(Api::OpenAiChat, r#"{ "model": "gpt-5" }"#, request)?;
+//! let exchange = Exchange::new(Api::OpenAiChat, r#"{ "model": "qwen3" }"#, request)?;
 //!
 //! let mut decoder = exchange.decoder(200, &|_header| None);
 //! decoder.push(br#"data: {"choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}]}"#)?;
@@ -27,13 +28,20 @@ mod exchange;
 mod failure;
 mod fields;
 mod history;
+mod media;
 mod openai;
 mod options;
+mod output;
+mod prompt;
 mod quirks;
 mod replay;
+mod responses;
+mod retell;
 mod retry;
 mod secrets;
 mod sse;
+mod tags;
+mod tools;
 
 pub use decoder::Decoder;
 pub use draft::Delta;
@@ -52,4 +60,6 @@ pub enum Api {
     Anthropic,
     /// A Vercel AI SDK provider. The body is its call options, and each event a stream part.
     AiSdk,
+    /// OpenAI's Responses.
+    OpenAiResponses,
 }

@@ -10,6 +10,7 @@ const DEFAULT_TIMEOUT_MS: u32 = 600_000;
 const LARGEST_COUNT: u32 = i32::MAX as u32;
 
 pub(super) struct Options {
+    pub api: Api,
     pub model: String,
     /// For the AI SDK, which makes its own requests, this is the provider's name.
     pub url: String,
@@ -17,6 +18,7 @@ pub(super) struct Options {
     pub headers: Value,
     pub body: Value,
     pub max_tokens: Option<u32>,
+    pub cache: bool,
     pub max_retries: u32,
     pub timeout_ms: u32,
 }
@@ -24,8 +26,10 @@ pub(super) struct Options {
 impl Options {
     pub fn read(api: Api, options: &Value) -> Result<Self, Failure> {
         let (known, body) = match api {
-            Api::OpenAiChat => ("model, baseUrl, apiKey, headers, body", "body"),
-            Api::Anthropic => ("model, baseUrl, apiKey, headers, body, maxTokens", "body"),
+            Api::OpenAiChat | Api::OpenAiResponses => {
+                ("model, baseUrl, apiKey, headers, body", "body")
+            }
+            Api::Anthropic => ("model, baseUrl, apiKey, headers, body, maxTokens, cache", "body"),
             Api::AiSdk => ("model, provider, settings", "settings"),
         };
         let known = [known, ", maxRetries, timeoutMs"].concat();
@@ -41,10 +45,18 @@ impl Options {
             return Err(expected("model", "the name of a model"));
         }
         let body = object(options, body)?;
-        if !body.at("messages").is_null() || !body.at("prompt").is_null() {
+        // To Responses, `prompt` is a stored template.
+        let conversation = if api == Api::OpenAiResponses { "input" } else { "prompt" };
+        if !body.at("messages").is_null() || !body.at(conversation).is_null() {
             return Err(Failure::config(&["The messages come from the run, not from options."]));
         }
+        let cache = options.at("cache");
+        if !cache.is_null() && !cache.is_boolean() {
+            return Err(expected("cache", "true or false"));
+        }
         Ok(Self {
+            api,
+            cache: cache.as_bool() == Some(true),
             model: model.into(),
             url: url(api, options)?,
             headers: headers(api, options)?,
@@ -99,6 +111,7 @@ fn unpad(text: &str) -> &str {
 fn url(api: Api, options: &Value) -> Result<String, Failure> {
     let (default, folder, endpoint) = match api {
         Api::OpenAiChat => ("https://api.openai.com/v1", "/chat", "/completions"),
+        Api::OpenAiResponses => ("https://api.openai.com/v1", "", "/responses"),
         Api::Anthropic => ("https://api.anthropic.com", "/v1", "/messages"),
         Api::AiSdk => return Ok(options.text("provider").into()),
     };

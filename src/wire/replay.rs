@@ -4,9 +4,9 @@
 //! it, and rejects the block once any of them differs. So a turn is stored with a digest of what
 //! came before it, and its signed blocks are left out whenever that no longer matches.
 
-use super::exchange::Prompt;
 use super::fields::{Fields, message, text_part};
 use super::history::{self, PastCall, Said};
+use super::prompt::Prompt;
 use super::quirks::Quirks;
 use crate::json::{self, Value};
 

@@ -11,8 +11,6 @@ const MAX_ASKED_WAIT_MS: f64 = 60_000.0;
 pub(super) struct Advice {
     /// The same request may succeed later.
     pub retry: bool,
-    /// The server objects to the request itself, so another form of it may succeed.
-    pub repairable: bool,
     pub wait: Option<Wait>,
 }
 

@@ -4,22 +4,13 @@ import { describe, test } from "node:test";
 import { inspect } from "node:util";
 import { fromAiSdk } from "askance";
 import { chunk, fail, HELLO, listen, saying, sse } from "../support/loopback.js";
-import { messageStream, strictApi } from "../support/strict-apis.js";
+import { following, messageStream, strictApi } from "../support/strict-apis.js";
 
 const KEY = "sk-test-0123456789";
 const PACKAGES = { v2: "ai-sdk-5-", v3: "ai-sdk-6-", v4: "@ai-sdk/" };
 const tools = [{ name: "look", description: "Looks.", inputSchema: { type: "object" } }];
 const thinking = { anthropic: { thinking: { type: "enabled", budgetTokens: 1024 } } };
 const LOOK = { text: "One moment.", calls: [["look", { at: "sky" }]] };
-
-/** The request that follows a reply, with a failed result for each call. */
-function following({ text, toolCalls, providerData }) {
-  const results = toolCalls.map(({ id, name }) => {
-    return { role: "tool", toolCallId: id, name, content: "No.", outcome: "rejected" };
-  });
-  const said = { role: "assistant", content: text, toolCalls, providerData };
-  return { tools, messages: [...HELLO.messages, said, ...results] };
-}
 
 for (const [version, prefix] of Object.entries(PACKAGES)) {
   const { createAnthropic } = await import(`${prefix}anthropic`);
@@ -44,7 +35,7 @@ for (const [version, prefix] of Object.entries(PACKAGES)) {
         const calls = reply.toolCalls.map((call) => [call.name, JSON.parse(call.arguments)]);
         assert.deepEqual(calls, LOOK.calls);
 
-        assert.equal((await at(url)(following(reply))).text, "Done.");
+        assert.equal((await at(url)(following(reply, tools))).text, "Done.");
         assert.match(JSON.stringify(requests[1].body), /Let me see\./);
         assert.deepEqual(refusals, []);
       });
@@ -78,6 +69,37 @@ for (const [version, prefix] of Object.entries(PACKAGES)) {
         );
       });
     }
+
+    test("cached tokens are a part of the input, and the model is named", async (t) => {
+      const cached = '"input_tokens":1,"cache_read_input_tokens":4,"cache_creation_input_tokens":5';
+      const body = messageStream(
+        [
+          [
+            { type: "text", text: "" },
+            { type: "text_delta", text: "Hi" },
+          ],
+        ],
+        "end_turn",
+      )
+        .replaceAll('"input_tokens":5', cached)
+        .replace('"id":"msg"', '"id":"msg","model":"the-snapshot"');
+      const { url } = await listen(t, (response) => response.end(body));
+      const { usage, model } = await claude(url)(HELLO);
+      assert.deepEqual(usage, { input: 10, output: 7, cacheRead: 4, cacheWrite: 5 });
+      assert.equal(model, "the-snapshot");
+    });
+
+    test("warnings go to onWarning, or once to the console", async (t) => {
+      const { url } = await listen(t, (response) => response.end(saying("Hi")));
+      const at = adapt(createOpenAICompatible, "m", { topK: 1 });
+      const warn = t.mock.method(console, "warn", () => {});
+      const onWarning = t.mock.fn(() => assert.fail("a listener's fault"));
+      for (const model of [at(url), at(url, { onWarning })]) {
+        for (const _ of [1, 2]) assert.equal((await model(HELLO)).text, "Hi");
+      }
+      assert.deepEqual([warn.mock.callCount(), onWarning.mock.callCount()], [1, 2]);
+      assert.match(JSON.stringify(onWarning.mock.calls[0].arguments), /topK/);
+    });
 
     test("a stream that just ends is dropped and retried, with the settings", async (t) => {
       const { url, requests } = await listen(t, (response, _, earlier) => {
@@ -138,7 +160,7 @@ for (const [version, prefix] of Object.entries(PACKAGES)) {
       });
       const reply = await claude(url)(HELLO);
       assert.deepEqual([reply.text, reply.toolCalls], ["Blue.", []]);
-      await claude(url)(following(reply));
+      await claude(url)(following(reply, tools));
       const sent = requests[1].body.messages[1].content.map(({ type }) => type);
       assert.deepEqual(sent, ["server_tool_use", "web_search_tool_result", "text"]);
     });
@@ -150,6 +172,22 @@ test("a provider's own exception is told once, and not retried", async (t) => {
   const model = fromAiSdk({ specificationVersion: "v3", provider: "p", modelId: "m", doStream });
   await assert.rejects(model(HELLO), { code: "model_failed", message: "No such region" });
   assert.equal(doStream.mock.callCount(), 1);
+});
+
+test("a provider of the Responses API stores nothing, unless the settings say so", async (t) => {
+  const doStream = t.mock.fn(() => Promise.reject(new Error("Enough")));
+  for (const [provider, providerOptions, expected = providerOptions] of [
+    ["openai.responses", undefined, { openai: { store: false } }],
+    ["azure.responses", undefined, { azure: { store: false } }],
+    ["azure.responses", { openai: { user: "u" } }, { openai: { user: "u", store: false } }],
+    ["openai.responses", { openai: { store: true } }],
+    ["openai.responses", { openai: { conversation: "c" } }],
+    ["openai.chat", undefined],
+  ]) {
+    const model = { specificationVersion: "v3", provider, modelId: "m", doStream };
+    await assert.rejects(fromAiSdk(model, { settings: { providerOptions } })(HELLO), /Enough/);
+    assert.deepEqual(doStream.mock.calls.at(-1).arguments[0].providerOptions, expected);
+  }
 });
 
 test("what is not a language model is refused at once", () => {

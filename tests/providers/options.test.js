@@ -32,7 +32,7 @@ test("by default a request has nothing that a model might refuse", async (t) => 
   const claude = await (await recorder(t, anthropic))({}, request);
   assert.deepEqual(claude.body, {
     model: "m",
-    max_tokens: 8192,
+    max_tokens: 32_000,
     stream: true,
     system: "Be brief.",
     messages: [{ role: "user", content: [{ type: "text", text: "Hello" }] }],

@@ -87,7 +87,7 @@ for (const kind of KINDS) {
   });
 }
 
-for (const kind of ["deepseek", "openrouter", "anthropic", "anthropic via AI SDK"]) {
+for (const kind of ["deepseek", "openrouter", "responses", "anthropic", "anthropic via AI SDK"]) {
   test(`${kind} streams text and reasoning before a pause and after it`, async (t) => {
     const { model, requests } = await strictApi(t, kind, [PAY]);
     const [first, second] = [bank(model), bank(model)];

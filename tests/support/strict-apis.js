@@ -3,8 +3,10 @@ import assert, { AssertionError } from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { anthropic, fromAiSdk, openaiChat } from "askance";
-import { chunk, fail, listen, sse } from "./loopback.js";
+import { anthropic, fromAiSdk, openaiChat, openaiResponses } from "askance";
+import { chunk, fail, HELLO, listen, sse } from "./loopback.js";
+import { checkMedia, checkStrictSchema, checkToolSchema } from "./strict-content.js";
+import { checkResponses, responseStream } from "./strict-responses.js";
 
 const NAME = /^[\w-]{1,64}$/;
 const THOUGHT = "Let me see.";
@@ -12,7 +14,7 @@ const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.lengt
 
 /** How each vendor writes its reasoning and ids, and what it demands of an assistant message. */
 const VENDORS = {
-  openai: { model: "gpt-5" },
+  openai: { model: "gpt-5.5" },
   mistral: {
     model: "mistral-large-latest",
     id: (serial) => `m${String(serial).padStart(8, "0")}`,
@@ -37,7 +39,7 @@ const VENDORS = {
     thinking: [{ reasoning: THOUGHT }],
   },
   gemini: {
-    model: "gemini-3-pro",
+    model: "gemini-3.8-flash",
     extra: { google: { thought_signature: "signed" } },
     check(message) {
       if (!message.tool_calls) return;
@@ -62,7 +64,13 @@ const VENDORS = {
 
 const isOwn = (message, vendor) => message.tool_calls?.[0]?.id.startsWith(vendor);
 
-function checkChat(vendor, { messages, tools }) {
+function checkChat(name, { messages, tools, response_format: format }) {
+  const vendor = VENDORS[name];
+  assert(name !== "openai" || !(tools?.length > 128), "tools: expected maximum length 128");
+  const reader = name === "openrouter" ? "anthropic" : name;
+  for (const tool of tools ?? []) checkToolSchema(reader, tool.function.parameters);
+  if (format?.json_schema?.strict) checkStrictSchema(format.json_schema.schema, true);
+  checkMedia(messages);
   assert(tools === undefined || tools.length > 0, "tools is empty");
   assert.notEqual(messages.at(-1).role, "assistant");
   const ids = new Set();
@@ -121,7 +129,9 @@ function checkMessages(body) {
     Number.isInteger(body.max_tokens) && body.max_tokens > (body.thinking?.budget_tokens ?? 0),
   );
   assert.match(system[0]?.text ?? system, /\S/);
-  for (const tool of tools) assert.equal(tool.input_schema.type, "object");
+  for (const tool of tools) checkToolSchema("anthropic", tool.input_schema);
+  if (body.output_config?.format) checkStrictSchema(body.output_config.format.schema, false);
+  checkMedia(messages);
   const ids = new Set();
   let open = [];
   let loopStart;
@@ -200,21 +210,27 @@ function claudeStream(body, serial, { text, calls = [], cut }) {
 const SDK_THINKING = { anthropic: { thinking: { type: "enabled", budgetTokens: 1024 } } };
 
 function client(kind, url, model) {
-  const sdk = { baseURL: url, apiKey: "key-for-tests", name: "strict" };
+  const sdk = { baseURL: url, apiKey: "key-for-tests", includeUsage: true };
+  const onWarning = () => {};
+  if (kind === "responses") return openaiResponses({ model, baseUrl: url });
   if (kind === "anthropic") {
     const body = { thinking: { type: "enabled", budget_tokens: 10_000 } };
     return anthropic({ model, baseUrl: url, body });
   }
   if (kind === "anthropic via AI SDK") {
-    return fromAiSdk(createAnthropic(sdk)(model), { settings: { providerOptions: SDK_THINKING } });
+    return fromAiSdk(createAnthropic(sdk)(model), {
+      settings: { providerOptions: SDK_THINKING },
+      onWarning,
+    });
   }
   return kind.endsWith("via AI SDK")
-    ? fromAiSdk(createOpenAICompatible(sdk)(model))
+    ? fromAiSdk(createOpenAICompatible({ ...sdk, name: "strict" })(model), { onWarning })
     : openaiChat({ model, baseUrl: url });
 }
 
 export const KINDS = [
   ...Object.keys(VENDORS),
+  "responses",
   "anthropic",
   ...["anthropic", "deepseek", "gemini", "mistral"].map((name) => `${name} via AI SDK`),
 ];
@@ -230,17 +246,28 @@ export async function strictApi(t, kind, turns = [], alias = undefined) {
   const server = await listen(t, (response, { body }, serial) => {
     try {
       if (name === "anthropic") checkMessages(body);
-      else checkChat(VENDORS[name], body);
+      else if (name === "responses") checkResponses(body);
+      else checkChat(name, body);
     } catch (error) {
       refusals.push(error instanceof AssertionError ? error.message : error.stack);
       return fail(response, 400, error.message);
     }
     const turn = script.shift() ?? { text: "Done." };
     response.setHeader("content-type", "text/event-stream");
-    response.end(
-      name === "anthropic" ? claudeStream(body, serial, turn) : chatStream(name, serial, turn),
-    );
+    if (name === "anthropic") response.end(claudeStream(body, serial, turn));
+    else if (name === "responses") response.end(responseStream(turn, serial));
+    else response.end(chatStream(name, serial, turn));
   });
-  const model = client(kind, server.url, alias ?? VENDORS[name]?.model ?? "claude-sonnet-4-5");
+  const usual = name === "responses" ? "gpt-6.2-sol" : "claude-sonnet-4-5";
+  const model = client(kind, server.url, alias ?? VENDORS[name]?.model ?? usual);
   return { ...server, model, refusals };
+}
+
+/** The request that follows a reply to `HELLO`, with a failed result for each call. */
+export function following({ text, toolCalls, providerData }, tools = []) {
+  const results = toolCalls.map(({ id, name }) => {
+    return { role: "tool", toolCallId: id, name, content: "No.", outcome: "rejected" };
+  });
+  const said = { role: "assistant", content: text, toolCalls, providerData };
+  return { tools, messages: [...HELLO.messages, said, ...results] };
 }

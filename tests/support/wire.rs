@@ -19,10 +19,11 @@ pub fn decode<'a>(
     let mut decoder = exchange(api, json!({ "model": "m" })).decoder(status, &|_| None);
     chunks.into_iter().try_for_each(|chunk| decoder.push(chunk))?;
     let reply = decoder.finish()?;
-    let streamed = decoder.deltas().into_iter().filter_map(|delta| match delta {
-        Delta::Text(text) => Some(text),
-        _ => None,
+    let streamed = decoder.deltas().into_iter().fold(String::new(), |so_far, delta| match delta {
+        Delta::Text(text) => so_far + &text,
+        Delta::Dropped => String::new(),
+        _ => so_far,
     });
-    assert_eq!(streamed.collect::<String>(), reply.text);
+    assert_eq!(streamed, reply.text);
     Ok(reply)
 }

@@ -1,6 +1,7 @@
 import { AskanceError, messageOf } from "../error.js";
 import { wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
+import { shapeFiles } from "./ai-sdk-files.js";
 import { type ProviderModel, providerModel, type RetryOptions } from "./call.js";
 
 /** What is needed of a language model of the Vercel AI SDK. */
@@ -14,33 +15,40 @@ export interface AiSdkModel {
 export interface AiSdkOptions extends RetryOptions {
   /** The SDK's call options, such as `temperature`, `maxOutputTokens` and `providerOptions`. */
   readonly settings?: Readonly<Record<string, unknown>> | undefined;
+  /** Gets each of the provider's warnings. By default the console does, once for each. */
+  readonly onWarning?: ((warning: Readonly<Record<string, unknown>>) => void) | undefined;
 }
 
 type Loose = Record<string, unknown>;
+type Warn = (warning: Loose) => void;
 
 const VERSIONS: readonly unknown[] = ["v2", "v3", "v4"];
 
 /**
  * A model from any provider of the Vercel AI SDK.
  *
- * @example fromAiSdk(google("gemini-3-pro"), { settings: { temperature: 0 } })
+ * @example fromAiSdk(google("gemini-3.8-flash"), { settings: { temperature: 0 } })
  */
 export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): ProviderModel {
   if (!VERSIONS.includes(model?.specificationVersion) || typeof model.doStream !== "function") {
     const wanted = "a language model of specification v2, v3 or v4, such as openai(modelId)";
     throw new AskanceError("invalid_config", `fromAiSdk takes ${wanted}.`);
   }
+  const { onWarning = warnOnce(model), ...rest } = options ?? {};
+  if (typeof onWarning !== "function") {
+    throw new AskanceError("invalid_config", "onWarning must be a function.");
+  }
   const ask = providerModel(
     "ai-sdk",
-    async () => ({ ...options, model: model.modelId || "unnamed", provider: model.provider }),
-    (body, signal) => respond(model, body, signal),
+    async () => ({ ...rest, model: model.modelId || "unnamed", provider: model.provider }),
+    (body, signal) => respond(model, body, signal, onWarning),
   );
   return async (request, call) => {
     try {
       return await ask(request, call);
     } catch (thrown) {
       if (!(thrown instanceof AskanceError) || thrown === call?.signal?.reason) throw thrown;
-      const headers = JSON.stringify(await credentialsOf(model, options));
+      const headers = JSON.stringify(await credentialsOf(model, rest));
       const { redact } = await wasm();
       throw new AskanceError(
         thrown.code,
@@ -50,14 +58,33 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Provid
   };
 }
 
+function warnOnce({ provider, modelId }: AiSdkModel): Warn {
+  const told = new Set<string>();
+  return (warning) => {
+    const words = `${provider} ${modelId} warns: ${JSON.stringify(warning)}`;
+    if (!told.has(words)) console.warn(words);
+    told.add(words);
+  };
+}
+
+function passOn({ warnings }: Loose, onWarning: Warn): void {
+  for (const warning of Array.isArray(warnings) ? warnings : []) {
+    // A listener's fault is no reason to pay for the reply again.
+    (async () => onWarning(warning))().catch(() => {});
+  }
+}
+
 /** Has the model answer as a server would, so that retries, limits and errors work the same. */
-async function respond(model: AiSdkModel, body: string, signal: AbortSignal): Promise<Response> {
+async function respond(
+  model: AiSdkModel,
+  body: string,
+  signal: AbortSignal,
+  onWarning: Warn,
+): Promise<Response> {
   let parts: ReadableStreamDefaultReader<unknown>;
   try {
     const options = JSON.parse(body);
-    for (const { role, content } of options.prompt) {
-      if (role === "user") for (const part of content) shapeFile(part, model);
-    }
+    await shapeFiles(options.prompt, model);
     parts = (await model.doStream({ ...options, abortSignal: signal } as never)).stream.getReader();
   } catch (thrown) {
     return refusedWith(thrown);
@@ -67,20 +94,13 @@ async function respond(model: AiSdkModel, body: string, signal: AbortSignal): Pr
     new ReadableStream({
       async pull(controller) {
         const { done, value } = await parts.read();
-        if (done) controller.close();
-        else controller.enqueue(encoder.encode(event(value as Loose)));
+        if (done) return controller.close();
+        passOn(value as Loose, onWarning);
+        controller.enqueue(encoder.encode(event(value as Loose)));
       },
       cancel: () => parts.cancel(),
     }),
   );
-}
-
-function shapeFile(part: Loose, { specificationVersion }: AiSdkModel): void {
-  if (part.type !== "file") return;
-  const url = typeof part.url === "string" ? new URL(part.url) : undefined;
-  const tagged = url ? { type: "url", url } : { type: "data", data: part.data };
-  part.data = specificationVersion === "v4" ? tagged : (url ?? part.data);
-  delete part.url;
 }
 
 function refusedWith(thrown: unknown): Response {

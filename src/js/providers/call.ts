@@ -28,7 +28,7 @@ export type ProviderModel = (
 
 /** A model whose requests the wasm writes and whose responses it reads. */
 export function providerModel(
-  api: "openai-chat" | "anthropic" | "ai-sdk",
+  api: "openai-chat" | "openai-responses" | "anthropic" | "ai-sdk",
   options: (call: Partial<ModelCall>) => Promise<object>,
   send: Send,
 ): ProviderModel {

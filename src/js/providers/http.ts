@@ -19,8 +19,19 @@ export interface ProviderOptions extends RetryOptions {
 }
 
 export interface AnthropicOptions extends ProviderOptions {
-  /** Default 8,192, plus any `thinking.budget_tokens` in `body`. */
+  /** Default 32,000, plus any `thinking.budget_tokens` in `body`. */
   readonly maxTokens?: number | undefined;
+  /** Has Anthropic cache each request, for the next to read at a lower price. Default false. */
+  readonly cache?: boolean | undefined;
+}
+
+/**
+ * A model behind OpenAI's Responses API. Nothing is stored there: the run holds all that it needs.
+ *
+ * @example openaiResponses({ model: "gpt-6.2-sol", apiKey: env.OPENAI_API_KEY })
+ */
+export function openaiResponses(options: ProviderOptions): ProviderModel {
+  return providerModel("openai-responses", (call) => resolve(options, call), send);
 }
 
 /**
@@ -35,7 +46,7 @@ export function openaiChat(options: ProviderOptions): ProviderModel {
 /**
  * A model behind Anthropic's Messages API.
  *
- * @example anthropic({ model: "claude-sonnet-4-6", apiKey: env.ANTHROPIC_API_KEY })
+ * @example anthropic({ model: "claude-sonnet-5-6", apiKey: env.ANTHROPIC_API_KEY })
  */
 export function anthropic(options: AnthropicOptions): ProviderModel {
   return providerModel("anthropic", (call) => resolve(options, call), send);

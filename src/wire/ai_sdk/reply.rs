@@ -38,6 +38,10 @@ pub fn read(part: &Value, draft: &mut Draft) -> Result<(), Failure> {
         {
             draft.open_block(&Value::Null, providers_own(part))
         }
+        "response-metadata" => {
+            draft.name_model(part.text("modelId"));
+            Ok(())
+        }
         "finish" => read_finish(part, draft),
         _ => Ok(()),
     }
@@ -72,7 +76,8 @@ fn read_call(part: &Value, draft: &mut Draft) -> Result<(), Failure> {
     if let Some(call) = draft.calls.get_mut(at) {
         let input = arguments::as_text(part.at("input"));
         call.rewritten = input != call.call.arguments;
-        (call.call.name, call.call.arguments, call.preview) = (name.into(), input, false);
+        call.rewrite(&input);
+        (call.call.name, call.preview) = (name.into(), false);
         keep_metadata(part, &mut call.kept);
     }
     Ok(())
@@ -101,16 +106,30 @@ fn providers_own(part: &Value) -> Value {
     block
 }
 
+fn read_usage(part: &Value, draft: &mut Draft) {
+    let usage = part.at("usage");
+    let (input, output) = (usage.at("inputTokens"), usage.at("outputTokens"));
+    draft.count(input.at("total").as_u64(), output.at("total").as_u64());
+    draft.count_details(input.at("cacheRead"), input.at("cacheWrite"), output.at("reasoning"));
+    // Version 2 has plain numbers, and there Anthropic's provider counts cached tokens apart.
+    let Some(mut input) = input.as_u64() else { return draft.count(None, output.as_u64()) };
+    let anthropic = part.at("providerMetadata").at("anthropic");
+    let written = anthropic.at("cacheCreationInputTokens");
+    draft.count_details(usage.at("cachedInputTokens"), written, usage.at("reasoningTokens"));
+    if anthropic.is_object() {
+        let cached = draft.details.cache_read.saturating_add(draft.details.cache_write);
+        input = input.saturating_add(cached);
+    }
+    draft.count(Some(input), output.as_u64());
+}
+
 fn read_finish(part: &Value, draft: &mut Draft) -> Result<(), Failure> {
-    // Version 2 has a number and a string where later versions have objects.
-    let count = |key| {
-        let tokens = part.at("usage").at(key);
-        tokens.as_u64().or(tokens.at("total").as_u64())
-    };
+    // Version 2 has a string where later versions have an object.
     let reason = part.at("finishReason");
     let (unified, raw) = (reason.as_str().unwrap_or(reason.text("unified")), reason.text("raw"));
-    draft.count(count("inputTokens"), count("outputTokens"));
+    read_usage(part, draft);
     draft.closed = true;
+    draft.was_stopped = raw == "stop_sequence";
     let finish = match (unified, raw) {
         (_, "schema_enforcement_failed") => return Err(Failure::abandoned(raw)),
         ("interrupted", "") => return Err(ended_early()),

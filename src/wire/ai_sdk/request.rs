@@ -1,10 +1,11 @@
 use crate::json::Value;
-use crate::message::Part;
-use crate::wire::exchange::Prompt;
-use crate::wire::fields::{Fields, strings, text_part, wrap};
+use crate::message::{FileSource, Part};
+use crate::wire::fields::{Fields, mentions, strings, text_part, wrap};
 use crate::wire::history::{PastCall, Turn, plain_text};
+use crate::wire::prompt::Prompt;
 use crate::wire::quirks::Quirks;
 use crate::wire::replay::Replay;
+use crate::wire::{media, output};
 
 const OPTIONS: &str = "providerOptions";
 
@@ -15,6 +16,8 @@ pub fn encode(prompt: &Prompt) -> (Value, String) {
         spec.put("type", "function");
         spec
     });
+    forbid_storing(prompt, &mut body);
+    ask_for_output(prompt, &mut body);
     let mut replay = Replay::new(prompt, &body);
     if !prompt.instructions.is_empty() {
         replay.push("system", prompt.instructions.into());
@@ -44,16 +47,51 @@ pub fn encode(prompt: &Prompt) -> (Value, String) {
     (body, prefix)
 }
 
+/// By default, a provider of the Responses API sends back only the ids of items, which expire.
+fn forbid_storing(prompt: &Prompt, body: &mut Value) {
+    let Some(provider) = prompt.options.url.strip_suffix(".responses") else { return };
+    let given = body.at(OPTIONS);
+    // Azure's reads the options under one of two names, and not those under the other.
+    let is_azure = provider.contains("azure") && (given.has("azure") || !given.has("openai"));
+    let name = match provider {
+        "xai" => provider,
+        _ if is_azure => "azure",
+        _ => "openai",
+    };
+    if !given.at(name).has("conversation") && !given.at(name).has("previousResponseId") {
+        prompt.suggest(body, &[OPTIONS, name, "store"], false.into());
+    }
+}
+
+fn ask_for_output(prompt: &Prompt, body: &mut Value) {
+    // Other providers may force the format on every reply, so that the model can call no tool.
+    let allows_tools = mentions(&prompt.options.url, "openai.chat|.responses|anthropic.messages");
+    if (allows_tools || !body.has("tools"))
+        && let Some(schema) = output::strict(prompt, !prompt.quirks.has(Quirks::CLAUDE))
+    {
+        let mut format = strings(&[("type", "json")]);
+        format.set("schema", schema);
+        prompt.suggest(body, &["responseFormat"], format);
+    }
+}
+
 /// A file's `data` differs by version and may be a `URL`, so the host gives it its last shape.
 fn user_part(part: Part) -> Value {
-    match part {
-        Part::Text(text) => text_part(text),
-        Part::File { .. } => text_part("(A file was left out.)"),
-        Part::ImageUrl(url) => strings(&[("type", "file"), ("mediaType", "image/*"), ("url", url)]),
-        Part::Image { media_type, data } => {
-            strings(&[("type", "file"), ("mediaType", media_type), ("data", data)])
-        }
+    let (media_type, source, name) = match part {
+        Part::Text(text) => return text_part(text),
+        Part::ImageUrl(url) => (media::type_at(url), FileSource::Url(url), None),
+        Part::Image { media_type, data } => (media_type, FileSource::Data(data), None),
+        Part::File { media_type, source, name } => (media_type, source, name),
+    };
+    let source = match source {
+        FileSource::Url(url) => ("url", url),
+        FileSource::Data(data) => ("data", data),
+    };
+    let mut file = strings(&[("type", "file"), ("mediaType", media_type), source]);
+    if name.is_some() {
+        file.put("filename", &media::file_name(name, media_type));
     }
+    file
 }
 
 fn about(kind: &str, call: &PastCall) -> Value {

@@ -32,6 +32,7 @@ fn read_message(message: &Value, draft: &mut Draft) -> Result<(), Failure> {
         return Err(Failure::abandoned("it began a second message"));
     }
     draft.begun = true;
+    draft.name_model(message.text("model"));
     for (index, block) in message.items("content").iter().enumerate() {
         open_block(&index.into(), block, draft)?;
     }
@@ -61,7 +62,7 @@ fn extend_block(key: &Value, delta: &Value, draft: &mut Draft) -> Result<(), Fai
     if let Some(call) = draft.call(key) {
         // The block opened with a stand-in for its input.
         if delta.has(PARTIAL) && std::mem::take(&mut call.rewritten) {
-            call.call.arguments.clear();
+            call.rewrite("");
         }
         call.write(delta.text(PARTIAL));
         return Ok(());
@@ -91,9 +92,15 @@ fn read_usage(usage: &Value, draft: &mut Draft) {
     let input = kinds.iter().fold(0, |sum, kind| count(kind).unwrap_or(0).saturating_add(sum));
     // A later event may repeat the fresh tokens alone.
     draft.count(Some(input.max(draft.reply.usage.input)), count("output_tokens"));
+    draft.count_details(
+        usage.at("cache_read_input_tokens"),
+        usage.at("cache_creation_input_tokens"),
+        usage.at("output_tokens_details").at("thinking_tokens"),
+    );
 }
 
 fn read_stop(message: &Value, draft: &mut Draft) -> Result<(), Failure> {
+    draft.was_stopped |= message.text("stop_reason") == "stop_sequence";
     match message.text("stop_reason") {
         "" => {}
         "max_tokens" | "model_context_window_exceeded" => draft.end(Finish::Length),

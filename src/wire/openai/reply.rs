@@ -9,7 +9,13 @@ use crate::wire::fields::{Fields, members, mentions};
 pub fn read(chunk: &Value, draft: &mut Draft) -> Result<(), Failure> {
     for usage in &[chunk.at("x_groq").at("usage"), chunk.at("usage")] {
         draft.count(usage.at("prompt_tokens").as_u64(), usage.at("completion_tokens").as_u64());
+        // DeepSeek's own name for it.
+        draft.count_details(usage.at("prompt_cache_hit_tokens"), &Value::Null, &Value::Null);
+        let (input, output) =
+            (usage.at("prompt_tokens_details"), usage.at("completion_tokens_details"));
+        draft.count_openai_details(input, output);
     }
+    draft.name_model(chunk.text("model"));
     let is_first = |choice: &&Value| choice.at("index").as_u64().unwrap_or(0) == 0;
     let Some(choice) = chunk.items("choices").iter().find(is_first) else { return Ok(()) };
     if choice.has("error") {
@@ -38,6 +44,9 @@ fn read_content(message: &Value, draft: &mut Draft) {
         for thought in part.items("thinking") {
             draft.think(thought.text("text"));
             draft.kept.append("thinking", thought.text("text"));
+        }
+        if part.has("signature") {
+            draft.kept.put("signature", part.text("signature"));
         }
     }
 }
@@ -151,9 +160,13 @@ impl Fragment<'_> {
         }
         let other_id = !self.id.is_empty() && !known.id.is_empty() && self.id != known.id;
         let may_be_rest_of_name = !known.id.is_empty() && known.arguments.is_empty();
+        let fills_placeholder = !known.id.is_empty()
+            && [self.arguments, &known.arguments].into_iter().any(arguments::is_placeholder);
         other_id
             || (self.name != known.name && !may_be_rest_of_name)
-            || (call.nesting.closed && self.arguments.trim_start().starts_with('{'))
+            || (call.nesting.closed
+                && self.arguments.trim_start().starts_with('{')
+                && !fills_placeholder)
     }
 
     /// Whether this is a finished call over again, which must not run twice.

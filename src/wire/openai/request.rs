@@ -1,8 +1,10 @@
 use crate::json::Value;
-use crate::message::Part;
-use crate::wire::exchange::Prompt;
+use crate::message::{FileSource, Part};
 use crate::wire::fields::{Fields, list, members, message, strings, text_part, wrap};
 use crate::wire::history::{PastCall, Said, Turn, plain_text};
+use crate::wire::media::{data_url, file_name};
+use crate::wire::output;
+use crate::wire::prompt::Prompt;
 use crate::wire::quirks::Quirks;
 
 pub fn encode(prompt: &Prompt) -> Value {
@@ -31,6 +33,16 @@ pub fn encode(prompt: &Prompt) -> Value {
     prompt.complete(&mut body, "parameters", |spec| typed("function", spec));
     if body.at("stream").as_bool() != Some(true) {
         body.unset("stream_options");
+    }
+    let has_tools = body.has("tools");
+    if has_tools && quirks.has(Quirks::NO_EFFORT) {
+        prompt.suggest(&mut body, &["reasoning_effort"], "none".into());
+    }
+    // Other servers force the format on every reply, so that the model can call no tool.
+    if (!has_tools || quirks.has(Quirks::GPT))
+        && let Some(format) = output::for_openai(prompt)
+    {
+        prompt.suggest(&mut body, &["response_format"], typed("json_schema", format));
     }
     body
 }
@@ -62,9 +74,13 @@ fn assistant(said: &Said, quirks: Quirks) -> Value {
             message.set(key, value.clone());
         }
         // Mistral's reasoning is a part of the content.
-        if said.kept.has("thinking") {
+        if said.kept.has("thinking") || said.kept.has("signature") {
             let thinking = Value::Array(vec![text_part(said.kept.text("thinking"))]);
-            message.add("content", typed("thinking", thinking));
+            let mut chunk = typed("thinking", thinking);
+            if said.kept.has("signature") {
+                chunk.put("signature", said.kept.text("signature"));
+            }
+            message.add("content", chunk);
             if !said.text.is_empty() {
                 message.add("content", text_part(said.text));
             }
@@ -85,7 +101,7 @@ fn assistant(said: &Said, quirks: Quirks) -> Value {
 }
 
 fn tool_call(call: &PastCall) -> Value {
-    let function = strings(&[("name", &call.name), ("arguments", call.arguments)]);
+    let function = strings(&[("name", &call.name), ("arguments", &call.arguments)]);
     let mut encoded = typed("function", function);
     encoded.put("id", &call.id);
     encoded
@@ -100,11 +116,14 @@ fn part(part: Part) -> Value {
     let image = |url: &str| typed("image_url", strings(&[("url", url)]));
     match part {
         Part::Text(text) => text_part(text),
-        Part::File { .. } => text_part("(A file was left out.)"),
         Part::ImageUrl(url) => image(url),
-        Part::Image { media_type, data } => {
-            image(&["data:", media_type, ";base64,", data].concat())
+        Part::Image { media_type, data } => image(&data_url(media_type, data)),
+        Part::File { media_type, source: FileSource::Data(data), name } => {
+            let (name, data) = (file_name(name, media_type), data_url(media_type, data));
+            typed("file", strings(&[("filename", &name), ("file_data", &data)]))
         }
+        // The API has no place for a file's address, so it has been made a note by now.
+        Part::File { source: FileSource::Url(url), .. } => text_part(url),
     }
 }
 
