@@ -6,6 +6,7 @@ import {
   indexedDbStore,
   type Model,
   openaiChat,
+  openaiResponses,
 } from "askance";
 import { type Client, connect } from "askance/client";
 import { demoModel } from "./demo/model.js";
@@ -24,7 +25,9 @@ function modelOf({ provider, baseUrl, model, apiKey }: Settings): Model {
   if (provider === "scripted") return demoModel;
   // The key lives in this closure, and a run holds no closures.
   const options = { model, baseUrl: baseUrl || undefined, apiKey: apiKey || undefined };
-  return provider === "anthropic" ? anthropic(options) : openaiChat(options);
+  if (provider === "anthropic") return anthropic(options);
+  // With no address it is OpenAI itself, whose newer models take tools only through Responses.
+  return provider === "responses" || !baseUrl ? openaiResponses(options) : openaiChat(options);
 }
 
 export function agentFor(settings: Settings): ChatAgent {

@@ -1,5 +1,5 @@
 // A Worker whose agent may refund an order, once a person approves.
-import { askUser, type Model, openaiChat, tool } from "askance";
+import { askUser, type Model, openaiChat, openaiResponses, tool } from "askance";
 import { createDurableHandler } from "askance/cloudflare";
 import type { Identity } from "askance/http";
 
@@ -8,6 +8,7 @@ interface Env {
   readonly TOKENS?: string;
   /** Without a model's name, a stand-in answers. */
   readonly MODEL?: string;
+  /** A server of Chat Completions. Without one, the model is OpenAI's. */
   readonly MODEL_URL?: string;
   /** A secret. */
   readonly MODEL_KEY?: string;
@@ -51,11 +52,14 @@ async function authenticate(request: Request, env: Env): Promise<Identity | unde
   return undefined;
 }
 
+function modelOf({ MODEL: model, MODEL_URL: baseUrl, MODEL_KEY: apiKey }: Env): Model {
+  if (!model) return standIn;
+  return baseUrl ? openaiChat({ model, baseUrl, apiKey }) : openaiResponses({ model, apiKey });
+}
+
 const handler = createDurableHandler(
   (env: Env) => ({
-    model: env.MODEL
-      ? openaiChat({ model: env.MODEL, baseUrl: env.MODEL_URL, apiKey: env.MODEL_KEY })
-      : standIn,
+    model: modelOf(env),
     instructions: "You handle refunds. Ask for what you need to know.",
     tools: [refund, askUser()],
     expiry: { afterMs: 24 * 60 * 60 * 1000, then: "continue" },

@@ -44,6 +44,23 @@ test("the key goes to the endpoint, and into nothing that lasts", async (t) => {
   }
 });
 
+test("OpenAI is asked through Responses, and stores nothing", async (t) => {
+  const page = await open(t);
+  const nextCall = await useEndpoint(t, page, "OpenAI");
+  await say(page, "Hello");
+  const call = await nextCall();
+  assert.deepEqual(
+    [call.body.input, call.body.store],
+    [[{ role: "user", content: "Hello" }], false],
+  );
+  const content = [{ type: "output_text", text: "Good morning" }];
+  call.json(200, {
+    status: "completed",
+    output: [{ type: "message", role: "assistant", content }],
+  });
+  await see(page.getByRole("log"), "Good morning");
+});
+
 test("a failure at Anthropic shows its words, and can be tried again", async (t) => {
   const page = await open(t);
   const nextCall = await useEndpoint(t, page, "Anthropic");

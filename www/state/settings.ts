@@ -5,7 +5,7 @@ export interface Settings {
   /** Recorded with each answer. */
   readonly name: string;
   /** With `"server"`, the whole agent is at `baseUrl`, and `apiKey` is its bearer token. */
-  readonly provider: "scripted" | "openai" | "anthropic" | "server";
+  readonly provider: "scripted" | "responses" | "openai" | "anthropic" | "server";
   readonly baseUrl: string;
   readonly model: string;
   readonly apiKey: string;

@@ -6,7 +6,8 @@ import { useSession } from "./session.js";
 
 const PROVIDERS: Record<Settings["provider"], { name: string; baseUrl?: string }> = {
   scripted: { name: "Scripted demo" },
-  openai: { name: "OpenAI-compatible", baseUrl: "https://api.openai.com/v1" },
+  responses: { name: "OpenAI", baseUrl: "https://api.openai.com/v1" },
+  openai: { name: "OpenAI-compatible", baseUrl: "http://localhost:11434/v1" },
   anthropic: { name: "Anthropic", baseUrl: "https://api.anthropic.com/v1" },
   server: { name: "Askance server", baseUrl: "http://127.0.0.1:8787" },
 };
@@ -71,7 +72,7 @@ export function SettingsDialog({ onClose }: { onClose(): void }) {
               Base URL
               <input
                 type="url"
-                required={isServer}
+                required={isServer || draft.provider === "openai"}
                 placeholder={PROVIDERS[draft.provider].baseUrl}
                 {...bind("baseUrl")}
               />
