@@ -4,6 +4,7 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { createAgent, openaiChat } from "askance";
 import { listen, saying } from "../../support/loopback.js";
 import { messageStream } from "../../support/strict-apis.js";
+import { responseStream } from "../../support/strict-responses.js";
 import { runFragment } from "../run.js";
 
 const env = { OPENAI_API_KEY: "openai-key", ANTHROPIC_API_KEY: "anthropic-key" };
@@ -16,7 +17,8 @@ async function standIn(t) {
     const address = decodeURIComponent(path.slice(1));
     asked.push([address, body.model, headers.authorization ?? headers["x-api-key"]]);
     response.setHeader("content-type", "text/event-stream");
-    response.end(address.endsWith("/messages") ? claude : saying("Hi."));
+    if (address.endsWith("/responses")) response.end(responseStream({ text: "Hi." }));
+    else response.end(address.endsWith("/messages") ? claude : saying("Hi."));
   });
   const { fetch } = globalThis;
   t.mock.method(globalThis, "fetch", async (...given) => {
@@ -32,11 +34,11 @@ async function assertReplies(model) {
   assert.equal(text, "Hi.", error?.message);
 }
 
-const GPT = ["https://api.openai.com/v1/chat/completions", "gpt-5", "Bearer openai-key"];
+const GPT = ["https://api.openai.com/v1/responses", "gpt-6.2-sol", "Bearer openai-key"];
 
 export default {
   "README.md": {
-    async openaiChat(code, t) {
+    async openaiResponses(code, t) {
       const asked = await standIn(t);
       await assertReplies((await runFragment(code, t, { process: { env } })).model);
       assert.deepEqual(asked, [GPT]);
@@ -52,8 +54,8 @@ export default {
       assert.deepEqual(asked, [
         GPT,
         ["http://localhost:11434/v1/chat/completions", "qwen3", undefined],
-        ["https://api.anthropic.com/v1/messages", "claude-sonnet-4-6", "anthropic-key"],
-        ["http://127.0.0.1/chat/completions", "gemini-3-pro", undefined],
+        ["https://api.anthropic.com/v1/messages", "claude-sonnet-5-6", "anthropic-key"],
+        ["http://127.0.0.1/chat/completions", "gemini-3.8-flash", undefined],
       ]);
     },
     async "await model("(code, t) {
