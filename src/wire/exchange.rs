@@ -192,11 +192,14 @@ impl Exchange {
         if !is_unexplained && failure.code() != "context_overflow" {
             return false;
         }
+        // A quoted address comes first, since it may hold any word, such as "signature".
+        let is_named = self.suspects.name(&mut self.messages, complaint);
         // A server that merely fails is not asking for another form of the conversation.
-        if !failure.0.advice.retry && Quirks::by_complaint(complaint).any(|it| self.adopt(it)) {
+        let may_be_quirk = !is_named && !failure.0.advice.retry;
+        if may_be_quirk && Quirks::by_complaint(complaint).any(|quirk| self.adopt(quirk)) {
             return true;
         }
-        if self.suspects.accuse(&mut self.messages, complaint) {
+        if is_named || self.suspects.guess(&mut self.messages, complaint) {
             self.body = Value::Null;
             (self.body, self.asked) = self.encode(self.quirks);
             return true;

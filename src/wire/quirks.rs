@@ -90,7 +90,7 @@ impl Quirks {
             (Quirks::SHORT_REPLIES, "max_tokens"),
             (Quirks::NO_REASONING, "reasoning|thinking|signature|different conversation"),
             (Quirks::NO_REASONING, "encrypted|item with id"),
-            (Quirks::NO_OUTPUT, "response_format|output_config|text.format|json_schema"),
+            (Quirks::NO_OUTPUT, "response_format|output_config|text.format|schema|grammar"),
             (Quirks::FEW_TOOLS, "128"),
             (Quirks::CALLS_NEED_TOOLS, "toolconfig|tools` param|tools=` param|must define `tools"),
             (Quirks::PLAIN_KEYS, "property keys"),

@@ -135,6 +135,17 @@ test("a complaint leads to the part that it is about", async (t) => {
   }
 });
 
+test("the words in a dead address are not taken for a complaint", async (t) => {
+  const dead = at("schema.png");
+  const { url, requests } = await listen(t, (response, _, earlier) => {
+    return earlier ? response.end(saying("Hi.")) : fail(response, 400, `Timeout at ${dead.url}`);
+  });
+  const tools = [{ name: "get", inputSchema: {} }];
+  await openaiChat({ model: "m", baseUrl: url })({ ...showing(dead), tools });
+  assert.deepEqual(requests[1].body.tools, requests[0].body.tools);
+  assert.match(requests[1].body.messages[0].content, /was left out/);
+});
+
 test("a model without eyes gets notes, and another complaint costs no image", async (t) => {
   const images = Array(40).fill(image(HEADERS.png(9)));
   const blind = await attempts(t, images, () => [400, "This model does not support image input"]);

@@ -71,6 +71,14 @@ test("a union is told as its forms, and is still enforced", async (t) => {
   assert.match(description, /\{ kind: "card", number \}\n\{ kind: "cash", note\? \}/);
 });
 
+test("one branch's demand of a shared property is not told of all", async (t) => {
+  const { model, requests } = await strictApi(t, "anthropic");
+  const anyOf = [{ properties: { mode: { const: "all" } } }, { required: ["id"] }];
+  const properties = { mode: text, id: text };
+  await model({ ...HELLO, tools: [{ name: "get", inputSchema: { properties, anyOf } }] });
+  assert.deepEqual(requests[0].body.tools[0].input_schema.properties, properties);
+});
+
 for (const kind of ["anthropic", "anthropic via AI SDK"]) {
   test(`${kind} knows a key by its alias, and the tool by its name`, async (t) => {
     const rows = { type: "array", items: { properties: { "a b": text } } };

@@ -26,25 +26,29 @@ pub struct Suspects {
 }
 
 impl Suspects {
-    /// Chooses what to leave out next. Returns whether there is anything new to try.
-    pub fn accuse(&mut self, messages: &mut [Message], complaint: &str) -> bool {
-        let is_oversize = mentions(complaint, TOO_MANY_BYTES);
+    /// Leaves out each part whose address the complaint quotes. Returns whether any is new.
+    pub fn name(&mut self, messages: &mut [Message], complaint: &str) -> bool {
         let known = self.named.len();
+        for (place, part) in all(messages).into_iter().enumerate() {
+            if !self.named.contains(&place) && quotes(complaint, part.text("url")) {
+                self.named.push(place);
+                (self.guessed, self.guesses) = (Vec::new(), 0);
+            }
+        }
+        self.named.len() > known
+    }
+
+    /// Chooses what to leave out next. Returns whether there is anything new to try.
+    pub fn guess(&mut self, messages: &mut [Message], complaint: &str) -> bool {
+        let is_oversize = mentions(complaint, TOO_MANY_BYTES);
         let mut ranked = Vec::new();
         for (place, part) in all(messages).into_iter().enumerate() {
-            if self.named.contains(&place) {
-                continue;
+            if !self.named.contains(&place) {
+                let weight = suspicion(part, complaint, is_oversize);
+                // Among equals the oldest goes first: the model has had its look at that one.
+                let rank = ranked.partition_point(|(other, _)| *other >= weight);
+                ranked.insert(rank, (weight, place));
             }
-            if quotes(complaint, part.text("url")) {
-                self.named.push(place);
-            }
-            let weight = suspicion(part, complaint, is_oversize);
-            // Among equals the oldest goes first: the model has had its look at that one.
-            ranked.insert(ranked.partition_point(|(other, _)| *other >= weight), (weight, place));
-        }
-        if self.named.len() > known {
-            (self.guessed, self.guesses) = (Vec::new(), 0);
-            return true;
         }
         if self.exhausted || ranked.is_empty() || !(is_oversize || mentions(complaint, ABOUT_MEDIA))
         {

@@ -47,7 +47,10 @@ impl Walk<'_> {
                     branches.push(self.gather(branch, depth + 1));
                 }
             }
-            intersect(&mut flat, &unite(&branches));
+            let mut united = unite(&branches);
+            // What some branches demand of a shared property does not hold for the others.
+            json::retain(united.slot("properties"), &mut |key, _| !flat.at("properties").has(key));
+            intersect(&mut flat, &united);
         }
         flat
     }
