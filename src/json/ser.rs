@@ -41,7 +41,7 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn finish<T: Serialize + ?Sized>(mut self, value: &T) -> String {
-        // Only floats and tuple variants are refused, and no type of this crate has one.
+        // Only floats, tuple structs and tuple variants are refused, and no type of this crate has one.
         let written = value.serialize(&mut self);
         debug_assert!(written.is_ok());
         String::from_utf8(self.text).unwrap_or_default()
@@ -131,7 +131,7 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
     type SerializeMap = Members<'w, 'a>;
     type SerializeStruct = Members<'w, 'a>;
     type SerializeStructVariant = Members<'w, 'a>;
-    type SerializeTuple = Impossible<(), Error>;
+    type SerializeTuple = Members<'w, 'a>;
     type SerializeTupleStruct = Impossible<(), Error>;
     type SerializeTupleVariant = Impossible<(), Error>;
 
@@ -233,12 +233,12 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         Err(unsupported("a float"))
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Impossible<(), Error>, Error> {
-        Err(unsupported("a tuple"))
+    fn serialize_tuple(self, len: usize) -> Result<Self::SerializeTuple, Error> {
+        self.serialize_seq(Some(len))
     }
 
-    fn serialize_tuple_struct(self, _: &str, len: usize) -> Result<Impossible<(), Error>, Error> {
-        self.serialize_tuple(len)
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Impossible<(), Error>, Error> {
+        Err(unsupported("a tuple struct"))
     }
 
     fn serialize_tuple_variant(
@@ -246,9 +246,9 @@ impl<'w, 'a> ser::Serializer for &'w mut Writer<'a> {
         _: &'static str,
         _: u32,
         _: &'static str,
-        len: usize,
+        _: usize,
     ) -> Result<Impossible<(), Error>, Error> {
-        self.serialize_tuple(len)
+        Err(unsupported("a tuple variant"))
     }
 }
 
@@ -259,6 +259,19 @@ impl ser::SerializeSeq for Members<'_, '_> {
     fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Error> {
         self.separate();
         item.serialize(&mut *self.writer)
+    }
+
+    fn end(self) -> Result<(), Error> {
+        self.close()
+    }
+}
+
+impl ser::SerializeTuple for Members<'_, '_> {
+    type Ok = ();
+    type Error = Error;
+
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Error> {
+        ser::SerializeSeq::serialize_element(self, item)
     }
 
     fn end(self) -> Result<(), Error> {

@@ -102,7 +102,7 @@ pub struct Request {
     /// Whether those may answer too.
     #[serde(default, skip_serializing_if = "json::is_default")]
     pub allow_self: bool,
-    /// The earliest first.
+    /// The rule's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reminders: Vec<Reminder>,
     /// Of a [`Kind::Review`]: the run's last reviews of the tool.

@@ -15,7 +15,7 @@ export interface ScriptedModel {
 }
 
 /**
- * A model that follows a script. A list goes by the number of assistant messages in the request,
+ * A model that follows a script. A list goes by the number of its own replies in the request,
  * not by the calls so far, so the same script continues a run in a new process.
  */
 export function scriptedModel(script: Script): ScriptedModel {
@@ -42,7 +42,10 @@ export function scriptedModel(script: Script): ScriptedModel {
 }
 
 function stepFor({ messages }: ModelRequest, steps: readonly Step[]): Step {
-  const index = messages.filter(({ role }) => role === "assistant").length;
+  const replies = messages.filter(({ role }) => role === "assistant");
+  // The engine wrote the call that comes with each of these.
+  const told = messages.filter((message) => message.role === "tool" && message.resultOf);
+  const index = replies.length - told.length;
   if (index < steps.length) return steps[index] as Step;
   throw new AskanceError(
     "model_failed",

@@ -148,7 +148,6 @@ impl Call {
         if !rule.can_be_met(&requested_by) {
             return self.deny("it needs a review, and too few people may give one.", step);
         }
-        rule.reminders.sort_by_key(|reminder| reminder.after_ms);
         let mut request = review::request(&self.tool, &rule);
         request.earlier = step.run.reviews_of(&self.tool);
         (rule.message, rule.details) = (None, None);
@@ -203,8 +202,9 @@ impl Call {
     /// When its pending request's next reminder is due.
     pub(in crate::run) fn next_reminder(&self) -> Option<u64> {
         let (request, review) = (self.request()?, self.review.as_ref()?);
-        let next = request.reminders.iter().find(|next| next.after_ms > review.reminded_ms)?;
-        Some(request.requested_at.saturating_add(next.after_ms))
+        let ages = request.reminders.iter().map(|reminder| reminder.after_ms);
+        let next = ages.filter(|age_ms| *age_ms > review.reminded_ms).min()?;
+        Some(request.requested_at.saturating_add(next))
     }
 
     /// Gives one reminder for all that are due.
