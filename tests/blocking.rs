@@ -11,7 +11,7 @@ use askance::config::Config;
 use askance::error::Code as ErrorCode;
 use askance::message::{ModelTurn, Reply, Role, ToolCall};
 use askance::request::{Answer, Kind, Request, RequestStatus};
-use askance::run::{Completion, Failure, Run, Status};
+use askance::run::{Completion, Failure, Notice, Run, Status};
 use serde_json::{from_value, json};
 
 /// Its model calls the tool that the user names.
@@ -46,7 +46,7 @@ impl Code for Clerk {
         answer.answered_by.as_deref() != Some("customer")
     }
 
-    fn notify(&self, _: &Run, request: &Request) -> Result<(), Failure> {
+    fn notify(&self, _: &Run, request: &Request, _: &mut Notice) -> Result<(), Failure> {
         self.notices.fetch_add((request.status == RequestStatus::Pending).into(), SeqCst);
         Ok(())
     }

@@ -38,6 +38,7 @@ async fn each_kind_of_pause_is_answered_by_a_new_agent_from_indexed_db() {
     let questions = json!({ "questions": [{ "question": "Size?", "options": ["S", "L"] }] });
     let cases = [
         ("confirmation", "pay", json!({}), json!({ "approved": true }), "Paid.", 1),
+        ("review", "refund", json!({}), json!({ "approved": true }), "Back.", 1),
         ("user_input", "ship", json!({}), json!({ "address": "Main St" }), "Main St", 1),
         (
             "question",

@@ -124,6 +124,7 @@ pub enum History {
 /// Something that happens to a run.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "`Done` is released, and cannot be boxed")]
 pub enum Input {
     /// Records answers, all or none.
     Answer(Vec<Answer>),

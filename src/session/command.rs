@@ -43,6 +43,7 @@ impl Command {
 /// What a command does.
 #[derive(Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one at a time")]
 pub enum Verb {
     /// Reads the run, if there is one.
     Get,

@@ -27,11 +27,11 @@ test("api.md names every export, method and error code", () => {
 });
 
 test("the manual names every member of the agent's types", () => {
-  for (const name of ["agent", "model", "request", "run", "tool"]) {
+  for (const name of ["agent", "model", "request", "run", "team", "tool"]) {
     const members = all(`src/js/types/${name}.ts`, /readonly (\w+)\??:/g);
     // These belong to Standard Schema.
     const own = members.filter((member) => !["validate", "jsonSchema"].includes(member));
-    assertNamed(own, "docs/api.md", "docs/pauses.md", "docs/conversations.md");
+    assertNamed(own, "docs/api.md", "docs/pauses.md", "docs/conversations.md", "docs/teams.md");
   }
 });
 

@@ -20,7 +20,7 @@ const dated = {
 };
 
 /** `executed` gains `[tool, args]` for each execution, and `during` is awaited within it. */
-export function agentWith({ executed = [], during, ...settings }) {
+export function agentWith({ executed = [], during, review, ...settings }) {
   const coded = (name, options, result = () => "done") =>
     tool({
       name,
@@ -36,6 +36,7 @@ export function agentWith({ executed = [], during, ...settings }) {
     requiresConfirmation: true,
     allowEdit: true,
     allowRemember: true,
+    ...(review && { requiresReview: review }),
   });
   const clerk = createAgent({ model: settings.model, tools: [pay] });
   return createAgent({

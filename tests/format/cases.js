@@ -148,6 +148,9 @@ export const CASES = {
   },
 };
 
+const voting = (answeredBy) => (agent, run) =>
+  agent.resume(run, approve(run.pending[0], { answeredBy, roles: ["lead"], privateNote: "Seen." }));
+
 /** Those that format 1 could not hold. */
 export const CASES_SINCE_FORMAT_2 = {
   // The result waits behind the first call for a save, and so moves to the log.
@@ -168,6 +171,22 @@ export const CASES_SINCE_FORMAT_2 = {
     outcomes: ["ok", "ok", "error"],
     says: "bytes were clipped",
   },
+  // It has left its turn, with one vote of two.
+  reviewed: {
+    turns: [[PAY]],
+    settings: {
+      name: "desk",
+      review: { approvers: { roles: ["lead"] }, quorum: 2, reminders: [{ afterMs: MINUTE }] },
+      notify: (_request, _run, { keep }) => keep({ card: 7 }),
+    },
+    async then(agent, run) {
+      await approving(agent, run);
+      await voting("ann")(agent, await agent.send(run, "Any news?"));
+    },
+    finish: voting("bob"),
+    executed: [PAY],
+    outcomes: ["pending", "ok"],
+  },
 };
 
 /** Makes a case's calls, and then repeats all that it has read. */
@@ -177,7 +196,8 @@ export function model({ messages }, { runId }) {
     CASES[messages[0].content] ?? CASES[runId] ?? CASES_SINCE_FORMAT_2[runId];
   if (JSON.stringify(messages).length > window)
     throw new AskanceError("context_overflow", "Too long.");
-  const lastTurn = messages.findLast(({ toolCalls }) => toolCalls)?.toolCalls[0].id.split("_")[1];
+  const own = messages.findLast(({ toolCalls }) => toolCalls?.[0].id.startsWith("call_"));
+  const lastTurn = own?.toolCalls[0].id.split("_")[1];
   const isSummary = messages[0].content.includes("It echoed.");
   const turn = lastTurn === undefined ? Number(isSummary) : Number(lastTurn) + 1;
   const usage = { input: 10, output: 2 };

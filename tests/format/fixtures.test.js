@@ -36,7 +36,7 @@ function fixturesOf(format, cases) {
     "a store": storeWith,
     async "a snapshot"(id) {
       const store = memoryStore();
-      await later({ store }).restore(snapshotOf(id));
+      await later({ store, name: cases[id].settings?.name }).restore(snapshotOf(id));
       return store;
     },
   };
@@ -45,7 +45,7 @@ function fixturesOf(format, cases) {
     for (const [source, open] of Object.entries(OPENERS)) {
       test(`${id} opens from ${source}, and finishes`, async () => {
         const executed = [];
-        const agent = later({ store: await open(id), executed });
+        const agent = later({ store: await open(id), executed, name: expected.settings?.name });
         const opened = await agent.get(id);
         const { run: written } = storedOf(id);
         // A snapshot has no lease to wait out.

@@ -34,11 +34,12 @@ function agentOver(name, model = scriptedModel(["", "Done."])) {
       resumed ? `Seat ${resumed.input}` : needsInput({ message: "Which seat?" }),
     ),
     counted({ name: "wire" }, () => Promise.reject(new UnknownOutcome())),
+    counted({ name: "refund", requiresReview: { approvers: { people: ["ann"] } } }, () => "Back."),
     tool({ name: "locate" }),
     askUser(),
     askUserQuestion(),
   ];
-  return createAgent({ model, tools, store: indexedDbStore({ name }) });
+  return createAgent({ name: "desk", owner: "bob", model, tools, store: indexedDbStore({ name }) });
 }
 
 const told = (name, run) => JSON.stringify({ ...run, executions: executions.get(name) ?? 0 });
@@ -49,7 +50,10 @@ export async function pause(name, tool, args) {
 }
 
 export const resume = async (name, requestId, input) =>
-  told(name, await agentOver(name).resume(RUN, respond(requestId, JSON.parse(input))));
+  told(
+    name,
+    await agentOver(name).resume(RUN, respond(requestId, JSON.parse(input), { answeredBy: "ann" })),
+  );
 
 export const move = async (from, to) =>
   told(to, await agentOver(to).restore(await agentOver(from).snapshot(RUN)));
