@@ -2,7 +2,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path/posix";
 import * as esbuild from "esbuild";
-import { bundles, filesIn, inRoot, manifest, pkg, root } from "../lib/project.js";
+import { bundles, filesIn, inRoot, manifest, pkg, root, WASM_FILE } from "../lib/project.js";
 import { Failure, runPackage } from "../lib/shell.js";
 import { step } from "./step.js";
 import { GLUE, GLUE_TYPES } from "./wasm.js";
@@ -22,7 +22,9 @@ export async function bundle({ wasmLoader, ...options }) {
       target: "es2022",
       logLevel: "warning",
       inject: wasmLoader ? [inRoot("src/js/wasm/microtask.ts")] : [],
-      alias: wasmLoader ? { "#loader": inRoot(wasmLoader) } : {},
+      alias: wasmLoader ? { "#loader": inRoot(wasmLoader), "#base64": inRoot(WASM_FILE) } : {},
+      loader: { ".wasm": "base64" },
+      define: { PACKAGE_VERSION: JSON.stringify(manifest.version) },
       ...options,
     });
   } catch (cause) {
@@ -38,7 +40,7 @@ function bundleExport({ subpath, host, source, output }) {
     entryPoints: [source],
     outfile: output,
     wasmLoader: pkg.hosts[host],
-    external: [manifest.name, "./askance.wasm", "node:*", "cloudflare:*"],
+    external: [manifest.name, "./askance.wasm", "./askance.wasm?module", "node:*", "cloudflare:*"],
     minify,
     sourcemap: minify,
   });
@@ -49,7 +51,7 @@ export const buildBundles = () =>
     {
       name: "bundles",
       doing: "Bundling the JavaScript",
-      inputs: [...sources(), "pkg.json", GLUE],
+      inputs: [...sources(), "pkg.json", GLUE, WASM_FILE],
       outputs: bundles.map(({ output }) => output),
     },
     () => Promise.all(bundles.map(bundleExport)),

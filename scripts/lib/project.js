@@ -31,10 +31,13 @@ export function filesIn(folder, suffix = "") {
     .sort();
 }
 
+/** @typedef {string | { [condition: string]: Target }} Target */
+
 /**
  * @type {{
  *   name: string,
- *   exports: Record<string, string | Record<string, string>>,
+ *   version: string,
+ *   exports: Record<string, Target>,
  *   devDependencies: Record<string, string>,
  * }}
  */
@@ -54,12 +57,27 @@ export const WASM_TARGET = "wasm32-unknown-unknown";
 export const WASM_FILE = String(manifest.exports["./askance.wasm"]);
 
 /**
+ * Each file of a target, with its host: the conditions that lead to it, such as "node.module".
+ * @param {Target} target
+ * @param {string[]} conditions
+ * @returns {{ host: string, output: string }[]}
+ */
+function outputsOf(target, conditions = []) {
+  if (typeof target === "string") {
+    return [{ host: conditions.join(".").replace(/\.default$/, ""), output: target }];
+  }
+  return Object.entries(target).flatMap(([name, inner]) => outputsOf(inner, [...conditions, name]));
+}
+
+/**
  * One bundle for each condition of each subpath in package.json. A subpath's `types` names its
  * source: dist/types/src/js/form/index.d.ts is built from src/js/form/index.ts.
  */
 export const bundles = Object.entries(manifest.exports).flatMap(([subpath, conditions]) => {
   if (typeof conditions === "string") return [];
   const { types = "", ...outputs } = conditions;
-  const source = types.replace("./dist/types/", "").replace(/\.d\.ts$/, ".ts");
-  return Object.entries(outputs).map(([host, output]) => ({ subpath, host, source, output }));
+  const source = String(types)
+    .replace("./dist/types/", "")
+    .replace(/\.d\.ts$/, ".ts");
+  return outputsOf(outputs).map(({ host, output }) => ({ subpath, host, source, output }));
 });

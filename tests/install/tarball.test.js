@@ -17,9 +17,9 @@ function tool(dependency, program, ...args) {
 }
 
 test("it holds what is exported, its maps and types, the docs, the licences, and nothing else", () => {
-  const exported = Object.values(manifest.exports)
-    .flatMap((target) => (typeof target === "string" ? target : Object.values(target)))
-    .map(normalize);
+  const filesOf = (target) =>
+    typeof target === "string" ? normalize(target) : Object.values(target).flatMap(filesOf);
+  const exported = filesOf(manifest.exports);
   const needed = [...filesIn("docs"), ...exported, "LICENSE-APACHE", "LICENSE-MIT"];
   assert.deepEqual(
     needed.filter((file) => !files.includes(file)),

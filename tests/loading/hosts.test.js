@@ -32,7 +32,7 @@ test("Node imports without the wasm, names it when missing, and finds it later",
     console.log(typeof (await wasm()));`;
   const args = ["--input-type=module", "-e", program];
   const output = execFileSync(process.execPath, args, { cwd, encoding: "utf8" });
-  assert.match(output, /^Cannot load askance\.wasm: ENOENT.*\nobject\n$/);
+  assert.match(output, /^Cannot load askance\.wasm: ENOENT.*provideWasm.*\nobject\n$/);
 });
 
 test("workerd loads it for many first requests at once", async (t) => {

@@ -2,6 +2,7 @@
 import { load } from "#loader";
 import { AskanceError, messageOf } from "../error.js";
 import { sleep } from "../util/waiting.js";
+import { loadProvided } from "./provided.js";
 import { forgetTrap, hasTrapped } from "./trap.js";
 
 /** What the crate exports through wasm-bindgen. */
@@ -12,7 +13,7 @@ let loaded: Wasm | undefined;
 /** The engine, loaded on first use. After a failure, the next call tries again. */
 export async function wasm(): Promise<Wasm> {
   try {
-    loaded ??= await load();
+    loaded ??= await (loadProvided() ?? load());
     // What is already queued for the instance that trapped must not reach the new one.
     if (hasTrapped()) await sleep(0);
     if (hasTrapped()) {
@@ -21,8 +22,8 @@ export async function wasm(): Promise<Wasm> {
     }
     return loaded;
   } catch (cause) {
-    throw new AskanceError("invalid_config", `Cannot load askance.wasm: ${messageOf(cause)}`, {
-      cause,
-    });
+    const remedy = 'To supply the file yourself, call provideWasm from "askance/wasm".';
+    const message = `Cannot load askance.wasm: ${messageOf(cause)}. ${remedy}`;
+    throw new AskanceError("invalid_config", message, { cause });
   }
 }
