@@ -3,6 +3,7 @@ import { after, before } from "node:test";
 import { askUser, askUserQuestion, createAgent, getUserInput } from "askance";
 import { openBrowser } from "./browser.js";
 import { button, openTab } from "./page.js";
+import { as } from "./teams.js";
 
 const PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Form</title>
 <meta name="color-scheme" content="light dark">
@@ -34,13 +35,14 @@ export function useForm() {
   });
   after(() => site.close());
 
-  return async function pause(t, calls, { tools = [], config, screen } = {}) {
+  return async function pause(t, calls, { tools = [], config, screen, actor } = {}) {
     const asking = [askUser(), askUserQuestion(), getUserInput()].filter(
       ({ name }) => !tools.some((own) => own.name === name),
     );
     const model = modelCalling(calls);
     const agent = createAgent({ model, tools: [...tools, ...asking], ...config });
-    let run = await agent.run("Go.");
+    let run = await agent.run("Go.", { actor });
+    let signature = { answeredBy: "reviewer" };
     const sent = [];
     const state = () => JSON.stringify({ requests: [...run.settled, ...run.pending] });
 
@@ -52,7 +54,7 @@ export function useForm() {
     await context.exposeFunction("submit", async (json) => {
       sent.push(...JSON.parse(json));
       try {
-        const signed = JSON.parse(json).map((answer) => ({ ...answer, answeredBy: "reviewer" }));
+        const signed = JSON.parse(json).map((answer) => ({ ...answer, ...signature }));
         run = await agent.resume(run.id, signed);
         return state();
       } catch ({ message, issues }) {
@@ -75,6 +77,11 @@ export function useForm() {
       run: () => run,
       /** Sets `requests` again, to the run as it is stored now. */
       refresh,
+      /** Tells the form who is looking, and signs the answers as them. */
+      lookAs(actor) {
+        signature = as(actor);
+        return page.evaluate((json) => void show(json), JSON.stringify({ actor }));
+      },
       /** Waits until the last answer has been dealt with. */
       settle,
       card: (name) => page.locator("[part~=card]").and(page.getByRole("group", { name })),

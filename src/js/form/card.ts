@@ -1,22 +1,45 @@
 import type { Answer, InputRequest, Issue } from "../types/request.js";
+import { isWithOthers, voteOf } from "./audience.js";
 import type { Scope } from "./controls.js";
 import { capitalize, reveal, showTime } from "./display.js";
 import { button, focusIn, h } from "./dom.js";
 import type { Reading } from "./field.js";
 import { frame, subjectOf } from "./frame.js";
 import { guard } from "./guard.js";
-import type { Action, Body } from "./kinds/body.js";
+import { type Action, type Body, SKIP } from "./kinds/body.js";
 import { confirmation } from "./kinds/confirmation.js";
 import { fromSchema, userInput } from "./kinds/input.js";
 import { externalTool, unknownOutcome } from "./kinds/outcome.js";
 import { question } from "./kinds/question.js";
-import type { Translator } from "./labels.js";
+import { review, withOthers } from "./kinds/review.js";
+import type { Labels, Translator } from "./labels.js";
 import { MAX_CONTROLS } from "./limits.js";
+import { type Notes, notes } from "./notes.js";
+import { same } from "./options.js";
+import { stillNeeded, votesPanel } from "./votes.js";
 
 type Problem = Omit<Issue, "request">;
 
-function bodyOf(request: InputRequest, scope: Scope, args?: HTMLElement): Body {
+/** All that can differ between two requests that share a card. */
+const changeable = (request: InputRequest): unknown[] => [
+  request.id,
+  request.expiresAt,
+  request.issues,
+  request.approvers,
+  request.votes,
+  request.kind === "review" && request.earlier,
+];
+
+function statusOf(request: InputRequest): keyof Labels {
+  if (isWithOthers(request)) return "deciding";
+  return ["confirmation", "review"].includes(request.kind) ? "needsApproval" : "needsAnswer";
+}
+
+function bodyOf(request: InputRequest, scope: Scope, args?: HTMLElement, actor?: string): Body {
+  if (isWithOthers(request)) return withOthers(request);
   switch (request.kind) {
+    case "review":
+      return review(request, actor);
     case "confirmation":
       return confirmation(request, scope, args);
     case "user_input":
@@ -39,47 +62,89 @@ export class Card {
   readonly placed: () => void;
   request: InputRequest;
   readonly #body: Body;
+  readonly #notes: Notes;
   readonly #translator: Translator;
+  readonly #actor: string | undefined;
   readonly #onAnswer: (answer: Answer) => void;
   readonly #deadline = h("span", { part: "time deadline" });
+  readonly #votes = h("div");
+  /** Says what the request waits for, and tells a screen reader when that changes. */
+  readonly #progress = h("p", { part: "progress", "aria-live": "polite" });
   /** For problems that belong to no one field. */
   readonly #alert = h("p", { part: "error", role: "alert" });
 
-  constructor(request: InputRequest, translator: Translator, onAnswer: (answer: Answer) => void) {
+  constructor(
+    request: InputRequest,
+    translator: Translator,
+    actor: string | undefined,
+    onAnswer: (answer: Answer) => void,
+  ) {
     this.request = request;
     this.#translator = translator;
+    this.#actor = actor;
     this.#onAnswer = onAnswer;
+    this.#notes = notes(request, translator);
     const [details, args] = subjectOf(request);
-    this.#body = bodyOf(request, { translator, root: request.schema, room: MAX_CONTROLS }, args);
-    const { content, actions } = this.#body;
+    const scope = { translator, root: request.schema, room: MAX_CONTROLS };
+    this.#body = bodyOf(request, scope, args, actor);
+    const { content, footer } = this.#body;
+    // An inbox and a link take an `input`, and no dismissal.
+    const actions = this.#body.actions.filter((action) => action !== SKIP || !request.approvers);
 
     const buttons = actions.map((action, at) => {
-      const part = at ? action.label : `${action.label} primary`;
+      const part = at || !action.read ? action.label : `${action.label} primary`;
       const node = button(part, translator.t(action.label), () => this.#act(action));
       // A held key could carry over to the card that takes this one's place.
       node.onkeydown = (event) => !(event.repeat && (event.key === "Enter" || event.key === " "));
       return node;
     });
-    const row = h("div", { part: "actions" }, buttons);
-    const status = translator.t(request.kind === "confirmation" ? "needsApproval" : "needsAnswer");
+    const row = h("div", { part: "actions", hidden: !buttons.length }, buttons);
+    const status = translator.t(statusOf(request));
+    const review = [
+      request.approvers && this.#votes,
+      (request.approvers || isWithOthers(request)) && this.#progress,
+    ];
     this.node = frame(
       request,
       translator,
       { parts: "card pending", status, time: this.#deadline },
-      [details, args, content, this.#alert, row],
+      [details, args, review, content, this.#notes.nodes, footer, this.#alert, row],
     );
     this.placed = guard(this.node, row, translator.t("moved"));
     this.node.onkeydown = (event) => this.#onKey(event);
-    this.update(request);
+    this.#refresh();
+    if (request.issues) this.show(request.issues);
   }
 
+  /** Takes the request as it now stands, or the one that asks it again. What was typed stays. */
   update(request: InputRequest): void {
+    const before = this.request;
     this.request = request;
-    const { expiresAt, issues } = request;
+    if (same(changeable(before), changeable(request))) return;
+    this.#refresh();
+    if (request.issues) this.show(request.issues);
+  }
+
+  #refresh(): void {
+    const { request } = this;
+    const { t } = this.#translator;
+    const { expiresAt } = request;
     this.#deadline.textContent = expiresAt
-      ? this.#translator.t("deadline", { time: showTime(expiresAt, this.#translator) })
+      ? t("deadline", { time: showTime(expiresAt, this.#translator) })
       : "";
-    if (issues) this.show(issues);
+    if (isWithOthers(request)) this.#progress.textContent = t("othersDecide");
+    if (!request.approvers) return;
+
+    this.#votes.replaceChildren(votesPanel(request, this.#translator) ?? "");
+    const vote = voteOf(request, this.#actor);
+    const own = vote ? `${t(request.kind === "review" ? "youApproved" : "youRetried")} ` : "";
+    this.#progress.textContent = own + stillNeeded(request, this.#translator);
+    if (!vote) return;
+    this.#notes.clear(vote);
+    // It keeps its place, so that Reject does not slide under the pointer.
+    const approve = this.node.querySelector<HTMLButtonElement>("[part~=approve]");
+    if (approve?.matches(":focus")) this.node.focus({ preventScroll: true });
+    if (approve) approve.disabled = true;
   }
 
   /** Shows each problem beside the nearest field that it concerns, in place of any shown before. */
@@ -110,9 +175,9 @@ export class Card {
     }
   }
 
-  #read(action: Action): Reading & { input: unknown } {
+  #read(action?: Action): Reading & { input: unknown } {
     const reading: Reading = { places: new Map(), problems: [] };
-    return { ...reading, input: action.read?.(reading) };
+    return { ...reading, input: action?.read?.(reading) };
   }
 
   #act(action: Action): void {
@@ -120,13 +185,12 @@ export class Card {
     this.show(problems);
     if (problems.length) return;
     const { id } = this.request;
-    const note = this.#body.note?.();
-    this.#onAnswer(action.read ? { id, input, ...(note && { note }) } : { id, dismiss: true });
+    this.#onAnswer(action.read ? { id, input, ...this.#notes.read() } : { id, dismiss: true });
   }
 
   #onKey(event: KeyboardEvent): void {
     const [main] = this.#body.actions;
-    if (main.label !== "submit" || event.key !== "Enter" || event.isComposing || event.repeat)
+    if (main?.label !== "submit" || event.key !== "Enter" || event.isComposing || event.repeat)
       return;
     if (!(event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey)) return;
     event.preventDefault();

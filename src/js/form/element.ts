@@ -1,4 +1,5 @@
 import type { Answer, InputRequest, Issue } from "../types/request.js";
+import { asSeenBy, isWithOthers } from "./audience.js";
 import { Card } from "./card.js";
 import { capitalize, reveal } from "./display.js";
 import { arrange, h } from "./dom.js";
@@ -40,8 +41,9 @@ export class AskanceForm extends Base {
   #requests: readonly InputRequest[] = [];
   #error: FormError | undefined;
   #labels: Partial<Labels> = {};
+  #actor: string | undefined;
   readonly #translator: Translator = translatorOf(this);
-  /** By status and id, which together fix all that is shown of a request. */
+  /** By status, id and audience, which together fix the controls that a request gets. */
   #shown = new Map<string, Card | { readonly node: HTMLElement }>();
   #lastAnswered: Card | undefined;
   /** The place in the list that the request last answered has, or had. */
@@ -57,7 +59,7 @@ export class AskanceForm extends Base {
     this.#root.adoptedStyleSheets = [styleSheet()];
     this.#root.append(this.#list, this.#status);
     // A property set before the element was defined hides its accessor.
-    for (const name of ["labels", "requests", "error", "disabled"] as const) {
+    for (const name of ["labels", "actor", "requests", "error", "disabled"] as const) {
       if (!Object.hasOwn(this, name)) continue;
       const value = this[name];
       delete this[name];
@@ -102,6 +104,19 @@ export class AskanceForm extends Base {
     this.#render();
   }
 
+  /**
+   * Who is looking, by the name that their answers are signed with. A requester is then offered
+   * only to withdraw a review, and an approver sees whether they have voted.
+   */
+  get actor(): string | undefined {
+    return this.#actor;
+  }
+
+  set actor(actor: string | null | undefined) {
+    this.#actor = actor ?? undefined;
+    this.#render();
+  }
+
   get disabled(): boolean {
     return this.hasAttribute("disabled");
   }
@@ -135,10 +150,13 @@ export class AskanceForm extends Base {
     const focused = [...before.values()].findIndex(({ node }) => node === this.#focusedCard());
 
     this.#shown = new Map();
-    for (const request of this.#requests) {
-      const key = `${request.status} ${request.id}`;
+    for (const whole of this.#requests) {
+      const request = asSeenBy(whole, this.#actor);
+      // One approver's notes must not be left in the boxes for the next.
+      const audience = request.approvers ? `for ${this.#actor}` : "";
+      const key = `${request.status} ${request.id} ${audience}`;
       const view = before.get(key) ?? this.#view(request);
-      if (view instanceof Card && !same(view.request.issues, request.issues)) view.update(request);
+      if (view instanceof Card) view.update(request);
       this.#shown.set(key, view);
     }
     for (const [key, view] of before) {
@@ -150,7 +168,7 @@ export class AskanceForm extends Base {
     if (focused >= 0 && !this.#root.activeElement) {
       (nodes[focused] ?? nodes.at(-1))?.focus({ preventScroll: true });
     }
-    const count = this.#cards().length;
+    const count = this.#cards().filter(({ request }) => !isWithOthers(request)).length;
     const status = count ? this.#translator.t("waiting", { count }) : "";
     if (this.#status.textContent !== status) this.#status.textContent = status;
   }
@@ -161,11 +179,8 @@ export class AskanceForm extends Base {
     const stillOpen = this.#requests.some(
       (r) => r.id === last?.request.id && r.status === "pending",
     );
-    if (last && !stillOpen && asksAgain(last.request, request)) {
-      last.update(request);
-      return last;
-    }
-    const card: Card = new Card(request, this.#translator, (answer) => {
+    if (last && !stillOpen && asksAgain(last.request, request)) return last;
+    const card: Card = new Card(request, this.#translator, this.#actor, (answer) => {
       this.#lastAnswered = card;
       this.error = undefined;
       this.#arrange();

@@ -1,4 +1,5 @@
 import type { InputRequest } from "../types/request.js";
+import { isWithOthers } from "./audience.js";
 import { panel, prose, reveal } from "./display.js";
 import { type Child, h, newId } from "./dom.js";
 import type { Translator } from "./labels.js";
@@ -7,6 +8,8 @@ import { member } from "./shape.js";
 /** A title, and perhaps a line under it. A message that only lists what follows is left out. */
 function headingOf(request: InputRequest, { t }: Translator): [string, string?] {
   const { message } = request;
+  // The form's own titles tell the reader what to do, which is not for a requester to do.
+  if (request.status === "pending" && isWithOthers(request)) return [message];
   switch (request.kind) {
     case "question": {
       const asked = request.questions.map(({ question }) => question);

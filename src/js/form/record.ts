@@ -4,11 +4,15 @@ import { type Child, h } from "./dom.js";
 import { frame, subjectOf } from "./frame.js";
 import { defaultLabels, type Labels, type Translator } from "./labels.js";
 import { isObject, member } from "./shape.js";
+import { showNotes, votesPanel } from "./votes.js";
 
 /** As a picker gives it: to the minute, so that showing it as a local time loses nothing. */
 const DATE_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:00(Z|[+-]\d\d:\d\d)$/;
 
 function verdictOf(request: InputRequest): keyof Labels {
+  // A requester is not told what the approvers answered.
+  if (request.status === "answered" && request.input === undefined) return "decided";
+  if (request.kind === "review" && request.status === "dismissed") return "withdrawn";
   // Only the question was closed, and "Cancelled" would be read as said of the call.
   if (request.kind === "unknown_outcome" && !request.input && !request.answeredBy)
     return "unresolved";
@@ -16,6 +20,7 @@ function verdictOf(request: InputRequest): keyof Labels {
   if (request.kind === "tool_input" && request.declinable && request.input === null) {
     return "declined";
   }
+  if (request.kind === "review") return request.input?.approved ? "approved" : "rejected";
   if (request.kind !== "confirmation") return "answered";
   if (!request.input?.approved) return "rejected";
   return request.input.args ? "edited" : "approved";
@@ -33,10 +38,15 @@ function answerOf(request: InputRequest, translator: Translator): Child {
   if (request.input === undefined || request.input === null) return undefined;
 
   switch (request.kind) {
+    case "review":
+      return undefined;
     case "confirmation":
       return [
         panel("answer", request.input.args),
-        request.input.remember && prose("hint", t("remembered")),
+        request.input.remember && [
+          prose("hint", t("remembered")),
+          prose("hint", request.scope && t("scope", { scope: request.scope })),
+        ],
       ];
     case "question": {
       const { input, questions } = request;
@@ -90,7 +100,10 @@ export function record(request: InputRequest, translator: Translator): HTMLEleme
   };
   return frame(request, translator, top, [
     answerOf(request, translator),
-    prose("note", request.note),
+    votesPanel(request, translator),
+    // The deciding vote has shown them.
+    !request.votes?.some((vote) => vote.by === answeredBy && vote.at === answeredAt) &&
+      showNotes(request, translator),
     subject.some(Boolean) && h("details", {}, h("summary", {}, translator.t("details")), subject),
   ]);
 }

@@ -68,6 +68,12 @@ mark {
   [part~=actions] > * { flex: auto }
 }
 
+[part~=review] { font-size: .94em }
+:is([part~=vote], [part~=earlier]) + div, [part~=earlier] > div { margin-top: 6px }
+[part~=vote] > [part~=note] { margin-top: 4px }
+[part~=private] { border-inline-start-style: dotted; color: var(--muted) }
+[part~=progress] { font-weight: 500 }
+
 [part~=label] { display: block; margin-bottom: 6px; font-weight: 500 }
 small, [part~=hint], [part~=error] { font-size: .9em }
 [part~=field] > [part~=hint] { margin: -4px 0 6px }
@@ -101,7 +107,7 @@ button { padding-inline: 16px; font-weight: 500; cursor: pointer }
 button:hover { background: var(--inset) }
 button[part~=primary] { border-color: var(--accent); background: var(--accent); color: var(--on-accent) }
 .moved > * { pointer-events: none }
-[aria-live] { position: absolute; bottom: 0; color: var(--danger); font-size: .75em; font-weight: 600 }
+[part~=actions] > small { position: absolute; bottom: 0; color: var(--danger); font-size: .75em; font-weight: 600 }
 [part~=primary]:hover { opacity: .9 }
 [part~=skip], [part~=remove] { border-color: transparent; color: var(--muted) }
 [part~=remove] { flex: none; padding: 0 12px; font-size: 1.3em }

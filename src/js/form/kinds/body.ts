@@ -11,10 +11,13 @@ export interface Action {
 
 /** What one kind of request puts on its card. */
 export interface Body {
-  readonly content: Child;
+  readonly content?: Child;
+  /** Shown under the notes. */
+  readonly footer?: Child;
   /** The first is the main one. Enter triggers it only if it is "submit". */
-  readonly actions: readonly [Action, ...Action[]];
-  note?(): string | undefined;
+  readonly actions: readonly Action[];
 }
 
 export const SKIP: Action = { label: "skip" };
+export const APPROVE: Action = { label: "approve", read: () => ({ approved: true }) };
+export const REJECT: Action = { label: "reject", read: () => ({ approved: false }) };

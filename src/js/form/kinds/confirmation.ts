@@ -1,11 +1,10 @@
 import type { ConfirmationRequest } from "../../types/request.js";
 import { control, type Scope } from "../controls.js";
 import { button, focusIn } from "../dom.js";
-import { entry } from "../entry.js";
-import { type Control, field, type Reading } from "../field.js";
+import type { Control, Reading } from "../field.js";
 import { optionList, same } from "../options.js";
 import { shapeOf } from "../shape.js";
-import type { Body } from "./body.js";
+import { type Body, REJECT } from "./body.js";
 
 /** `args` is the panel of arguments, which makes way for their editor. */
 export function confirmation(request: ConfirmationRequest, scope: Scope, args?: HTMLElement): Body {
@@ -13,8 +12,8 @@ export function confirmation(request: ConfirmationRequest, scope: Scope, args?: 
   const { t } = translator;
   const permitted = shapeOf(root, root).properties ?? {};
   const label = t("remember", { tool: request.tool });
-  const remember = optionList("checkbox", [{ value: true, label }]);
-  const note = entry(translator, { type: "string" });
+  const description = request.scope === undefined ? "" : t("scope", { scope: request.scope });
+  const remember = optionList("checkbox", [{ value: true, label, description }]);
 
   let editor: Control | undefined;
   const edit = button("edit", t("edit"), () => {
@@ -46,15 +45,8 @@ export function confirmation(request: ConfirmationRequest, scope: Scope, args?: 
   }
 
   return {
-    content: [
-      "args" in permitted && edit,
-      field(translator, { label: t("note"), required: false }, note.input, note.read).node,
-      "remember" in permitted && remember.node,
-    ],
-    actions: [
-      { label: "approve", read: approval },
-      { label: "reject", read: () => ({ approved: false }) },
-    ],
-    note: () => note.read() as string | undefined,
+    content: "args" in permitted && edit,
+    footer: "remember" in permitted && remember.node,
+    actions: [{ label: "approve", read: approval }, REJECT],
   };
 }
