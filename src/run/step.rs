@@ -248,7 +248,9 @@ impl<'a> Step<'a> {
         }
         // A tool's result is taken from anyone; all else only from the holder of the lease.
         let is_holder = self.run.is_leased_to(&self.driver.token);
-        if is_holder && !matches!(completion, Completion::Interrupted(_)) {
+        // A call's checks are no progress, since the next driver makes them all again.
+        let is_check = job.call_id.is_some() && !job.executes;
+        if is_holder && !is_check && !matches!(completion, Completion::Interrupted(_)) {
             self.run.interruptions = 0;
         }
         let mut is_taken = false;

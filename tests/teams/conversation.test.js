@@ -146,6 +146,18 @@ scenario("the same call opens no second review until the model has the result", 
   assert.deepEqual([run.pending.map(({ args }) => args.amount), w.ran], [[7, 500], ["refund"]]);
 });
 
+scenario("nor does one of the same turn, which goes on after the first was paid", async (w) => {
+  const agent = desk(w, LEADS, { tool: GATED, script: [calls(refund(), refund()), "Done."] });
+  let run = await agent.run("Go.", CUSTOMER);
+  run = await agent.resume(run, approve(run.pending[0]));
+  run = await agent.resume(run, yes(run, "lead-1"));
+  run = await agent.resume(run, approve(run.pending[0]));
+  assert.deepEqual(
+    [run.status, outcomes(run), w.ran],
+    ["completed", ["ok", "pending"], ["refund"]],
+  );
+});
+
 scenario("a sub-agent lives on, and its answer is told", async (w) => {
   const child = w.agent({
     script: [calls(refund(), "mail"), "Refunded."],

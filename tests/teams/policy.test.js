@@ -7,6 +7,7 @@ import {
   GATED,
   has,
   inWorld,
+  LEASE_MS,
   outcomes,
   refused,
   results,
@@ -145,6 +146,25 @@ inWorld("what it said to a driver that died does not count", async (w) => {
   const heir = desk(w, () => false, { store: { ...w.store }, policy: frozen });
   assert.deepEqual([outcomes(await heir.resume(id)), w.ran], [["denied"], []]);
 });
+
+inWorld(
+  "a policy that kills each driver fails the run, though the check before it passes",
+  async (w) => {
+    const settings = { name: "refunds", script: ["Paid."], tools: [refundTool(w, () => LEADS)] };
+    const run = await desk(w).run("Go.", CUSTOMER);
+    await desk(w).answer(run, yes(run, "lead-1"));
+    for (let drivers = 0; drivers < 5; drivers++) {
+      const hung = w.latch();
+      w.frozen({ ...settings, policy: () => hung.wait() }).resume(run);
+      await hung.reached;
+      w.time += LEASE_MS;
+    }
+    await desk(w).sweep();
+    const failed = await desk(w).get(run);
+    assert.deepEqual([failed.status, failed.error?.code, w.ran], ["failed", "interrupted", []]);
+    assert.deepEqual(outcomes(await desk(w).resume(run)), ["ok"]);
+  },
+);
 
 scenario("every policy on a sub-agent's path applies", async (w) => {
   const onRefund = ({ tool, path }) =>

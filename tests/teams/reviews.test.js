@@ -387,6 +387,22 @@ scenario("votes do not carry over to arguments that were edited after them", asy
   has(run.pending[0], { kind: "review", args: { amount: 900 }, votes: [] });
 });
 
+scenario(
+  "any edit voids the votes, even one that leaves the arguments' digest as it was",
+  async (w) => {
+    const input = object(
+      { amount: { type: "number" }, currency: { type: "string", default: "EUR" } },
+      ["amount"],
+    );
+    const tool = { input, allowEdit: true };
+    const gated = desk(w, LEADS, { tool: { ...tool, ...GATED } });
+    let run = await desk(w, LEADS, { tool }).run("Go.", CUSTOMER);
+    run = await gated.resume(run, yes(run, "lead-1"));
+    run = await gated.resume(run, approve(run.pending[0], { args: { amount: 500 } }));
+    assert.deepEqual([waiting(run), w.ran], [["review refund"], []]);
+  },
+);
+
 scenario("a sub-agent's call is reviewed on the root", async (w) => {
   const child = w.agent({ script: [calls(refund()), "Refunded."], tools: [refundTool(w)] });
   const agent = w.agent({

@@ -193,6 +193,7 @@ impl Call {
         if let Some(amendment) = amendment.filter(|_| !is_final) {
             (self.args, self.filled) = (amendment.args, true);
             self.edited |= is_edit;
+            self.void_votes();
         }
         if !self.filled && !tool.user_input_fields.is_empty() {
             return self.ask_for_fields(Vec::new(), tool, step);

@@ -118,6 +118,22 @@ impl Call {
         (review.digest == self.digest(&self.args)).then_some(review)
     }
 
+    /// For arguments that a person has changed. The digest alone would not do, since it is not
+    /// cryptographic, and a requester could find other arguments that have the same one.
+    pub(super) fn void_votes(&mut self) {
+        if let Some(review) = &mut self.review {
+            review.approval = None;
+        }
+    }
+
+    /// Whether `other` is the same call made again, which must not get a review of its own.
+    pub(in crate::run) fn is_repeated_by(&self, other: &Self) -> bool {
+        self.review.is_some()
+            && other.review.is_none()
+            && !other.is_done()
+            && other.proposal == self.proposal
+    }
+
     /// Opens a review, unless none is required or the votes that the call has are enough.
     fn judge(&mut self, today: Option<ReviewRule>, step: &mut Step) {
         let unmet = match (self.approved_review(), &self.review_gate) {

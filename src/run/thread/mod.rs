@@ -235,7 +235,9 @@ impl Thread {
             self.detach(&|_| false);
         }
         self.tidy_outstanding(step);
-        let done = self.calls.iter().take_while(|call| call.is_done()).count();
+        // A reviewed call stays while its twin is open, which would otherwise not know of it.
+        let has_twin = |call: &Call| self.calls.iter().any(|other| call.is_repeated_by(other));
+        let done = self.calls.iter().take_while(|call| call.is_done() && !has_twin(call)).count();
         self.calls.iter().take(done).for_each(|call| self.rut.close_call(call));
         let results: Vec<Message> =
             self.calls.drain(..done).filter_map(Call::into_result).collect();
