@@ -1,6 +1,7 @@
 // The host's code in a schedule: a model that improvises, and one tool of each kind.
 import { askUser, createAgent, needsInput, tool, UnknownOutcome } from "askance";
 import { Drive } from "./drives.js";
+import { REVIEWS, RULES } from "./team.js";
 import { fits, GATES, LEASE_MS, NARROW } from "./versions.js";
 
 export const SECRET = "open sesame";
@@ -28,16 +29,25 @@ function inputOf(name, settings, host) {
   return { "~standard": { validate, jsonSchema: { input: () => schema } } };
 }
 
+function requiresReviewOf(review, host) {
+  if (!review) return undefined;
+  const rule = { ...RULES[review.rule], message: review.rule };
+  if (review.when === "fixed") return rule;
+  return ({ n }) => host.check().then(() => REVIEWS[review.when](n) && rule);
+}
+
 function toolOf(name, settings, host) {
   if (name === "ask_user") return askUser();
   const input = inputOf(name, settings, host);
-  if (name === "external") return tool({ name, input });
-  const { gate, schema, ...options } = settings;
+  const { gate, schema, review, ...options } = settings;
+  const requiresReview = requiresReviewOf(review, host);
+  if (name === "external") return tool({ name, input, requiresReview });
   const predicate = ({ n }) => host.work().then(() => GATES[gate](n));
   return tool({
     name,
     input,
     ...options,
+    requiresReview,
     ...(name === "secret" && { secretFields: ["password"] }),
     requiresConfirmation: { never: false, always: true }[gate] ?? predicate,
     async execute(args, ctx) {
@@ -52,16 +62,17 @@ export function agentOf(world, process, store) {
   const { version } = process;
   const host = hostOf(world, process);
   const own = Object.entries(version.tools).map(([name, settings]) => toolOf(name, settings, host));
+  const requiresReview = requiresReviewOf(version.delegate?.review, host);
+  const delegate = { name: "delegate", description: "", requiresReview };
   const settings = (depth) => ({
     model: host.model,
     order: version.order,
-    tools:
-      depth === 0
-        ? own
-        : [...own, createAgent(settings(depth - 1)).asTool({ name: "delegate", description: "" })],
+    tools: depth === 0 ? own : [...own, createAgent(settings(depth - 1)).asTool(delegate)],
   });
   return createAgent({
     ...settings(plan.depth),
+    ...(plan.hasReviews && { name: "desk", owner: plan.owner }),
+    policy: version.policy && host.policy,
     store,
     leaseMs: LEASE_MS,
     expiry: version.expiry,
@@ -72,7 +83,7 @@ export function agentOf(world, process, store) {
 }
 
 function hostOf(world, process) {
-  const { random, promises } = world;
+  const { random, promises, reviews } = world;
   const isSlow = () => world.phase === "drift" || world.strikes("slow");
   const work = () => process.wait(isSlow() ? random.between(0, LEASE_MS * 2) : 0);
   // Calls are parked from 8 kB, be it of one or of several.
@@ -86,6 +97,18 @@ function hostOf(world, process) {
 
   return {
     work,
+
+    async check() {
+      await work();
+      if (world.strikes("throw")) throw new Error("The rules are down.");
+    },
+
+    async policy(call) {
+      await work();
+      if (!world.strikes("throw")) return reviews.policyAsked(call, process);
+      reviews.policyThrew(call);
+      throw new Error("The policy is down.");
+    },
 
     async model({ messages, tools }, { emit }) {
       const text = world.unique("reply");
@@ -116,11 +139,12 @@ function hostOf(world, process) {
       return result + padding();
     },
 
-    async notify(request) {
+    async notify(request, _run, notice) {
       promises.notifying(request);
       await work();
       if (world.strikes("throw")) throw new Error("The pager is down.");
       promises.notified(request);
+      reviews.notified(request, notice);
     },
   };
 }

@@ -1,7 +1,15 @@
 // One run's history as the store saw it, read by docs/format.md. It checks each save that lands.
 import { Permissions } from "./permissions.js";
 
-const NOT_RUN = ["rejected", "dismissed", "expired", "superseded", "cancelled"];
+const NOT_RUN = [
+  "rejected",
+  "dismissed",
+  "expired",
+  "superseded",
+  "cancelled",
+  "denied",
+  "pending",
+];
 
 export class Ledger {
   log = [];
@@ -16,16 +24,21 @@ export class Ledger {
   /** The root's, under "", and each sub-agent's. */
   threads = new Map();
   replies = 0;
+  requesters = new Set();
+  wasInterrupted = false;
   /** The output tokens of the model calls on record. */
   paid = 0;
   #permissions;
   /** Whose save is being read. */
   #process;
+  #isCancelling;
+  #lastFinished;
   #world;
 
   constructor(world) {
     this.#world = world;
     this.#permissions = new Permissions(world);
+    if (world.plan.owner) this.requesters.add(world.plan.owner);
   }
 
   get messages() {
@@ -33,8 +46,16 @@ export class Ledger {
   }
 
   read(entries, head, summary, process) {
-    const { demand } = this.#world;
+    const { demand, reviews } = this.#world;
     this.#process = process;
+    this.#isCancelling = summary.status === "cancelled";
+    this.wasInterrupted ||= head.error?.code === "interrupted";
+    reviews.saving(
+      this,
+      entries.flatMap(({ records }) => records),
+      head,
+      summary,
+    );
     const wasStopping = this.head?.stopped && head.stopped;
     for (const entry of entries) {
       demand(!this.log.some(({ id }) => id === entry.id), "an entry was saved twice");
@@ -42,8 +63,10 @@ export class Ledger {
       for (const record of entry.records) {
         const [[kind, body]] = Object.entries(record);
         this.#world.count(kind === "settled" ? `${body.kind} ${body.status}` : kind);
-        demand(this.status !== "cancelled" || kind === "late", `${kind} after the cancel`);
-        demand(!wasStopping || kind !== "started", "a tool started after the stop");
+        const isLate = kind === "late" || body.late;
+        demand(this.status !== "cancelled" || isLate, `${kind} after the cancel`);
+        const isUnreviewed = kind === "started" && this.calls.get(body.callId).reviews.length === 0;
+        demand(!wasStopping || !isUnreviewed, "a tool started after the stop");
         this[`on_${kind}`](body, entry, summary);
       }
     }
@@ -51,12 +74,13 @@ export class Ledger {
     this.summary = summary;
     this.pending = summary.pending;
     this.#checkHead(head, summary);
+    reviews.saved(summary);
   }
 
   /** A number among a thread's calls stands for the text at that place among all that are parked. */
   #unparked(thread) {
     const { demand, count } = this.#world;
-    const calls = (thread.calls ?? []).map((slot) => {
+    const unpark = (slot) => {
       const isParked = typeof slot === "number";
       if (isParked) count("parked call");
       const call = isParked
@@ -64,15 +88,19 @@ export class Ledger {
         : slot;
       const child = call.stage.delegated;
       return child ? { ...call, stage: { delegated: this.#unparked(child) } } : call;
-    });
+    };
+    const [calls, outstanding] = [thread.calls, thread.outstanding].map((slots = []) =>
+      slots.map(unpark),
+    );
     const { open } = this.threads.get(thread.id ?? "");
+    const hasLeft = (id) => outstanding.some((call) => call.id === id);
     const isAsLogged = ({ id, stage }, at) =>
-      id === open[at].id && stage.done?.outcome === open[at].outcome;
+      id === open[at].id && stage.done?.outcome === (hasLeft(id) ? "pending" : open[at].outcome);
     demand(
       calls.length === open.length && calls.every(isAsLogged),
       "the head's calls are not those that the log leaves open",
     );
-    return { ...thread, calls };
+    return { ...thread, calls, outstanding };
   }
 
   #checkHead(head, { status, pending, wakeAt }) {
@@ -96,6 +124,10 @@ export class Ledger {
       !isEnded || [...this.threads.values()].every(({ open }) => open.length === 0),
       `a run that is ${status} has a call with no result`,
     );
+    for (const { id, isDetached, reviews, isDecided } of isEnded ? this.calls.values() : []) {
+      demand(!isDetached, `a run that is ${status} has not told the end of ${id}`);
+      demand(reviews.length === 0 || isDecided, `${id} was reviewed, and is not on the record`);
+    }
   }
 
   on_status(status) {
@@ -116,29 +148,64 @@ export class Ledger {
     if (!this.threads.has(id)) this.threads.set(id, { messages: [], open: [] });
     const thread = this.threads.get(id);
     const { role, content } = message;
-    if (role === "tool") {
-      const call = thread.open.shift();
-      demand(call?.id === message.toolCallId, `the result of ${message.toolCallId} is out of turn`);
-      demand(call?.outcome === message.outcome, `${message.toolCallId} changed its outcome`);
-      demand(content.length > 0, `the result of ${message.toolCallId} is empty`);
-      promises.resultLogged(call, content);
-      this.#permissions.explained(call, content);
-    } else {
-      demand(thread.open.length === 0, `${content} came before the results of the last turn`);
-      demand(!thread.messages.some((old) => old.content === content), `${content} is there twice`);
+    if (role === "tool") return this.#readResult(message, thread);
+    demand(thread.open.length === 0, `"${content}" came before the results of the last turn`);
+    // The model always says something, so this is the engine's call, which tells another's end.
+    if (content === "") {
+      thread.open.push(...message.toolCalls.map(({ id, name }) => ({ id, tool: name })));
+      thread.messages.push(message);
+      return;
     }
+    demand(!thread.messages.some((old) => old.content === content), `${content} is there twice`);
     if (role === "assistant" && !content.startsWith("Part of")) {
       this.replies++;
       promises.replyLogged(content, thread.messages);
     }
     for (const { id, name, arguments: text } of message.toolCalls ?? []) {
       const call = { id, tool: name, args: JSON.parse(text), thread, path, ledger: this };
-      Object.assign(call, { version: this.#process.version, attempts: [] });
+      Object.assign(call, { version: this.#process.version, attempts: [], reviews: [] });
       Object.assign(call, { starts: 0, executions: 0, permits: 1, results: [] });
       thread.open.push(call);
       this.calls.set(id, call);
     }
     thread.messages.push(message);
+  }
+
+  #readResult(message, thread) {
+    const { demand, count, promises } = this.#world;
+    const { toolCallId, resultOf, outcome, content } = message;
+    const made = thread.open.shift();
+    const call = this.calls.get(resultOf ?? toolCallId);
+    thread.messages.push(message);
+    demand(made?.id === toolCallId, `the result of ${toolCallId} is out of turn`);
+    demand(made?.tool === call.tool, `the result of ${call.id} is told as another tool's`);
+    demand(content.length > 0, `the result of ${call.id} is empty`);
+    demand(!resultOf === !call.isDetached, `the end of ${call.id} is told twice`);
+    call.isDetached = outcome === "pending" && content.includes("has no result yet");
+    if (call.isDetached) {
+      count(call.reviews.length > 0 ? "interim result" : "interim result of a sub-agent");
+      demand(thread.messages === this.messages, "a sub-agent was given an interim result");
+      return;
+    }
+    if (resultOf) count(`told ${outcome}`);
+    demand(call.outcome === outcome, `${call.id} changed its outcome`);
+    promises.resultLogged(call, content);
+    this.#permissions.explained(call, content);
+  }
+
+  on_updated(id) {
+    this.#world.demand(this.requests.has(id), "a request changed before it opened");
+  }
+
+  /** It follows the record of the call's end. */
+  on_decided({ outcome, late }) {
+    if (late) return;
+    const call = this.#lastFinished;
+    this.#world.demand(
+      !call.isDecided && call.outcome === outcome,
+      `the record of ${call.id} is untrue`,
+    );
+    call.isDecided = true;
   }
 
   on_opened(id, entry, summary) {
@@ -148,7 +215,9 @@ export class Ledger {
       summary.pending.find((request) => request.id === id) ??
       entry.records.find(({ settled }) => settled?.id === id).settled;
     this.requests.set(id, request);
-    this.#permissions.opened(this.calls.get(request.callId), request);
+    const call = this.calls.get(request.callId);
+    this.#permissions.opened(call, request);
+    this.#world.reviews.opened(call, request, this.#process);
   }
 
   on_settled(request, { at }) {
@@ -160,6 +229,7 @@ export class Ledger {
     if (status === "answered" || status === "dismissed") promises.answerLogged(request);
 
     const call = this.calls.get(request.callId);
+    this.#world.reviews.settled(call, request, this.#isCancelling);
     this.#permissions.settled(call, request, this.requests.get(id), this.#process.version);
     if (status !== "answered") return;
     if (kind === "tool_input" || input.action === "retry") call.permits++;
@@ -170,6 +240,7 @@ export class Ledger {
     const call = this.calls.get(callId);
     this.#world.demand(!call.outcome, `${call.id} started after its result`);
     this.#permissions.started(call, this.#process.version);
+    this.#world.reviews.started(call, this.#process);
     call.attempts.push({ process: this.#process, permit: call.permits, hasRun: false });
     call.starts++;
     call.deletionsAtStart ??= this.deletions;
@@ -185,6 +256,8 @@ export class Ledger {
     demand(outcome !== "unknown" || call.starts > 0, `${callId} is unknown, and never started`);
     call.outcome = outcome;
     this.#permissions.finished(call, this.#process.version);
+    this.#world.reviews.finished(call, this.#isCancelling);
+    this.#lastFinished = call;
     call.isNotRun = NOT_RUN.includes(outcome);
     demand(!call.isNotRun || call.executions === 0, `${callId} ran, and is reported ${outcome}`);
   }

@@ -2,6 +2,7 @@
 import { approve, dismiss, reject, respond } from "askance";
 import { SECRET } from "./agents.js";
 import { Drive } from "./drives.js";
+import { CHATTERS, ROLES } from "./team.js";
 import { isHarmless, LEASE_MS, NARROW } from "./versions.js";
 
 export const RUN = "run";
@@ -13,8 +14,9 @@ const ALWAYS = ["store_failed", "unknown_run"];
 export const ACTS = {
   start(world) {
     const text = world.unique("start");
+    const actor = world.reviews.authorOf(text);
     world.call(`starts with ${text}`, ["run_exists"], (agent) =>
-      agent.run(text, { ...driving(world), id: RUN }),
+      agent.run(text, { ...driving(world), id: RUN, actor }),
     );
   },
 
@@ -34,6 +36,17 @@ export const ACTS = {
     if (random.chance(0.2)) give(world, [answerTo(chosen[0], world)], { message: anyMessage() });
   },
 
+  /** A few people answer one of the approvers' requests, each by a call of their own. */
+  vote(world) {
+    const { random, promises, reviews } = world;
+    const open = promises.ledger?.pending.filter((request) => reviews.ballotOf(request)) ?? [];
+    if (open.length === 0) return ACTS.answer(world);
+    const request = random.pick(open);
+    for (let people = random.between(1, 3); people > 0; people--) {
+      give(world, [answerTo(request, world)], {});
+    }
+  },
+
   resume: (world, process) =>
     world.call("resumes", [], (agent) => agent.resume(RUN, undefined, driving(world)), { process }),
 
@@ -42,10 +55,11 @@ export const ACTS = {
     const text = world.unique("message");
     const whenPaused = random.pick(["supersede", "queue"]);
     const idempotencyKey = random.chance(0.5) ? text : undefined;
+    const actor = world.reviews.authorOf(text);
     const onSaved = () => promises.messageAccepted(text);
     const what = `sends ${text}, ${whenPaused}, key ${idempotencyKey}`;
     const send = (agent) =>
-      agent.send(RUN, text, { ...driving(world), whenPaused, idempotencyKey, onSaved });
+      agent.send(RUN, text, { ...driving(world), actor, whenPaused, idempotencyKey, onSaved });
     // Without a key, the same words after another call count as a new message.
     world.call(what, REFUSALS.send, send, { repeatsOnlyAlone: !idempotencyKey });
     if (idempotencyKey && random.chance(0.5)) world.call(what, REFUSALS.send, send);
@@ -91,9 +105,11 @@ const REFUSALS = {
 };
 
 export function give(world, answers, { message, drives = world.random.chance(0.75) }) {
-  const { promises } = world;
+  const { promises, reviews } = world;
+  const actor = reviews.authorOf(message);
   const hasSecret = answers.some(({ input }) => input?.password);
   const refusals = [...REFUSALS.answer];
+  if (!answers.every((answer) => reviews.isEntitled(answer))) refusals.push("forbidden");
   if (hasSecret) refusals.push("run_busy");
   if (answers.some(({ input }) => input?.args?.n > NARROW.maximum) && world.hasNarrowed) {
     refusals.push("invalid_answer");
@@ -106,7 +122,7 @@ export function give(world, answers, { message, drives = world.random.chance(0.7
   promises.answersGiven(answers);
   world.call(`${verb} with ${JSON.stringify({ answers, message })}`, refusals, async (agent) => {
     const run = await (verb === "resumes"
-      ? agent.resume(RUN, answers, { ...driving(world), message, onSaved })
+      ? agent.resume(RUN, answers, { ...driving(world), actor, message, onSaved })
       : agent.answer(RUN, answers));
     onSaved();
     return run;
@@ -115,9 +131,13 @@ export function give(world, answers, { message, drives = world.random.chance(0.7
 
 export function answerTo(request, world) {
   const { random } = world;
-  const signature = { answeredBy: world.unique("person") };
-  if (random.chance(0.08)) return dismiss(request, signature);
+  const isForApprovers = world.reviews.ballotOf(request);
+  if (isForApprovers && random.chance(0.05)) return dismissalOf(request, world);
+  const signature = isForApprovers ? approverOf(request, world) : chatter(world);
+  if (!isForApprovers && random.chance(0.08)) return dismiss(request, signature);
   switch (request.kind) {
+    case "review":
+      return (random.chance(0.1) ? reject : approve)(request, signature);
     case "confirmation": {
       if (random.chance(0.2)) return reject(request, { ...signature, stop: random.chance(0.2) });
       const { args, remember } = request.schema.properties;
@@ -138,6 +158,29 @@ export function answerTo(request, world) {
     default:
       return respond(request, world.unique("answer"), signature);
   }
+}
+
+export function dismissalOf(request, world) {
+  const isForApprovers = world.reviews.ballotOf(request);
+  return dismiss(request, isForApprovers && approverOf(request, world, { dismiss: true }));
+}
+
+function chatter(world) {
+  const { plan, random } = world;
+  return { answeredBy: plan.hasReviews ? random.pick(CHATTERS) : world.unique("person") };
+}
+
+/** In a storm anyone may try, and some vote again. */
+function approverOf({ id }, { random, reviews, phase }, answer = {}) {
+  const everyone = Object.keys(ROLES);
+  const voters = reviews.ballotOf({ id }).votes.map(({ by }) => by);
+  const entitled = everyone.filter((answeredBy) =>
+    reviews.isEntitled({ ...answer, id, answeredBy }),
+  );
+  const fresh = entitled.filter((person) => !voters.includes(person));
+  const groups = phase === "storm" ? [fresh, fresh, fresh, voters, everyone, everyone] : [fresh];
+  const answeredBy = random.pick(random.pick(groups)) ?? random.pick(entitled);
+  return { answeredBy, roles: ROLES[answeredBy] };
 }
 
 /** Some callers hang up. */

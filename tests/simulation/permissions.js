@@ -1,5 +1,6 @@
 // What a call may do, from the versions that it meets and what people said. It reads no head.
 import { isDeepStrictEqual as same } from "node:util";
+import { fixedRuleFor, RULES } from "./team.js";
 import { fits, GATES, settingsOf } from "./versions.js";
 
 export class Permissions {
@@ -22,10 +23,13 @@ export class Permissions {
     const { demand } = this.#world;
     const { status, input, requestedAt, expiresAt = Infinity } = request;
     const settings = settingsOf(version, call.tool);
-    const { afterMs = Infinity } = (settings && (settings.expiry ?? version.expiry)) ?? {};
+    const expiry = this.#world.reviews.ballotOf(request)
+      ? RULES[fixedRuleFor(version, call.tool)]?.expiry
+      : settings && (settings.expiry ?? version.expiry);
+    const { afterMs = Infinity } = expiry ?? {};
     const deadline = Math.min(opened.expiresAt ?? Infinity, requestedAt + afterMs);
     demand(expiresAt <= deadline, `a request of ${call.id} outlived the stricter deadline`);
-    if (status !== "answered") return;
+    if (status !== "answered" || request.kind !== "confirmation") return;
     if (input.approved) call.approvedArgs = input.args ?? request.args;
     if (input.remember) this.#givers.add(call);
   }
@@ -40,7 +44,9 @@ export class Permissions {
     // A predicate is code, which no run holds. Of an earlier one, only what all of them ask counts.
     const wasGated = GATES[then.gate === "positive" ? "odd" : then.gate](n);
     const isStanding = both("allowRemember") && [...this.#givers].some(isSameTool(call));
-    const ahead = call.thread.open.slice(0, call.thread.open.indexOf(call));
+    // An approved call waits for no other.
+    const place = call.reviews.length > 0 ? 0 : call.thread.open.indexOf(call);
+    const ahead = call.thread.open.slice(0, place);
     const isRepeat = call.attempts.some(({ permit, hasRun }) => hasRun && permit === call.permits);
 
     if (wasGated || GATES[now.gate](n)) {

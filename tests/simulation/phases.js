@@ -1,6 +1,5 @@
 // The phases of a schedule: every fault, then only clocks that disagree, and then calm.
-import { dismiss } from "askance";
-import { ACTS, answerTo, give } from "./people.js";
+import { ACTS, answerTo, dismissalOf, give } from "./people.js";
 import { SKEWS } from "./process.js";
 import { LEASE_MS, lacksTool, settingsOf } from "./versions.js";
 
@@ -14,7 +13,7 @@ const SILENCE_MS = 60_000;
 
 export async function storm(world) {
   const { random, plan, promises } = world;
-  for (let acts = random.between(3, 10); acts > 0; acts--) {
+  for (let acts = random.between(3, plan.hasReviews ? 16 : 10); acts > 0; acts--) {
     if (promises.ledger && world.strikes("deploy")) world.deploy(random.pick(plan.versions));
     const isGone = !promises.ledger && random.chance(0.8);
     ACTS[isGone ? "start" : random.weighted(plan.acts)](world);
@@ -75,7 +74,7 @@ export async function calm(world) {
   for (let round = 0; ["awaiting_input", "failed"].includes(promises.ledger?.status); round++) {
     world.demand(round < ROUNDS, "answering every request does not end the run");
     // A call that no longer fits its tool can still be dismissed.
-    const answer = world.wasOutdated ? (request) => dismiss(request) : answerTo;
+    const answer = world.wasOutdated ? dismissalOf : answerTo;
     const answers = promises.ledger.pending.map((request) => answer(request, world));
     world.wasOutdated = false;
     give(world, answers, { drives: true });

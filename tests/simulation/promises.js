@@ -131,6 +131,7 @@ export class Promises {
 
   answersGiven(answers) {
     this.#given.push(...answers);
+    this.#world.reviews.answersGiven(answers);
   }
 
   answerLogged(request) {
@@ -140,6 +141,7 @@ export class Promises {
 
   answersAccepted(answers) {
     for (const answer of answers) {
+      if (this.#world.reviews.accepted(answer)) continue;
       const request = this.#find("settled", answer.id);
       this.#world.demand(request && says(request, answer), "an accepted answer is not saved");
     }
@@ -166,6 +168,7 @@ export class Promises {
     const { ledger } = this;
     if (!ledger) return;
     demand(ledger.status !== "running", "the run neither finished nor waits on a person");
+    this.#world.reviews.atRest(ledger);
     for (const [text, home] of this.#accepted) {
       demand(home !== ledger || holds(ledger, text), `${text} was lost`);
     }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { simulate } from "./schedule.js";
 
-const SCHEDULES = 500;
+const SCHEDULES = 1000;
 
 /** What the batch must get to, or it proves little. */
 const REACHED = [
@@ -31,6 +31,24 @@ const REACHED = [
   "backed off",
   "live drive taken over",
   "interrupted",
+  ...["answered", "dismissed", "expired", "cancelled"].map((status) => `review ${status}`),
+  ...["tool_input", "external_tool", "unknown_outcome"].map(
+    (kind) => `approvers' ${kind} answered`,
+  ),
+  ...["ok", "rejected", "dismissed", "expired", "cancelled", "unknown"].map((end) => `told ${end}`),
+  ...["opened", "voted", "reminder", "settled"].map((reason) => `notice ${reason}`),
+  ...["after escalation", "by allowSelf", "changed"].map((how) => `vote ${how}`),
+  ...["by a quorum", "after its turn", "under another rule"].map((how) => `started ${how}`),
+  "error forbidden",
+  "outcome denied",
+  "outcome pending",
+  "review reopened",
+  "review in a sub-agent",
+  "interim result",
+  "interim result of a sub-agent",
+  "reviewed call started again",
+  "retry by a quorum",
+  "policy failed after a review",
 ];
 
 test(`${SCHEDULES} seeded schedules keep every promise`, async () => {
@@ -44,12 +62,12 @@ test(`${SCHEDULES} seeded schedules keep every promise`, async () => {
 
 test("so do rarer ones, in which a run restarts after a delete, or a result is in two hands", async () => {
   const counts = new Map();
-  for (const seed of [692, 2006]) await simulate(seed, { counts });
+  for (const seed of [1856, 4012]) await simulate(seed, { counts });
   assert.ok(counts.has("start repeated after a delete"));
 });
 
 test("and those in which a standing approval or a lease changes hands", async () => {
-  for (const seed of [1636, 5405, 5862, 8681, 10264, 33532, 39691]) {
+  for (const seed of [3272, 10810, 11724, 17362, 20528, 67064, 79382]) {
     await assert.doesNotReject(simulate(seed, {}));
   }
 });

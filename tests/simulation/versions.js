@@ -76,7 +76,7 @@ function changed(version, random) {
 
 /** Nothing, if the version lacks the tool. Every version has the sub-agent. */
 export const settingsOf = (version, tool) =>
-  tool === "delegate" ? { gate: "never" } : version.tools[tool];
+  tool === "delegate" ? { gate: "never", ...version.delegate } : version.tools[tool];
 
 export const fits = ({ schema }, { n }) =>
   schema !== "narrow" || (n >= NARROW.minimum && n <= NARROW.maximum);

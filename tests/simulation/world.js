@@ -5,7 +5,9 @@ import { isExpected } from "./people.js";
 import { Process, SKEWS } from "./process.js";
 import { Promises } from "./promises.js";
 import { seeded } from "./random.js";
+import { Reviews } from "./reviews.js";
 import { Scheduler } from "./scheduler.js";
+import { withReviews } from "./team.js";
 import { LEASE_MS, versionsOf } from "./versions.js";
 
 /** The chance of each fault, at each moment when it could happen. */
@@ -56,9 +58,21 @@ function planOf(random) {
   };
 }
 
+/** The same with a name, reviews and policies, and people who talk while others decide. */
+function withTeam(plan, random) {
+  return {
+    ...plan,
+    hasReviews: true,
+    owner: random.pick([undefined, "customer", "cy"]),
+    versions: withReviews(plan.versions, random),
+    acts: { ...plan.acts, vote: 8, send: 4, stop: 1.5, wait: 1.5 },
+  };
+}
+
 export class World {
   database = memoryStore();
   promises = new Promises(this);
+  reviews = new Reviews(this);
   leases = new Leases(this);
   processes = [];
   snapshots = [];
@@ -74,9 +88,12 @@ export class World {
   #counts;
 
   constructor(seed, { trace, counts }) {
-    this.random = seeded(seed);
+    // Odd seeds have reviews.
+    const hasReviews = seed % 2 === 1;
+    this.random = seeded(hasReviews ? -seed : seed / 2);
     this.scheduler = new Scheduler(this.random);
     this.plan = planOf(this.random);
+    if (hasReviews) this.plan = withTeam(this.plan, this.random);
     [this.#version] = this.plan.versions;
     this.#counts = counts;
     const began = this.scheduler.now;
@@ -202,9 +219,9 @@ export class World {
 
 function describe({ revision, head, append, summary }) {
   const brief = (body) => {
-    const { id, callId, status, outcome, content } = body.thread ? body.message : body;
+    const { id, callId, kind, status, outcome, content } = body.thread ? body.message : body;
     return (
-      [id, callId, status, outcome, content]
+      [id, callId, kind, status, outcome, content]
         .filter(Boolean)
         .join(" ")
         .replace(/x{100,}/, "…") || body
