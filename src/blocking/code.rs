@@ -22,6 +22,15 @@ pub trait Code: Send + Sync + 'static {
     /// or `Unknown`. A panic is an unknown outcome.
     fn execute(&self, call: &ToolContext) -> Completion;
 
+    /// For a [conditional](crate::config::Tool::conditional) tool: whether this run has it now. It
+    /// is asked before each model call, and before a call of the tool goes on.
+    ///
+    /// # Errors
+    /// The run then fails, and can be resumed.
+    fn enabled(&self, _tool: &ToolQuery) -> Result<bool, Failure> {
+        Err(missing("enabled"))
+    }
+
     /// For a tool with [`Gate::Predicate`](crate::config::Gate): whether a person must approve.
     fn requires_confirmation(&self, _call: &ToolContext) -> bool {
         true
@@ -101,6 +110,26 @@ pub struct Prompt<'a> {
     pub briefing: Briefing<'a>,
     /// The transcript, as far as the model is to see it.
     pub messages: Vec<Message>,
+    /// The run's.
+    pub metadata: Option<&'a Value>,
+    /// The run's.
+    pub owner: Option<&'a str>,
+}
+
+/// A tool that may or may not be enabled for a run.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ToolQuery<'a> {
+    /// The run.
+    pub run_id: &'a str,
+    /// The sub-agent tools that lead to the agent whose tool is meant.
+    pub path: &'a [String],
+    /// The tool's name.
+    pub tool: &'a str,
+    /// The run's.
+    pub metadata: Option<&'a Value>,
+    /// The run's.
+    pub owner: Option<&'a str>,
 }
 
 /// A call, as its tool gets it.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::{Prompt, Shared, ToolContext};
+use super::{Prompt, Shared, ToolContext, ToolQuery};
+use crate::config::Config;
 use crate::json::{self, Value};
 use crate::run::{Completion, Effect, Failure, Invocation, Run, Task};
 use crate::session::Log;
@@ -28,14 +29,26 @@ pub(super) fn work_for(effect: &Effect, run: &Run, log: &Log, aborted: Arc<Atomi
         Task::Model(transcript) | Task::Summarize(transcript) => {
             let (messages, summarizes) =
                 (log.prompt(transcript), matches!(effect.task, Task::Summarize(_)));
-            Box::new(move |Shared { config, code, .. }| {
-                let briefing = config.agent_at(&job.path).unwrap_or(config).briefing();
-                let prompt = Prompt { run_id: &run_id, path: &job.path, briefing, messages };
-                let ending = match summarizes {
-                    true => code.summarize(&prompt),
-                    false => code.model(&prompt),
+            let (metadata, owner) =
+                (transcript.metadata.cloned(), transcript.owner.map(String::from));
+            Box::new(move |agent| {
+                let config = agent.config.agent_at(&job.path).unwrap_or(&agent.config);
+                let prompt = Prompt {
+                    run_id: &run_id,
+                    path: &job.path,
+                    briefing: config.briefing(),
+                    messages,
+                    metadata: metadata.as_ref(),
+                    owner: owner.as_deref(),
                 };
-                ending.map(Box::new).map_or_else(Completion::Failed, Completion::Turn)
+                ask_model(agent, config, prompt, summarizes).unwrap_or_else(Completion::Failed)
+            })
+        }
+        Task::Enabled(call) => {
+            let call = context(call);
+            Box::new(move |agent| {
+                is_enabled(agent, &call)
+                    .map_or_else(Completion::Failed, |is| Completion::Gate(is.into()))
             })
         }
         Task::Validate { value } => {
@@ -96,4 +109,34 @@ pub(super) fn work_for(effect: &Effect, run: &Run, log: &Log, aborted: Arc<Atomi
             })
         }
     }
+}
+
+/// Calls the model without the tools that are not enabled.
+fn ask_model(
+    Shared { code, .. }: &Shared,
+    config: &Config,
+    mut prompt: Prompt,
+    summarizes: bool,
+) -> Result<Completion, Failure> {
+    let Prompt { run_id, path, metadata, owner, .. } = prompt;
+    let mut hidden = Vec::new();
+    for tool in config.tools.iter().filter(|tool| tool.conditional) {
+        if !code.enabled(&ToolQuery { run_id, path, tool: &tool.name, metadata, owner })? {
+            prompt.briefing.tools.retain(|shown| shown.name != tool.name);
+            hidden.push(tool.name.clone());
+        }
+    }
+    let turn = if summarizes { code.summarize(&prompt) } else { code.model(&prompt) }?;
+    Ok(Completion::Restricted { turn: Box::new(turn), hidden })
+}
+
+fn is_enabled(Shared { config, code, .. }: &Shared, call: &ToolContext) -> Result<bool, Failure> {
+    let (run_id, metadata, owner) = (&call.run_id, call.metadata.as_ref(), call.owner.as_deref());
+    for (path, tool) in config.tools_along(&call.path, &call.tool) {
+        let query = ToolQuery { run_id, path, tool: &tool.name, metadata, owner };
+        if tool.conditional && !code.enabled(&query)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -13,7 +13,7 @@ mod system;
 
 use std::sync::{Arc, Mutex};
 
-pub use code::{Code, Prompt, ToolContext};
+pub use code::{Code, Prompt, ToolContext, ToolQuery};
 pub use store::{Change, MemoryStore, Store, StoredRun};
 
 use crate::config::Config;

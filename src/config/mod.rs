@@ -134,6 +134,8 @@ pub struct Tool {
     pub input: Shape,
     /// What a call does, once it may go ahead.
     pub execute: Action,
+    /// Whether it exists only for the callers for whom the host's `enabled` says so.
+    pub conditional: bool,
     /// Whether a person must approve.
     pub requires_confirmation: Gate,
     /// Whether approvers must, after that.
@@ -240,6 +242,18 @@ impl Config {
     /// This agent, and each sub-agent on the way that these tool names lead.
     pub(crate) fn agents_along(&self, path: &[String]) -> impl DoubleEndedIterator<Item = &Self> {
         (0..=path.len()).filter_map(|depth| self.agent_at(path.get(..depth)?))
+    }
+
+    /// Each sub-agent tool on this path and then the tool at its end, with the path to each.
+    pub(crate) fn tools_along<'a>(
+        &'a self,
+        path: &'a [String],
+        tool: &'a str,
+    ) -> impl Iterator<Item = (&'a [String], &'a Tool)> {
+        (0..=path.len()).filter_map(move |depth| {
+            let (above, name) = (path.get(..depth)?, path.get(depth).map_or(tool, String::as_str));
+            Some((above, self.agent_at(above)?.tool(name)?))
+        })
     }
 
     /// The sub-agent that these tool names lead to.

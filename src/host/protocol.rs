@@ -27,6 +27,7 @@ pub(super) struct Command {
     pub(super) owner: Option<String>,
     pub(super) actor: Option<String>,
     pub(super) idempotency_key: Option<String>,
+    pub(super) trace: Option<String>,
     /// Whether the agent has `authorize`.
     pub(super) authorizes: bool,
     /// Whether the caller wants the action `accepted`.

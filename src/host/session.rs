@@ -168,6 +168,7 @@ impl JsIo {
             actor: given.actor,
             idempotency_key: given.idempotency_key,
             authorizes: given.authorizes,
+            trace: given.trace,
             polling: Polling { every_ms: given.poll_ms, max_ms: given.max_poll_ms },
             ..Command::new(given.run_id, given.token, verb)
         })

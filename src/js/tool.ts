@@ -14,6 +14,8 @@ export const FOR_OWNER = Symbol.for("askance.forOwner");
 export const OWNER_VIEW = Symbol.for("askance.ownerView");
 /** On an agent: `(runId, requestId, person)` gives the inbox item, if they are one of its approvers. */
 export const INBOX_ITEM = Symbol.for("askance.inboxItem");
+/** On an agent's `telemetry`: its hook. See src/js/runtime/tracing.ts. */
+export const TRACE_DRIVE = Symbol.for("askance.traceDrive");
 /** On a value from a tool's code that is more than a plain result: how the call ended. */
 export const COMPLETION = Symbol.for("askance.completion");
 
@@ -28,6 +30,8 @@ export interface AskOptions {
   /** Replaces what the model is told about the tool. */
   readonly description?: string;
   readonly expiry?: Expiry;
+  /** Unless it gives `true`, the tool is not shown and asks nobody. */
+  readonly enabled?: ToolDefinition<unknown>["enabled"];
 }
 
 const asking = (name: string, action: Json, options: AskOptions): Tool =>

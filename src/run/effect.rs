@@ -93,6 +93,9 @@ pub enum Task<'a> {
     Review(Invocation<'a>),
     /// Ask the tool for the scope of a standing approval. Ends in a `Gate` with a string.
     Scope(Invocation<'a>),
+    /// Ask whether the tool is enabled, and each sub-agent tool on the job's path. Ends in a `Gate`
+    /// with `true` if all are.
+    Enabled(Invocation<'a>),
 }
 
 /// Which messages to send: `summary` as a user message, if any, then a part of the transcript.
@@ -114,6 +117,13 @@ pub struct Transcript<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     #[cfg_attr(test, ts(as = "Option<Vec<Clip>>", optional))]
     pub clips: &'a [Clip],
+    /// The run's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional, type = "ToolContext[\"metadata\"]"))]
+    pub metadata: Option<&'a Value>,
+    /// The run's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<&'a str>,
 }
 
 /// A call, as its tool's code gets it.
@@ -169,7 +179,7 @@ impl Run {
         if self.is_leased_to(&driver.token) {
             for thread in self.working_threads() {
                 if thread.phase.ticket().is_some_and(|ticket| !begun(ticket)) {
-                    effects.extend(thread.effect());
+                    effects.extend(thread.effect(self));
                 }
             }
             for call in self.thread.all_calls() {
@@ -224,6 +234,7 @@ impl Run {
             Stage::Gating(_) => Task::Gate(invoke(call.input().clone())),
             Stage::Checking { check, .. } => match (check, invoke(call.input().clone())) {
                 (Check::Policy, invocation) => Task::Policy(invocation),
+                (Check::Enabled | Check::Admission, invocation) => Task::Enabled(invocation),
                 (Check::Review, invocation) => Task::Review(invocation),
                 (Check::Scope | Check::Confirmation, invocation) => Task::Scope(invocation),
             },
@@ -253,13 +264,15 @@ impl Call {
 }
 
 impl Thread {
-    fn effect(&self) -> Option<Effect<'_>> {
+    fn effect<'a>(&'a self, run: &'a Run) -> Option<Effect<'a>> {
         let up_to = |to| Transcript {
             thread: self.id.as_deref(),
             summary: self.summary.as_deref(),
             from: self.summarized,
             to,
             clips: &self.clips,
+            metadata: run.metadata.as_ref(),
+            owner: run.owner.as_deref(),
         };
         let task = match &self.phase {
             Phase::Thinking(_) => Task::Model(up_to(self.messages)),

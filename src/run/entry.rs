@@ -30,6 +30,9 @@ pub struct Entry {
     /// The JSON of open calls that the head refers to by number, in place of repeating them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parked: Vec<String>,
+    /// The W3C `traceparent` of the drive that saved it, if that was traced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<String>,
     #[serde(flatten)]
     pub(super) unknown: UnknownMembers,
 }

@@ -209,6 +209,14 @@ pub enum Completion {
     },
     /// The model's reply cannot be handed in, but it cost what this turn says.
     Wasted(Failure, #[cfg_attr(test, ts(type = "unknown"))] Box<ModelTurn>),
+    /// The model replied, and had not been shown all of its agent's tools.
+    Restricted {
+        /// The reply.
+        #[cfg_attr(test, ts(type = "unknown"))]
+        turn: Box<ModelTurn>,
+        /// The [conditional](crate::config::Tool::conditional) tools that were not enabled.
+        hidden: Vec<String>,
+    },
 }
 
 /// What the host's validator made of a value.
@@ -229,6 +237,10 @@ pub struct Verdict {
 }
 
 impl Completion {
+    pub(super) fn hidden_tools(&self) -> &[String] {
+        if let Self::Restricted { hidden, .. } = self { hidden } else { &[] }
+    }
+
     /// A validator that fails has not accepted the value.
     pub(crate) fn to_verdict(&self) -> Verdict {
         let refuse = |why: &str| Verdict {

@@ -142,6 +142,7 @@ impl Run {
             key: None,
             tickets: Vec::new(),
             parked: Vec::new(),
+            trace: None,
             unknown: UnknownMembers::new(),
         }
     }

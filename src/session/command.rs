@@ -30,13 +30,15 @@ pub struct Command {
     pub authorizes: bool,
     /// How often to look for other processes' changes.
     pub polling: Polling,
+    /// The W3C `traceparent` of this call. It goes into each entry, for later drives to link to.
+    pub trace: Option<String>,
 }
 
 impl Command {
     /// A command with no owner, actor, key or `authorize`.
     pub fn new(run_id: String, token: String, verb: Verb) -> Self {
-        let (owner, actor, idempotency_key, authorizes, polling) = Default::default();
-        Self { run_id, token, verb, owner, actor, idempotency_key, authorizes, polling }
+        let (owner, actor, idempotency_key, authorizes, polling, trace) = Default::default();
+        Self { run_id, token, verb, owner, actor, idempotency_key, authorizes, polling, trace }
     }
 }
 

@@ -213,6 +213,7 @@ impl<I: Io> Session<'_, I> {
         };
         let entry = entry.map(|mut entry| {
             entry.key.clone_from(&id.key);
+            entry.trace.clone_from(&self.trace);
             entry
         });
         Ok(Some(Write { head: Stored::Run(Box::new(run)), entry, imported }))

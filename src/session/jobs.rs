@@ -152,7 +152,9 @@ fn size(input: &Input) -> usize {
             crate::limits::size(value)
         }
         Input::Done(_, Completion::Reply(reply)) => size_of_reply(reply),
-        Input::Done(_, Completion::Turn(turn)) => size_of_reply(&turn.reply),
+        Input::Done(_, Completion::Turn(turn) | Completion::Restricted { turn, .. }) => {
+            size_of_reply(&turn.reply)
+        }
         _ => 0,
     }
 }

@@ -36,7 +36,7 @@ use crate::snapshot::Stored;
 
 /// Carries out a command. `config` must have passed [`Config::prepare`].
 pub async fn serve<I: Io>(io: &I, config: &Config, command: Command) {
-    let Command { run_id, token, owner, actor, polling, verb, idempotency_key, authorizes } =
+    let Command { run_id, token, owner, actor, polling, verb, idempotency_key, authorizes, trace } =
         command;
     let drives = verb.drives() && !io.is_halted();
     let mut driver = if drives { Driver::new(token) } else { Driver::passive(token) };
@@ -51,6 +51,7 @@ pub async fn serve<I: Io>(io: &I, config: &Config, command: Command) {
         jobs: jobs::Jobs::default(),
         waits: wait::Waits::new(polling),
         sent: None,
+        trace,
     };
     let outcome = session.carry_out(verb, idempotency_key, authorizes).await;
     session.finish(outcome);
@@ -70,6 +71,7 @@ struct Session<'a, I> {
     waits: wait::Waits,
     /// The command, once a save of it may have reached the store.
     sent: Option<unsaved::SentCommand>,
+    trace: Option<String>,
 }
 
 impl<I: Io> Session<'_, I> {

@@ -5,6 +5,7 @@ import type { ImportedLog } from "../runtime/imported-log.js";
 import { Log } from "../runtime/log.js";
 import type { Command, Verb } from "../runtime/protocol.js";
 import { type Outcome, SessionHost } from "../runtime/session.js";
+import { type Tracing, traceDriveOf } from "../runtime/tracing.js";
 import type { DriveOptions } from "../types/agent.js";
 import type { Run } from "../types/run.js";
 import { newId } from "../util/ids.js";
@@ -21,11 +22,24 @@ export type Order = Pick<Command, "verb" | "answers" | "message" | "metadata" | 
 /** Those that may take the lease. */
 const DRIVING: readonly Verb[] = ["start", "resume", "send", "queue", "sweep"];
 
-export async function serve(
+export function serve(
+  agent: PreparedAgent,
+  log: Log,
+  order: Order,
+  options: DriveOptions = {},
+): Promise<Outcome> {
+  const { config } = agent.root;
+  const traceDrive = DRIVING.includes(order.verb) && traceDriveOf(config);
+  const work = (tracing?: Tracing) => runSession(agent, log, order, options, tracing);
+  return traceDrive ? traceDrive({ name: config.name, verb: order.verb, log }, work) : work();
+}
+
+async function runSession(
   agent: PreparedAgent,
   log: Log,
   { imported, ...order }: Order,
-  options: DriveOptions = {},
+  options: DriveOptions,
+  tracing: Tracing | undefined,
 ): Promise<Outcome> {
   checkOptions(options);
   const token = newId();
@@ -36,6 +50,7 @@ export async function serve(
     owner: agent.owner,
     actor: options.actor,
     idempotencyKey: options.idempotencyKey,
+    trace: tracing?.traceparent,
     authorizes: agent.root.authorizes,
     acknowledges: options.onSaved !== undefined,
     ...pollingOf(agent),
@@ -47,7 +62,7 @@ export async function serve(
   const holding = DRIVING.includes(order.verb) ? agent.store.peers?.hold?.(token) : undefined;
   const release = holding && (await unlessAborted(holding, options.signal));
   try {
-    return await new SessionHost(agent, log, options, imported).serve(token, json);
+    return await new SessionHost(agent, log, options, imported, tracing).serve(token, json);
   } finally {
     if (release) release();
     else holding?.then((late) => late()).catch(() => {});

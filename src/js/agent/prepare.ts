@@ -1,6 +1,7 @@
 // Has an agent's configuration checked, and pairs its code with what its model is to be told.
 import { AskanceError, messageOf } from "../error.js";
 import { type Config, type PreparedAgent, type ResolvedAgent, toolsOf } from "../runtime/agent.js";
+import { joinInstructions } from "../runtime/briefing.js";
 import { handleOf } from "../runtime/handles.js";
 import { AGENT } from "../tool.js";
 import type { JsonSchema } from "../types/json.js";
@@ -49,7 +50,8 @@ function resolve(config: Config, briefing: Briefing): ResolvedAgent {
       inputSchema: told.inputSchema,
     });
   });
-  const instructions = [config.instructions, briefing.instructions].filter(Boolean).join("\n\n");
+  const isComputed = typeof config.instructions === "function";
+  const instructions = joinInstructions(!isComputed && config.instructions, briefing.instructions);
   const told = {
     ...(instructions && { instructions }),
     tools: Object.freeze(modelTools),
@@ -57,5 +59,6 @@ function resolve(config: Config, briefing: Briefing): ResolvedAgent {
   };
   const authorizes =
     config.authorize !== undefined || [...subAgents.values()].some((child) => child.authorizes);
-  return { config, briefing: told, subAgents, authorizes };
+  const varies = isComputed || toolsOf(config).some((tool) => tool.enabled);
+  return { config, briefing: told, varies, subAgents, authorizes };
 }

@@ -4,13 +4,24 @@ import { isInstance } from "../options.js";
 import { type Config, notifiersOf, type ToolCode, toolsOf } from "../runtime/agent.js";
 import { whatRuleLoses } from "../runtime/checks.js";
 import { fieldsOf, holdsWrapper, unwrapped, validatorOf } from "../runtime/standard-schema.js";
+import { traceDriveOf } from "../runtime/tracing.js";
 import { ACTION, AGENT } from "../tool.js";
 import type { JsonSchema } from "../types/json.js";
 import { hasLoneSurrogate, isCount, isObject, whatIsNotJson } from "../util/plain.js";
 
 export function agentSpec(config: Config): object {
   const { model, tools, instructions, store: _, output, compact, limits, ...more } = config;
-  const { authorize, policy, notify: _notify, onEvent, now, pollMs, owner, ...data } = more;
+  const {
+    authorize,
+    policy,
+    notify: _notify,
+    onEvent,
+    now,
+    pollMs,
+    owner,
+    telemetry,
+    ...data
+  } = more;
   expect(!(isObject(model) && "doStream" in model), "model must be wrapped in fromAiSdk()");
   for (const [name, code] of Object.entries({ model, authorize, policy, onEvent, now })) {
     expect(code === undefined || typeof code === "function", `${name} must be a function`);
@@ -19,8 +30,12 @@ export function agentSpec(config: Config): object {
   expect(notifiers.every(isCode), "notify must be a function, or a list of them");
   expect(tools === undefined || Array.isArray(tools), "tools must be a list");
   expect(
-    instructions === undefined || typeof instructions === "string",
-    "instructions must be a string",
+    instructions === undefined || typeof instructions === "string" || isCode(instructions),
+    "instructions must be a string, or a function",
+  );
+  expect(
+    telemetry === undefined || traceDriveOf(config),
+    'telemetry must be made by otel(tracer), from "askance/otel"',
   );
   checkOwner(owner);
   expect(config.name !== null, "name must be a string");
@@ -58,6 +73,7 @@ function toolSpec(tool: ToolCode): object {
   const {
     input,
     execute,
+    enabled,
     requiresConfirmation: gate = false,
     requiresReview = false,
     ...data
@@ -69,6 +85,7 @@ function toolSpec(tool: ToolCode): object {
     execute === undefined || typeof execute === "function",
     `${where}: execute must be a function`,
   );
+  expect(enabled === undefined || isCode(enabled), `${where}: enabled must be a function`);
   expect(
     ["boolean", "function"].includes(typeof gate),
     `${where}: requiresConfirmation must be a boolean or a function`,
@@ -89,6 +106,7 @@ function toolSpec(tool: ToolCode): object {
     requiresReview: reviewSpec(requiresReview, `${where}: requiresReview`),
     allowRemember: scoped || tool.allowRemember,
     scoped,
+    conditional: enabled !== undefined,
   };
 }
 

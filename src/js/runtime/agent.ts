@@ -17,6 +17,8 @@ export type ToolCode = ToolDefinition<unknown> & {
 export interface ResolvedAgent {
   readonly config: Config;
   readonly briefing: Omit<ModelRequest, "messages">;
+  /** Whether `instructions` or a tool's `enabled` has a say in that, at each call. */
+  readonly varies: boolean;
   readonly subAgents: ReadonlyMap<string, ResolvedAgent>;
   /** Whether it, or any agent below it, has `authorize`. */
   readonly authorizes: boolean;

@@ -1,18 +1,20 @@
 // Performs the machine's effects with the host's code. See `Task` in src/run/effect.rs.
 import { COMPLETION, type InputNeeded } from "../tool.js";
-import type { ModelCall } from "../types/model.js";
+import type { ModelCall, Reply } from "../types/model.js";
 import type { Run } from "../types/run.js";
 import type { ToolContext } from "../types/tool.js";
 import { freeze, isObject, whatIsNotJson } from "../util/plain.js";
 import { agentAt, type PreparedAgent, type ToolCode, toolOf } from "./agent.js";
+import { askEnabled, briefingFor } from "./briefing.js";
 import { askGate, askPolicies, askRule, askScope } from "./checks.js";
 import { completed, failed, replied, returned } from "./endings.js";
 import { revived } from "./instances.js";
 import type { Log } from "./log.js";
 import { notify } from "./notify.js";
 import { messagesOf } from "./prompt.js";
-import type { Completion, Effect, Ending, Invocation, Job } from "./protocol.js";
+import type { Completion, Effect, Ending, Invocation, Job, Transcript } from "./protocol.js";
 import { outputWithout, type Result, validate } from "./standard-schema.js";
+import type { Tracing } from "./tracing.js";
 import { runValidator } from "./validate.js";
 
 /** What an effect may use. */
@@ -20,6 +22,7 @@ export interface EffectContext {
   readonly agent: PreparedAgent;
   readonly log: Log;
   readonly context: unknown;
+  readonly tracing: Tracing | undefined;
   /** Of a notice: the run when it was begun. */
   readonly run: Run<unknown> | undefined;
   /** Its signal is costly to make, so it is only touched on demand. */
@@ -44,18 +47,9 @@ export function perform(effect: Effect, cx: EffectContext): Promise<Ending> {
 }
 
 async function attempt({ job, task, notice }: Effect, cx: EffectContext): Promise<Ending> {
-  const { config, briefing } = agentAt(cx.agent.root, job.path);
-  if ("model" in task) {
-    const request = { ...briefing, messages: messagesOf(task.model, cx.log, cx.agent.wasm) };
-    const call = withContext({ emit: cx.emit as ModelCall["emit"] }, cx);
-    return replied(await config.model?.(request, call));
-  }
-  if ("summarize" in task) {
-    const messages = messagesOf(task.summarize, cx.log, cx.agent.wasm);
-    const call = withContext({ tools: briefing.tools }, cx);
-    const summary = (await config.compact?.summarize(messages, call)) ?? "";
-    return typeof summary === "string" ? completed({ summary }) : replied(summary);
-  }
+  if ("model" in task) return callModel(job, task.model, false, cx);
+  if ("summarize" in task) return callModel(job, task.summarize, true, cx);
+  if ("enabled" in task) return askEnabled(cx.agent.root, job, runInfo(task.enabled, cx));
   if ("validate" in task) return runValidator(job, task.validate.value, cx.agent.root);
   if ("notify" in task) {
     const request =
@@ -65,20 +59,51 @@ async function attempt({ job, task, notice }: Effect, cx: EffectContext): Promis
       : completed("notified");
   }
 
-  const tool = toolOf(config, job.tool) as ToolCode;
+  const tool = toolOf(agentAt(cx.agent.root, job.path).config, job.tool) as ToolCode;
   const [invocation] = Object.values(task) as [Invocation];
   const ctx = withContext(dataOf(invocation, job), cx) as ToolContext;
   const args = invocation.reparse ? await reparsed(tool, invocation, job, cx) : invocation.args;
-  if ("execute" in task) return execute(tool, args, ctx);
+  if ("execute" in task) {
+    const work = () => execute(tool, args, ctx);
+    return endingOf(await (cx.tracing?.tool({ tool, path: job.path, args, ctx }, work) ?? work()));
+  }
   if ("policy" in task) return askPolicies(cx.agent.root, job, invocation, args, ctx);
   if ("review" in task) return askRule(tool, args, ctx);
   return "scope" in task ? askScope(tool, args) : askGate(tool, args, ctx);
 }
 
-async function execute(tool: ToolCode, args: unknown, ctx: ToolContext): Promise<Ending> {
-  let result = await tool.execute?.(args, ctx);
+async function callModel(
+  { path }: Job,
+  transcript: Transcript,
+  summarizes: boolean,
+  cx: EffectContext,
+): Promise<Ending> {
+  const agent = agentAt(cx.agent.root, path);
+  const { config } = agent;
+  const messages = messagesOf(transcript, cx.log, cx.agent.wasm);
+  const { briefing, hidden } = agent.varies
+    ? await briefingFor(agent, runInfo(transcript, cx), summarizes, cx.controller.signal)
+    : { briefing: agent.briefing, hidden: [] };
+  const { tools } = briefing;
+  const request = summarizes ? { tools, messages } : { ...briefing, messages };
+
+  async function work(emit = cx.emit as ModelCall["emit"]) {
+    if (!summarizes) return config.model?.(request, withContext({ emit }, cx));
+    return (await config.compact?.summarize(messages, withContext({ tools }, cx))) ?? "";
+  }
+  const step = { config, path, request, summarizes, emit: cx.emit, controller: cx.controller };
+  const reply = await (cx.tracing?.model(step, work) ?? work());
+  if (summarizes && typeof reply === "string") return completed({ summary: reply });
+  return replied(reply as Reply, hidden);
+}
+
+async function execute(tool: ToolCode, args: unknown, ctx: ToolContext): Promise<unknown> {
+  const result = await tool.execute?.(args, ctx);
   const steps = iteratorOf(result);
-  if (steps) result = await lastValueOf(steps, ctx.signal);
+  return steps ? lastValueOf(steps, ctx.signal) : result;
+}
+
+function endingOf(result: unknown): Ending {
   const completion = markOf(result);
   if (!completion) return returned(result);
   const { needsInput } = completion as { needsInput?: InputNeeded };
@@ -121,12 +146,20 @@ async function lastValueOf(generator: AnyIterator, signal: AbortSignal): Promise
 const markOf = (value: unknown) =>
   (value as { [COMPLETION]?: Completion } | undefined)?.[COMPLETION];
 
-function dataOf({ idempotencyKey, approval, resumed, metadata }: Invocation, { callId }: Job) {
+function dataOf(
+  { idempotencyKey, approval, resumed, metadata, owner }: Invocation,
+  { callId }: Job,
+) {
   const data: ToolContextData = { callId: callId as string, idempotencyKey };
   if (approval) data.approval = freeze(approval);
   if (resumed) data.resumed = freeze(resumed);
   if (metadata) data.metadata = freeze(metadata);
+  if (owner) data.owner = owner;
   return data;
+}
+
+function runInfo({ owner, metadata }: Invocation | Transcript, { log, context }: EffectContext) {
+  return Object.freeze({ runId: log.id, owner, metadata: freeze(metadata), context });
 }
 
 /** Adds what every piece of the host's code is given. */

@@ -18,9 +18,12 @@ export function returned(result: unknown = ""): Ending {
   });
 }
 
-/** What a model returned. */
-export function replied(reply: Reply | undefined): Ending {
-  const ending = unlessUnusable(() => completed({ turn: plainReply(reply) }));
+/** What a model returned. `hidden` names the tools that it was not shown. */
+export function replied(reply: Reply | undefined, hidden: string[] = []): Ending {
+  const ending = unlessUnusable(() => {
+    const turn = plainReply(reply);
+    return completed(hidden.length > 0 ? { restricted: { turn, hidden } } : { turn });
+  });
   try {
     return { paid: { ending, cost: toJson({ model: reply?.model, usage: reply?.usage ?? {} }) } };
   } catch {

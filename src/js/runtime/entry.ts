@@ -43,6 +43,8 @@ export interface LogEntry {
   readonly id: string;
   readonly at: number;
   readonly key?: string;
+  /** The W3C `traceparent` of the drive that saved it. */
+  readonly trace?: string;
   readonly tickets?: readonly string[];
   readonly parked?: readonly string[];
   readonly records: readonly LogRecord[];

@@ -5,7 +5,7 @@ import { type EffectContext, perform } from "./effects.js";
 import type { Effect, Ending, Job } from "./protocol.js";
 import { runValidator } from "./validate.js";
 
-type Shared = Pick<EffectContext, "agent" | "log" | "context">;
+type Shared = Pick<EffectContext, "agent" | "log" | "context" | "tracing">;
 
 export class Jobs {
   readonly #shared: Shared;

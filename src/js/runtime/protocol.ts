@@ -7,7 +7,7 @@ import type { Approval, ToolContext } from "../types/tool.js";
 import type { LogEntry as Entry, View } from "./entry.js";
 import type { JsonText } from "./json-text.js";
 
-export type Command = { verb: Verb, runId: string, token: string, owner?: string, actor?: string, idempotencyKey?: string,
+export type Command = { verb: Verb, runId: string, token: string, owner?: string, actor?: string, idempotencyKey?: string, trace?: string,
 /**
  * Whether the agent has `authorize`.
  */
@@ -87,7 +87,7 @@ export type Task = { "model": Transcript } | { "summarize": Transcript } | { "va
 /**
  * What to validate.
  */
-value: unknown, } } | { "gate": Invocation } | { "execute": Invocation } | { "notify": string } | { "policy": Invocation } | { "review": Invocation } | { "scope": Invocation };
+value: unknown, } } | { "gate": Invocation } | { "execute": Invocation } | { "notify": string } | { "policy": Invocation } | { "review": Invocation } | { "scope": Invocation } | { "enabled": Invocation };
 
 export type Notice = {
 /**
@@ -129,7 +129,15 @@ summary?: string,
 /**
  * To each message, apply the first of these whose `to` is past its index.
  */
-clips?: Array<Clip>, };
+clips?: Array<Clip>,
+/**
+ * The run's.
+ */
+metadata?: ToolContext["metadata"],
+/**
+ * The run's.
+ */
+owner?: string, };
 
 export type Clip = {
 /**
@@ -183,7 +191,15 @@ state: unknown,
 /**
  * Whether it then delivered the notice.
  */
-delivered: boolean, } } | { "wasted": [Failure, unknown] };
+delivered: boolean, } } | { "wasted": [Failure, unknown] } | { "restricted": {
+/**
+ * The reply.
+ */
+turn: unknown,
+/**
+ * The [conditional](crate::config::Tool::conditional) tools that were not enabled.
+ */
+hidden: Array<string>, } };
 
 export type Verdict = {
 /**

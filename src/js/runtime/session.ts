@@ -22,6 +22,7 @@ import type { Log, Reply } from "./log.js";
 import { memoryOf, type ProcessMemory } from "./memory.js";
 import { matches } from "./patterns.js";
 import type { Action, Command, Effect, Event } from "./protocol.js";
+import type { Tracing } from "./tracing.js";
 
 type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
 
@@ -51,7 +52,13 @@ export class SessionHost {
   #cause: unknown;
   #caller: { resolve(outcome: Outcome): void; reject(error: unknown): void } | undefined;
 
-  constructor(agent: PreparedAgent, log: Log, options: DriveOptions, imported?: ImportedLog) {
+  constructor(
+    agent: PreparedAgent,
+    log: Log,
+    options: DriveOptions,
+    imported?: ImportedLog,
+    tracing?: Tracing,
+  ) {
     this.log = log;
     this.#agent = agent;
     this.#options = options;
@@ -62,7 +69,7 @@ export class SessionHost {
       this.#bus.wrote(delta, log.length, draft);
       this.#emit(delta);
     });
-    this.#jobs = new Jobs({ agent, log, context: options.context }, this.#drafts);
+    this.#jobs = new Jobs({ agent, log, context: options.context, tracing }, this.#drafts);
   }
 
   /** Gives the caller's result. The loop goes on after that while a tool is still running. */

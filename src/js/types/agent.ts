@@ -12,7 +12,15 @@ import type {
   Policy,
   PruneOptions,
 } from "./team.js";
-import type { Expiry, StandardSchema, Tool, ToolDefinition, ToolOptions } from "./tool.js";
+import type {
+  Expiry,
+  RegisteredContext,
+  RunInfo,
+  StandardSchema,
+  Tool,
+  ToolDefinition,
+  ToolOptions,
+} from "./tool.js";
 
 export interface AgentConfig<Output = Json> {
   /** An agent that only lists, answers or cancels needs no model, tools or instructions. */
@@ -52,11 +60,26 @@ export interface AgentConfig<Output = Json> {
 
 /** What `createAgent` takes: an `AgentConfig`, with the longer forms of some of its options. */
 export interface AgentOptions<Output = Json>
-  extends Omit<AgentConfig<Output>, "compact" | "notify"> {
+  extends Omit<AgentConfig<Output>, "model" | "instructions" | "compact" | "notify"> {
+  /** An agent that only lists, answers or cancels needs no model, tools or instructions. */
+  readonly model?: ((request: ModelRequest, call: ContextualCall) => Awaitable<Reply>) | undefined;
+  /** A function is asked before each model call. What it gives is never saved. */
+  readonly instructions?: string | ((run: RunInfo) => Awaitable<string | undefined>) | undefined;
+  /** Made by `otel`, from "askance/otel". It covers sub-agents too. */
+  readonly telemetry?: Telemetry | undefined;
   /** Once a model call has used `atTokens`, the next gets a summary in place of the history. */
   readonly compact?: ModelCompaction | undefined;
   /** Awaited when something happens to a request; at least once, even across a crash. */
   readonly notify?: Notifier<Output> | readonly Notifier<Output>[] | undefined;
+}
+
+type ContextualCall = ModelCall & { readonly context: RegisteredContext<unknown> };
+
+declare const made: unique symbol;
+
+/** Made by `otel`. */
+export interface Telemetry {
+  readonly [made]: true;
 }
 
 export interface Compaction {
@@ -70,7 +93,7 @@ export interface ModelCompaction {
   /** Gives the summary, or a model's whole reply, whose cost is then counted. */
   summarize(
     messages: readonly Message[],
-    call: Omit<ModelCall, "emit"> & Pick<ModelRequest, "tools">,
+    call: Omit<ContextualCall, "emit"> & Pick<ModelRequest, "tools">,
   ): Awaitable<string | Reply>;
 }
 
@@ -82,7 +105,7 @@ export interface Attempt<Output = Json> {
 
 export interface DriveOptions {
   /** Given to tools and the model. Never saved. */
-  readonly context?: unknown;
+  readonly context?: RegisteredContext<unknown> | undefined;
   /** Who sends this message or answer. They cannot approve the run's later reviews. */
   readonly actor?: string | undefined;
   /** Halts this driver. The run stays resumable. */
@@ -124,7 +147,7 @@ export interface SweepOptions {
   readonly run?: RunRef | undefined;
   /** Default 100. */
   readonly limit?: number | undefined;
-  readonly context?: unknown;
+  readonly context?: RegisteredContext<unknown> | undefined;
 }
 
 export interface EventOptions {
@@ -200,6 +223,6 @@ export interface Agent<Output = Json> {
   /** This agent as another's tool, taking `{ input: string }`. Its pauses surface on the root. */
   asTool(
     options: Omit<SubAgentOptions, "allowRemember"> &
-      Pick<ToolDefinition<{ input: string }>, "allowRemember">,
+      Pick<ToolDefinition<{ input: string }>, "allowRemember" | "enabled">,
   ): Tool;
 }

@@ -40,8 +40,37 @@ export interface Approval {
   readonly details?: Json;
 }
 
+/**
+ * Add `context` to this to type it for every agent and tool in your program.
+ *
+ * @example
+ * declare module "askance" {
+ *   interface Register { context: { db: Database } }
+ * }
+ */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to
+export interface Register {}
+
+/** The type of `context` in `Register`, or else `Otherwise`. */
+// biome-ignore lint/suspicious/noExplicitAny: only the host knows what it passed
+export type RegisteredContext<Otherwise = any> = Register extends { context: infer Context }
+  ? Context
+  : Otherwise;
+
+/** What `instructions` and `enabled` are given. */
+export interface RunInfo {
+  readonly runId: string;
+  /** The run's. Unlike `context`, it is the same whoever drives the run. */
+  readonly owner: string | undefined;
+  readonly metadata: JsonObject | undefined;
+  /** The `context` option of the call that drives the run. Never saved. */
+  readonly context: RegisteredContext;
+}
+
 export interface ToolContext {
   readonly runId: string;
+  /** The run's. Unlike `context`, it is the same whoever drives the run. */
+  readonly owner?: string;
   readonly callId: string;
   /** The same across retries and restores of this call, and unique to it. */
   readonly idempotencyKey: string;
@@ -56,8 +85,7 @@ export interface ToolContext {
   };
   readonly signal: AbortSignal;
   /** The `context` option of the call that drives the run. Never saved. */
-  // biome-ignore lint/suspicious/noExplicitAny: only the host knows what it passed
-  readonly context: any;
+  readonly context: RegisteredContext;
   readonly metadata?: JsonObject;
 }
 
@@ -91,10 +119,12 @@ export interface ToolOptions<Args> {
   readonly timeoutMs?: number;
 }
 
-/** What `tool` takes: `ToolOptions`, with the longer form of `allowRemember`. */
+/** What `tool` takes: `ToolOptions`, with `enabled` and the longer form of `allowRemember`. */
 export interface ToolDefinition<Args> extends Omit<ToolOptions<Args>, "allowRemember"> {
   /** With a function, a standing approval covers only the calls for which it gives the same string. */
   readonly allowRemember?: boolean | ((args: Args) => Awaitable<string>);
+  /** Unless it gives `true`, the tool is not shown and cannot start. A throw fails the run. */
+  readonly enabled?: ((run: RunInfo) => Awaitable<boolean | undefined>) | undefined;
 }
 
 declare const made: unique symbol;

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::recheck::unfit;
 use super::{Call, Stage};
-use crate::config::{Action, Config, Gate, Tool};
+use crate::config::{Action, Gate, Tool};
 use crate::error::{self, Error};
 use crate::json::{self, Value};
 use crate::message::{Outcome, ToolCall};
@@ -24,7 +24,7 @@ impl Call {
         made: &ToolCall,
         is_cut: bool,
         path: &[String],
-        agent: &Config,
+        tools: &[&Tool],
         step: &mut Step,
     ) -> Self {
         let mut call = Self {
@@ -34,10 +34,10 @@ impl Call {
             path: path.into(),
             ..Self::default()
         };
-        match agent.tool(&made.name) {
+        match tools.iter().find(|tool| tool.name == made.name) {
             _ if is_cut => call.finish(Outcome::Error, CUT_OFF, step),
             None => {
-                let names: Vec<&str> = agent.tools.iter().map(|tool| tool.name.as_str()).collect();
+                let names: Vec<&str> = tools.iter().map(|tool| tool.name.as_str()).collect();
                 let known = if names.is_empty() { "none".into() } else { names.join(", ") };
                 let reason = format!("There is no tool \"{}\". The tools are: {known}.", call.tool);
                 call.finish(Outcome::Error, reason, step);

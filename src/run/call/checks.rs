@@ -22,6 +22,9 @@ pub(in crate::run) enum Check {
     /// The predicate of `requiresConfirmation`, whose stage is `Gating`.
     Confirmation,
     Review,
+    Enabled,
+    /// The same question, put before the arguments are validated.
+    Admission,
 }
 
 impl Call {
@@ -59,6 +62,7 @@ impl Call {
     pub(super) fn take_check(&mut self, check: Check, completion: &Completion, step: &mut Step) {
         self.leave_check();
         match (check, completion) {
+            (Check::Enabled | Check::Admission, _) => self.take_enabled(completion, step),
             (Check::Review, _) => self.take_rule(completion, step),
             (Check::Policy, Completion::Allowed) => self.passed.push(check),
             (Check::Policy, _) => self.take_objection(completion, step),
@@ -99,7 +103,9 @@ impl Call {
 
     /// Back to the stage from which what it has passed is skipped.
     pub(super) fn leave_check(&mut self) {
+        let is_admission = matches!(self.stage, Stage::Checking { check: Check::Admission, .. });
         self.stage = match (&self.schema, &self.approval) {
+            _ if is_admission => Stage::Proposed,
             (None, _) => Stage::Proposed,
             (_, None) => Stage::Valid,
             (_, Some(_)) => Stage::Ready,

@@ -14,11 +14,12 @@
 //! `admit` checks the arguments, `gate` leads from there to `Ready`, `execute` from there on, and
 //! `pause` into and out of `Waiting`. `recheck` holds a call that has waited to today's settings.
 //! `checks` asks the policy before the gate and before each start, and `review` sends a `Ready` call
-//! to wait for its approvers.
+//! to wait for its approvers. `enabled` asks whether the driver has the tool at all.
 
 mod admit;
 mod checks;
 mod decision;
+mod enabled;
 mod execute;
 mod gate;
 mod pause;
@@ -318,13 +319,13 @@ impl Call {
         }
         let Some(tool) = self.tool_in(step.config) else { return };
         self.hold_to(tool, step);
-        if self.stage == Stage::Proposed {
+        if self.stage == Stage::Proposed && self.pass_enabled(step) {
             self.check(tool, step);
         }
         if matches!(self.stage, Stage::Valid | Stage::Ready) {
             self.recheck(tool, step);
         }
-        if self.failure.is_some() {
+        if self.failure.is_some() || !self.pass_enabled(step) {
             return;
         }
         if self.stage == Stage::Valid && self.may_be_put_to_people(step) {

@@ -52,7 +52,7 @@ impl Thread {
                 if is_summary {
                     return self.take_summary(&turn.reply, step);
                 }
-                self.take_reply(&turn.reply, agent, step);
+                self.take_reply(&turn.reply, completion.hidden_tools(), agent, step);
                 Ok(())
             }),
         };
@@ -61,7 +61,7 @@ impl Thread {
         }
     }
 
-    fn take_reply(&mut self, reply: &Reply, agent: &Config, step: &mut Step) {
+    fn take_reply(&mut self, reply: &Reply, hidden: &[String], agent: &Config, step: &mut Step) {
         let made = with_unique_ids(reply, step);
         let whole = match reply.finish {
             // Unless the provider says which calls were cut, the last one may have been.
@@ -77,9 +77,10 @@ impl Thread {
             self.tokens = reply.usage.input.saturating_add(reply.usage.output);
         }
 
+        let shown: Vec<_> = agent.tools.iter().filter(|it| !hidden.contains(&it.name)).collect();
         let has_calls = !made.is_empty();
         for (index, call) in made.iter().enumerate() {
-            self.calls.push(Call::receive(call, index >= whole, &self.path, agent, step));
+            self.calls.push(Call::receive(call, index >= whole, &self.path, &shown, step));
         }
         let ending = Ending {
             text: reply.text.clone(),
@@ -172,7 +173,9 @@ impl Thread {
 /// The reply in a completion, however the host gave it.
 fn turn_in(completion: &Completion) -> Option<Cow<'_, ModelTurn>> {
     let reply = match completion {
-        Completion::Turn(turn) | Completion::Wasted(_, turn) => return Some(Cow::Borrowed(turn)),
+        Completion::Turn(turn)
+        | Completion::Restricted { turn, .. }
+        | Completion::Wasted(_, turn) => return Some(Cow::Borrowed(turn)),
         Completion::Reply(reply) => reply.clone(),
         Completion::Summary(text) => Reply { text: text.clone(), ..Reply::default() },
         _ => return None,
