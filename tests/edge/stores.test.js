@@ -72,14 +72,14 @@ test("on D1 an operation is one round trip, and its rows do not grow with histor
   for (let revision = 1; revision <= 12; revision++) costs.push(await costOfStep(revision));
   assert.deepEqual(
     costs[2].map(({ queries }) => queries),
-    [3, 2, 2],
+    [3, 1, 2],
   );
   assert.deepEqual(costs.at(-1), costs[2]);
 });
 
 test("a D1 database of a newer release is refused", async () => {
   const db = await worker.getD1Database("d1_newer");
-  await db.exec("CREATE TABLE askance_schema (version); INSERT INTO askance_schema VALUES (2)");
+  await db.exec("CREATE TABLE askance_schema (version); INSERT INTO askance_schema VALUES (3)");
   const { error } = await ask("d1", "newer", { method: "save", args: [change("run", 1)] });
   assert.match(error, /^newer_format: /);
 });

@@ -91,7 +91,7 @@ test("it makes way for another tab's deletion, and for its upgrade", async () =>
   await call(page, "save", change("run", 1));
   await administer(other, "deleteDatabase", "askance");
   assert.equal(await call(page, "save", change("run", 1)), true);
-  await administer(other, "open", "askance", 2);
+  await administer(other, "open", "askance", 3);
   assert.match(await call(page, "load", "run"), /^newer_format: /);
 });
 

@@ -121,7 +121,7 @@ for (const { name, open, skip } of drivers) {
       const db = open(path);
       const store = sqliteStore(db);
       await store.save(change("run", 1));
-      db.exec("UPDATE askance_schema SET version = 2");
+      db.exec("UPDATE askance_schema SET version = 3");
       await assert.rejects(sqliteStore(open(path)).load("run"), { code: "newer_format" });
       db.close();
       await assert.rejects(store.load("run"), { code: "store_failed" });

@@ -1,7 +1,7 @@
 // The runs that are filed under some keys: see src/run/index.rs.
 import type { PreparedAgent } from "../runtime/agent.js";
 import { storeFailure } from "../stores/failure.js";
-import { compare, type Position, passes } from "../stores/listing.js";
+import { compare, inOrder, type Position, passes, positionOf } from "../stores/listing.js";
 import type { Found, Store, StoreQuery } from "../types/store.js";
 import { allRuns, ownFilters } from "./list.js";
 
@@ -13,9 +13,6 @@ export interface Search {
   /** Narrows the scan of a store that has no `find`. */
   readonly among?: StoreQuery;
 }
-
-export const positionOf = ({ rank, run }: Found): Position => [rank, run.id];
-const inOrder = (a: Found, b: Found) => compare(positionOf(a), positionOf(b));
 
 /** In order of rank and id, and each of those once. */
 export async function* find(agent: PreparedAgent, search: Search): AsyncGenerator<Found> {

@@ -2,7 +2,7 @@
 import { AskanceError, messageOf } from "../error.js";
 import { nowOf, type PreparedAgent } from "../runtime/agent.js";
 import { handleOf } from "../runtime/handles.js";
-import { compare, FIRST, PAGE_SIZE, type Position } from "../stores/listing.js";
+import { compare, FIRST, PAGE_SIZE, type Position, positionOf } from "../stores/listing.js";
 import type { InputRequest } from "../types/request.js";
 import type { Run, RunSummary } from "../types/run.js";
 import type { InboxItem, InboxPage, InboxQuery, Person } from "../types/team.js";
@@ -10,7 +10,7 @@ import { encode, freeze } from "../util/plain.js";
 import { refOf } from "../util/ref.js";
 import { fromToken, toToken } from "../util/token.js";
 import { guarded } from "../wasm/trap.js";
-import { find, positionOf } from "./find.js";
+import { find } from "./find.js";
 import { refuseOthers } from "./list.js";
 
 /** Where a page ended: at a run and a time, of whose requests these have been shown. */

@@ -76,8 +76,7 @@ async function digest(name: string): Promise<string> {
 
 const keyOf = async (id: string) => PREFIX + (await digest(id));
 
-const withOwnerDigest = async <T extends Pick<Keys, "owner">>(keys: T): Promise<T> =>
-  keys.owner === undefined ? keys : { ...keys, owner: await digest(keys.owner) };
+const digestOfOwner = (owner: string | undefined) => (owner === undefined ? owner : digest(owner));
 
 /** The later of what KV gives and what was written from here. */
 async function read({ namespace, recent }: Kv, key: string): Promise<RunDocument | undefined> {
@@ -97,7 +96,8 @@ async function save(kv: Kv, change: Change): Promise<boolean> {
   if (text.length * 3 > VALUE_BYTES && new TextEncoder().encode(text).length > VALUE_BYTES) {
     throw new AskanceError("limit_exceeded", "The run is over KV's limit of 25 MiB for a value.");
   }
-  const keys = await withOwnerDigest(keysOf(change.summary));
+  const { owner, name, ...others } = keysOf(change.summary);
+  const keys = { ...others, owner: await digestOfOwner(owner), name: name && (await digest(name)) };
   await put(kv, key, text, keys);
   kv.recent.add(key, { at: Date.now(), revision: change.revision, keys, text });
   return true;
@@ -120,10 +120,15 @@ async function put({ namespace, recent }: Kv, key: string, text: string, metadat
 
 /** Goes through every key's metadata, and reads only the values that the page may need. */
 async function list(kv: Kv, listing: Listing): Promise<Page> {
-  const digested = await withOwnerDigest(listing);
+  const digested = {
+    ...listing,
+    owner: await digestOfOwner(listing.owner),
+    names: listing.names && (await Promise.all(listing.names.map((name) => name && digest(name)))),
+  };
   const candidates = [...(await allKeys(kv))]
     .flatMap(([key, keys]) => {
-      const rank = rankIn(digested, keys);
+      // Metadata from before there were names does not tell whether a request is pending.
+      const rank = rankIn(digested, keys.name === undefined ? { ...keys, pending: 1 } : keys);
       return rank === undefined ? [] : [{ key, rank }];
     })
     .sort((a, b) => a.rank - b.rank);

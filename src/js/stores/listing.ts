@@ -1,7 +1,7 @@
 // What `list` means, for every store: the filters, the two orders and the cursor.
 import { AskanceError } from "../error.js";
 import type { RunSummary } from "../types/run.js";
-import type { Change, Page, StoreQuery } from "../types/store.js";
+import type { Change, Found, Page, StoreQuery } from "../types/store.js";
 import { fromToken, toToken } from "../util/token.js";
 
 export const PAGE_SIZE = 50;
@@ -18,16 +18,28 @@ export const passes = ({ owner, names, pending, createdBefore }: Filters, run: R
 export interface Keys {
   readonly owner?: string | undefined;
   readonly status?: string | undefined;
+  /** `NO_NAME` if its agent has none. */
+  readonly name?: string | undefined;
+  /** Present only while a request is pending, so that its indexes hold no other runs. */
+  readonly pending?: 1 | undefined;
   /** Minus `createdAt`, so that both orders ascend. */
   readonly recency?: number | undefined;
   readonly wake?: number | undefined;
 }
 
+/** No agent can have this name. Unlike `null`, it can be a key of an index. */
+export const NO_NAME = "";
+
 export function keysOf(summary: Change["summary"]): Keys {
   if (summary.status === "deleted") return {};
-  const { owner, status, createdAt, wakeAt } = summary;
-  return { owner, status, recency: 0 - createdAt, wake: wakeAt };
+  const { owner, status, name = NO_NAME, createdAt, wakeAt } = summary;
+  const pending = summary.pending?.length > 0 ? 1 : undefined;
+  return { owner, status, name, pending, recency: 0 - createdAt, wake: wakeAt };
 }
+
+/** What `find` gives a run for: its keys, each with a rank. */
+export const filingsOf = (summary: Change["summary"]) =>
+  (summary.status !== "deleted" && summary.index?.keys) || [];
 
 /** The fields of each index, before the id that breaks ties. Stored: add, but never change. */
 export const INDEXES: readonly (readonly (keyof Keys)[])[] = [
@@ -37,6 +49,10 @@ export const INDEXES: readonly (readonly (keyof Keys)[])[] = [
   ["owner", "status", "recency"],
   ["wake"],
   ["owner", "wake"],
+  ["name", "recency"],
+  ["name", "status", "recency"],
+  ["pending", "recency"],
+  ["owner", "pending", "recency"],
 ];
 
 export type Position = readonly [rank: number, id: string];
@@ -47,6 +63,10 @@ export const FIRST: Position = [Number.MIN_SAFE_INTEGER, ""];
 export interface Listing {
   readonly owner: string | undefined;
   readonly status: string | undefined;
+  /** As in `Keys`, and each once. */
+  readonly names: readonly string[] | undefined;
+  readonly pending: 1 | undefined;
+  readonly createdBefore: number | undefined;
   readonly order: "recency" | "wake";
   readonly after: Position;
   readonly upTo: number;
@@ -54,24 +74,59 @@ export interface Listing {
 }
 
 export function listingOf(query: StoreQuery = {}): Listing {
-  const { owner, status, dueBefore, limit = PAGE_SIZE, cursor } = query;
+  const {
+    owner,
+    status,
+    dueBefore,
+    names,
+    pending,
+    createdBefore,
+    limit = PAGE_SIZE,
+    cursor,
+  } = query;
   if (!Number.isSafeInteger(limit) || limit < 1) refuse("limit must be a whole number from 1 up");
-  if (dueBefore !== undefined && (typeof dueBefore !== "number" || Number.isNaN(dueBefore))) {
-    refuse("dueBefore must be a time in milliseconds");
+  for (const [field, time] of Object.entries({ dueBefore, createdBefore })) {
+    if (time !== undefined && (typeof time !== "number" || Number.isNaN(time))) {
+      refuse(`${field} must be a time in milliseconds`);
+    }
   }
+  if (names !== undefined && !names?.every?.((name) => name === null || typeof name === "string")) {
+    refuse("names must be a list of strings and null");
+  }
+  if (pending !== undefined && pending !== true) refuse("pending must be true, or be left out");
   if (owner !== undefined && typeof owner !== "string") refuse("owner must be a string");
   if (status !== undefined && typeof status !== "string") refuse("status must be a string");
 
   const order = dueBefore === undefined ? "recency" : "wake";
-  const after: Position = cursor ? readCursor(cursor, order) : FIRST;
-  const upTo = Math.min(dueBefore ?? Infinity, Number.MAX_SAFE_INTEGER);
-  return { owner, status, order, after, upTo, limit };
+  const before = createdBefore === undefined ? undefined : finite(createdBefore);
+  // Runs that are too new come first in this order, so the search starts past them.
+  const start: Position = order === "recency" && before !== undefined ? [0 - before, ""] : FIRST;
+  return {
+    owner,
+    status,
+    names: names && [...new Set(names.map((name) => name ?? NO_NAME))],
+    pending: pending && 1,
+    createdBefore: before,
+    order,
+    after: cursor ? readCursor(cursor, order) : start,
+    upTo: finite(dueBefore ?? Infinity),
+    limit,
+  };
 }
 
-/** Which of `INDEXES` serves a listing. Few runs are ever due, so those are sifted by status. */
-export function indexFor({ owner, status, order }: Listing): (keyof Keys)[] {
+const finite = (time: number) =>
+  Math.max(Number.MIN_SAFE_INTEGER, Math.min(time, Number.MAX_SAFE_INTEGER));
+
+/**
+ * Which of `INDEXES` serves a listing. Few of a store's runs are due, pending or one owner's, so
+ * those are sifted by the filters that their index lacks.
+ */
+export function indexFor({ owner, status, names, pending, order }: Listing): (keyof Keys)[] {
   const fields: (keyof Keys)[] = owner === undefined ? [] : ["owner"];
-  if (status !== undefined && order === "recency") fields.push("status");
+  if (order === "wake") return [...fields, order];
+  if (pending) return [...fields, "pending", order];
+  if (names && owner === undefined) fields.push("name");
+  if (status !== undefined) fields.push("status");
   return [...fields, order];
 }
 
@@ -79,8 +134,14 @@ export function indexFor({ owner, status, order }: Listing): (keyof Keys)[] {
 export function rankIn(listing: Listing, keys: Keys): number | undefined {
   const rank = keys[listing.order];
   if (rank === undefined || rank < listing.after[0] || rank > listing.upTo) return undefined;
-  if (listing.owner !== undefined && keys.owner !== listing.owner) return undefined;
-  return listing.status === undefined || keys.status === listing.status ? rank : undefined;
+  const { owner, status, names, pending, createdBefore } = listing;
+  const isMatch =
+    (owner === undefined || keys.owner === owner) &&
+    (status === undefined || keys.status === status) &&
+    (names === undefined || names.includes(keys.name ?? NO_NAME)) &&
+    (!pending || keys.pending) &&
+    (createdBefore === undefined || (keys.recency ?? 0) > -createdBefore);
+  return isMatch ? rank : undefined;
 }
 
 /** The page, from matching runs in order. One more than `limit` tells that there are more. */
@@ -109,6 +170,11 @@ export function scan(listing: Listing, summaries: Iterable<Change["summary"]>): 
 
 export const compare = ([rankA, idA]: Position, [rankB, idB]: Position): number =>
   rankA - rankB || Number(idA > idB) - Number(idA < idB);
+
+export const positionOf = ({ rank, run }: Found): Position => [rank, run.id];
+
+/** The order of `find`. */
+export const inOrder = (a: Found, b: Found): number => compare(positionOf(a), positionOf(b));
 
 function readCursor(cursor: string, expected: Listing["order"]): Position {
   const [order, rank, id] = fromToken(cursor);

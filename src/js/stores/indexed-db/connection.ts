@@ -1,9 +1,10 @@
 // Opening the database, and transactions as promises.
 import { AskanceError } from "../../error.js";
 import { newerFormat, storeFailure } from "../failure.js";
-import { INDEXES } from "../listing.js";
+import { upgrade, VERSION } from "./schema.js";
 
-const VERSION = 1;
+/** How long another tab may keep the database from opening before calls fail. */
+const BLOCKED_MS = 10_000;
 
 export interface Tables {
   readonly runs: IDBObjectStore;
@@ -16,6 +17,11 @@ export type Transact = <T>(
   work: (tables: Tables) => Promise<T>,
 ) => Promise<T>;
 
+interface Connection {
+  readonly db: Promise<IDBDatabase>;
+  isBlocked(): Promise<boolean>;
+}
+
 export const resultOf = <T>(request: IDBRequest<T>): Promise<T> =>
   new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
@@ -24,13 +30,17 @@ export const resultOf = <T>(request: IDBRequest<T>): Promise<T> =>
 
 /** Opens the database on first use, and again whenever the connection was lost. */
 export function connect(name: string): Transact {
-  let connection: Promise<IDBDatabase> | undefined;
+  let connection: Connection | undefined;
 
   async function begin(mode: IDBTransactionMode, mayReopen: boolean): Promise<IDBTransaction> {
     connection ??= open(name);
     const used = connection;
+    // The request is kept, since another would only queue behind it.
+    if (await used.isBlocked()) {
+      throw new Error("another tab keeps it from being upgraded; close this site's other tabs");
+    }
     try {
-      return (await used).transaction(["runs", "log"], mode, { durability: "strict" });
+      return (await used.db).transaction(["runs", "log"], mode, { durability: "strict" });
     } catch (error) {
       if (connection === used) connection = undefined;
       // Closed by the browser, or by us for another tab's upgrade or deletion.
@@ -48,17 +58,20 @@ export function connect(name: string): Transact {
   };
 }
 
-async function open(name: string): Promise<IDBDatabase> {
+function open(name: string): Connection {
   if (!globalThis.indexedDB) throw new Error("it is not available here; use another store");
   const request = indexedDB.open(name, VERSION);
-  request.onupgradeneeded = () => {
-    const runs = request.result.createObjectStore("runs", { keyPath: "id" });
-    for (const fields of INDEXES) runs.createIndex(fields.join(), [...fields, "id"]);
-    request.result.createObjectStore("log");
-  };
-  const db = await resultOf(request);
-  db.onversionchange = () => db.close();
-  return db;
+  request.onupgradeneeded = () => upgrade(request);
+  const db = resultOf(request).then((opened) => {
+    opened.onversionchange = () => opened.close();
+    return opened;
+  });
+  // By the clock, because only the first request in the browser's queue is told that it is blocked.
+  const waited = new Promise((resolve) => {
+    const timer = setTimeout(resolve, BLOCKED_MS);
+    db.then(resolve, resolve).then(() => clearTimeout(timer));
+  });
+  return { db, isBlocked: () => waited.then(() => request.readyState === "pending") };
 }
 
 /** Data is saved when its transaction completes, not when its request succeeds. */

@@ -1,28 +1,11 @@
 import { AskanceError } from "../../error.js";
 import type { RunSummary } from "../../types/run.js";
-import type { Change, Store, StoredRun } from "../../types/store.js";
-import {
-  indexFor,
-  type Keys,
-  keysOf,
-  type Listing,
-  listingOf,
-  pageOf,
-  rankIn,
-} from "../listing.js";
+import type { Change, FindQuery, Found, Store, StoredRun } from "../../types/store.js";
+import { indexFor, type Listing, listingOf, rankIn, scan } from "../listing.js";
 import { lastEntries } from "../segments.js";
 import { connect, resultOf, type Tables } from "./connection.js";
 import { browserPeers } from "./peers.js";
-
-interface Row extends Keys {
-  readonly id: string;
-  readonly revision: number;
-  readonly head: string;
-  /** As JSON. */
-  readonly summary: string;
-  /** The length of the log. */
-  readonly entries: number;
-}
+import { FILINGS, indexedFields, type Row } from "./schema.js";
 
 /** Keeps runs in the browser, for every tab and worker of the origin. Default name: "askance". */
 export function indexedDbStore(options: { readonly name?: string | undefined } = {}): Store {
@@ -37,8 +20,9 @@ export function indexedDbStore(options: { readonly name?: string | undefined } =
     save: (change) => transact("readwrite", (tables) => save(tables, change)),
     async list(query) {
       const listing = listingOf(query);
-      return pageOf(listing, await transact("readonly", (tables) => find(tables, listing)));
+      return scan(listing, await transact("readonly", (tables) => list(tables, listing)));
     },
+    find: (query) => transact("readonly", (tables) => find(tables, query)),
     ...(hasPeers && { peers: browserPeers(name) }),
   };
 }
@@ -68,25 +52,50 @@ async function save({ runs, log }: Tables, change: Change): Promise<boolean> {
   const entries = (stored && !replace ? stored.entries : 0) + append.length;
   if (append.length > 0) log.put(JSON.stringify(append), [id, entries]);
   const row = { id, revision, head, entries, summary: JSON.stringify(summary) };
-  runs.put({ ...row, ...keysOf(summary) } satisfies Row);
+  runs.put({ ...row, ...indexedFields(summary) } satisfies Row);
   return true;
 }
 
-async function find({ runs }: Tables, listing: Listing): Promise<RunSummary[]> {
-  const { after, upTo, limit } = listing;
+/** One run more than the page holds, for each name that is searched apart. */
+async function list({ runs }: Tables, listing: Listing): Promise<RunSummary[]> {
+  const { names = [], after, upTo, limit } = listing;
   if (after[0] > upTo) return [];
   const fields = indexFor(listing);
-  const prefix = fields.slice(0, -1).map((field) => listing[field as "owner" | "status"]);
-  // An array sorts after every id.
-  const range = IDBKeyRange.bound([...prefix, ...after], [...prefix, upTo, []], true);
-  const request = runs.index(fields.join()).openCursor(range);
 
-  const found: RunSummary[] = [];
-  for (let cursor = await resultOf(request); cursor; cursor = await resultOf(request)) {
-    const row: Row = cursor.value;
-    if (rankIn(listing, row) !== undefined) found.push(JSON.parse(row.summary));
-    if (found.length > limit) break;
-    cursor.continue();
+  async function search(name?: string) {
+    const wanted = { ...listing, name };
+    const prefix = fields.slice(0, -1).map((field) => wanted[field as keyof typeof wanted]);
+    // An array sorts after every id.
+    const range = IDBKeyRange.bound([...prefix, ...after], [...prefix, upTo, []], true);
+    const found: RunSummary[] = [];
+    await walk(runs.index(fields.join()), range, ({ value: row }) => {
+      if (rankIn(listing, row) !== undefined) found.push(JSON.parse(row.summary));
+      return found.length <= limit;
+    });
+    return found;
   }
+  return fields.includes("name") ? (await Promise.all(names.map(search))).flat() : search();
+}
+
+async function find({ runs }: Tables, { key, from, limit }: FindQuery): Promise<Found[]> {
+  const found: Found[] = [];
+  await walk(runs.index(FILINGS), IDBKeyRange.bound([key, ...from], [key, []]), (cursor) => {
+    const [, rank] = cursor.key as [key: string, rank: number, id: string];
+    return found.push({ rank, run: JSON.parse(cursor.value.summary) }) < limit;
+  });
   return found;
+}
+
+/** Visits the rows in the range, for as long as `visit` returns true. */
+async function walk(
+  index: IDBIndex,
+  range: IDBKeyRange,
+  visit: (cursor: IDBCursorWithValue) => boolean,
+): Promise<void> {
+  const request = index.openCursor(range);
+  let cursor = await resultOf(request);
+  while (cursor && visit(cursor)) {
+    cursor.continue();
+    cursor = await resultOf(request);
+  }
 }

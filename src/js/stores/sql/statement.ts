@@ -2,6 +2,9 @@ import type { Awaitable } from "../../types/json.js";
 
 export type SqlValue = string | number | null;
 
+/** A driver can be set to give every integer as a bigint. */
+export type Integer = number | bigint;
+
 export interface Statement {
   readonly text: string;
   readonly values: readonly SqlValue[];

@@ -1,5 +1,4 @@
-import type { RunSummary } from "../../types/run.js";
-import type { Change, Store, StoreQuery } from "../../types/store.js";
+import type { Change, Store, StoredSummary, StoreQuery } from "../../types/store.js";
 import { expectSame } from "./expect.js";
 
 /** Each is given an empty store, and throws if the store is wrong. */
@@ -9,7 +8,7 @@ export type Cases = Record<string, (store: Store) => Promise<void>>;
 export function change(
   id: string,
   revision: number,
-  fields: Partial<Omit<Change, "summary">> & { readonly summary?: Partial<RunSummary> } = {},
+  fields: Partial<Omit<Change, "summary">> & { readonly summary?: Partial<StoredSummary> } = {},
 ): Change {
   return {
     id,
@@ -43,6 +42,9 @@ export async function saveAll(store: Store, ...changes: Change[]): Promise<void>
     expectSame(what, await store.save(each), true);
   }
 }
+
+export const create = (store: Store, runs: Record<string, Partial<StoredSummary>>) =>
+  saveAll(store, ...Object.entries(runs).map(([id, summary]) => change(id, 1, { summary })));
 
 /** Checks that the run is at `last`, with this log. */
 export async function expectRun(store: Store, last: Change, log: unknown): Promise<void> {

@@ -1,5 +1,7 @@
 import type { Awaitable } from "../../types/json.js";
 import type { Store } from "../../types/store.js";
+import { filters } from "./filters.js";
+import { finding } from "./finding.js";
 import { listing } from "./listing.js";
 import { saving } from "./saving.js";
 
@@ -18,7 +20,7 @@ export interface StoreCase {
  * ```
  */
 export function storeSuite(makeStore: () => Awaitable<Store>): StoreCase[] {
-  return Object.entries({ ...saving, ...listing }).map(([name, check]) => ({
+  return Object.entries({ ...saving, ...listing, ...filters, ...finding }).map(([name, check]) => ({
     name,
     run: async () => check(await makeStore()),
   }));

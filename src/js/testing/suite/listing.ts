@@ -1,10 +1,13 @@
-import type { RunSummary } from "../../types/run.js";
-import type { Store } from "../../types/store.js";
 import { expectCode, expectSame } from "./expect.js";
-import { AWKWARD_NAMES, type Cases, change, expectIds, pages, saveAll } from "./fixtures.js";
-
-const create = (store: Store, runs: Record<string, Partial<RunSummary>>) =>
-  saveAll(store, ...Object.entries(runs).map(([id, summary]) => change(id, 1, { summary })));
+import {
+  AWKWARD_NAMES,
+  type Cases,
+  change,
+  create,
+  expectIds,
+  pages,
+  saveAll,
+} from "./fixtures.js";
 
 export const listing: Cases = {
   async "an empty store lists nothing"(store) {
