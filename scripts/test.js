@@ -7,6 +7,7 @@ import { testInBrowser } from "./checks/wasm-pack.js";
 import { filesIn, WASM_TARGET } from "./lib/project.js";
 import { Failure, main, run, runPackage, say } from "./lib/shell.js";
 import { setUpPackages } from "./setup/packages.js";
+import { setUpPostgres } from "./setup/postgres.js";
 import { setUpComponent, setUpWasmTools } from "./setup/rust.js";
 import { setUpSqlite } from "./setup/sqlite.js";
 
@@ -18,6 +19,7 @@ const built = () => (building ??= build());
 async function testPackage(files) {
   await built();
   setUpSqlite();
+  setUpPostgres();
   (await import("./setup/browser.js")).setUpBrowser();
   run(process.execPath, ["--test", "--test-reporter=spec", ...files], { hint: "Tests failed." });
 }
