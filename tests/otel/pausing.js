@@ -1,13 +1,13 @@
 // node pausing.js <database>: pauses the run "r" at time 1,000, and prints its drive's span context.
 import { createAgent, tool } from "askance";
 import { sqliteStore } from "askance/sqlite";
-import Database from "better-sqlite3";
+import { drivers } from "../support/sqlite.js";
 import { traced } from "./sdk.js";
 
 const { telemetry, spans } = traced();
 await createAgent({
   telemetry,
-  store: sqliteStore(new Database(process.argv[2])),
+  store: sqliteStore(drivers.findLast(({ skip }) => !skip).open(process.argv[2])),
   now: () => 1000,
   tools: [tool({ name: "pay", requiresConfirmation: true, execute() {} })],
   model: () => ({ toolCalls: [{ name: "pay" }] }),

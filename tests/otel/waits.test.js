@@ -7,9 +7,8 @@ import { promisify } from "node:util";
 import { AlwaysOffSampler } from "@opentelemetry/sdk-trace-base";
 import { approve, createAgent, tool } from "askance";
 import { sqliteStore } from "askance/sqlite";
-import Database from "better-sqlite3";
 import { calls, GATED, has, inWorld, scenario } from "../support/engine.js";
-import { databasePath } from "../support/sqlite.js";
+import { databasePath, drivers } from "../support/sqlite.js";
 import { CUSTOMER, desk, HOUR, TWO_LEADS, yes } from "../support/teams.js";
 import { idOf, traced } from "./sdk.js";
 
@@ -38,7 +37,7 @@ test("a drive links to the one that paused in another process", async (t) => {
   );
 
   const { telemetry, spans } = traced();
-  const db = new Database(path);
+  const db = drivers.findLast(({ skip }) => !skip).open(path);
   const agent = createAgent({
     telemetry,
     store: sqliteStore(db),
