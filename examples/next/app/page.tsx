@@ -65,7 +65,7 @@ export default function Refunds() {
       ) : (
         problem && <p role="alert">{problem.message}</p>
       )}
-      <form action={send}>
+      <form action={send} style={{ marginTop: "1rem" }}>
         <input name="message" aria-label="Message" placeholder="Refund order 1042" required />
         <button type="submit" disabled={busy}>
           Send
