@@ -22,16 +22,27 @@ pub(crate) struct Checker {
     /// The ids of the calls that still lack a result, the next one last.
     pub(crate) open: Vec<String>,
     pub(crate) tally: Tally,
+    /// The index of each user message.
+    said: Vec<u32>,
 }
 
 impl Checker {
     pub(crate) fn read(&mut self, message: &Message) -> Result<(), String> {
         self.check(message)?;
+        self.said.extend((message.role == Role::User).then_some(self.tally.messages));
         self.tally.messages = self.tally.messages.saturating_add(1);
         self.tally.text_bytes = self.tally.text_bytes.saturating_add(message.text_bytes());
         if message.role != Role::User {
             self.tally.answered = self.tally.messages;
         }
+        Ok(())
+    }
+
+    /// Drops a user message and all that follows it.
+    pub(crate) fn rewind(&mut self, to: u32) -> Result<(), String> {
+        let place = self.said.binary_search(&to).ok().filter(|_| self.open.is_empty());
+        self.said.truncate(place.ok_or("it is rewound to what is no user message")?);
+        self.tally.messages = to;
         Ok(())
     }
 

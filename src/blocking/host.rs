@@ -20,7 +20,7 @@ use crate::error::{Code, Error};
 use crate::json;
 use crate::message::Message;
 use crate::request::Request;
-use crate::run::{Completion, Entry, Environment, Failure};
+use crate::run::{Completion, Entry, Environment, Failure, Record};
 use crate::schema::Patterns;
 use crate::session::{self, Action, Attempt, Command, Event, Imported, Io, Liveness, Log};
 
@@ -289,6 +289,10 @@ impl Environment for Host {
         visit: &mut dyn FnMut(&Message),
     ) {
         self.log.borrow().messages_in(thread, range).for_each(visit);
+    }
+
+    fn read_records(&self, after_messages: u32, visit: &mut dyn FnMut(&Record)) {
+        self.log.borrow().records_after(after_messages).for_each(visit);
     }
 }
 

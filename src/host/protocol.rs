@@ -39,6 +39,10 @@ pub(super) struct Command {
     pub(super) message: Option<Value>,
     pub(super) metadata: Option<Value>,
     pub(super) reason: Option<String>,
+    pub(super) before: Option<u32>,
+    pub(super) tool: Option<String>,
+    #[serde(default, deserialize_with = "json::present")]
+    pub(super) args: Option<Value>,
     pub(super) updated_before: Option<u64>,
     #[cfg_attr(test, ts(optional, type = "readonly string[]"))]
     pub(super) statuses: Option<Vec<Status>>,
@@ -51,10 +55,12 @@ pub(super) enum Verb {
     Get,
     Snapshot,
     Start,
+    Call,
     Answer,
     Resume,
     Send,
     Queue,
+    Rewind,
     Stop,
     Cancel,
     Sweep,

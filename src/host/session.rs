@@ -24,7 +24,7 @@ use crate::json::{self, Value};
 use crate::limits;
 use crate::message::Message;
 use crate::request::{Answer, Request};
-use crate::run::{Completion, Effect, Environment, Failure, History, Input, Run, Task};
+use crate::run::{Completion, Effect, Environment, Failure, History, Input, Record, Run, Task};
 use crate::schema::Patterns;
 use crate::session::{self, Action, Command, Deletion, Event, Io, Polling, Verb};
 use crate::snapshot::Document;
@@ -74,6 +74,8 @@ extern "C" {
     fn parked(this: &Log, number: u32) -> Option<JsString>;
     #[wasm_bindgen(method, js_name = messageJson)]
     fn message_json(this: &Log, thread: Option<&str>, index: u32) -> Option<JsString>;
+    #[wasm_bindgen(method, js_name = recordJson)]
+    fn record_json(this: &Log, after_messages: u32, offset: u32) -> Option<JsString>;
     #[wasm_bindgen(method, js_name = settledJson)]
     fn settled_json(this: &Log, request: &str) -> Option<JsString>;
 }
@@ -139,6 +141,19 @@ impl JsIo {
                 history: History::Tallied(import::history(&pieces)?),
                 metadata: given.metadata,
             },
+            Named::Call => Verb::Start {
+                history: History::Call {
+                    tool: given.tool.unwrap_or_default(),
+                    args: given.args.unwrap_or_else(|| json::object([])),
+                },
+                metadata: given.metadata,
+            },
+            Named::Rewind => Verb::Apply(Input::Rewind {
+                before: given
+                    .before
+                    .ok_or_else(|| Code::InvalidInput.because("rewind needs before."))?,
+                message: given.message,
+            }),
             Named::Answer => Verb::Apply(Input::Answer(read_answers(given.answers)?)),
             Named::Resume => Verb::Apply(Input::Resume {
                 answers: read_answers(given.answers)?,
@@ -296,6 +311,12 @@ impl Environment for JsIo {
         for json in range.map_while(|index| self.log.message_json(thread, index)) {
             let Ok(message) = read_message(Text(json)) else { return };
             visit(&message);
+        }
+    }
+
+    fn read_records(&self, after_messages: u32, visit: &mut dyn FnMut(&Record)) {
+        for json in (0..).map_while(|offset| self.log.record_json(after_messages, offset)) {
+            json::read(&copied(json)).iter().for_each(&mut *visit);
         }
     }
 

@@ -6,7 +6,8 @@ use ts_rs::{Config, TS};
 use super::protocol::{Action, Command, Ending, Event, Piece, Verb};
 use crate::run::revive::{Instance, InstanceKind, Reparse, Replacement, Revival};
 use crate::run::{
-    Clip, Completion, Effect, Failure, Invocation, Job, Notice, Reason, Task, Transcript, Verdict,
+    Aside, Clip, Completion, Effect, Failure, Invocation, Job, Notice, Reason, Task, Transcript,
+    Verdict,
 };
 use crate::schema::Issue;
 use crate::session::{Imported, Liveness};
@@ -53,7 +54,7 @@ fn typescript_protocol_is_up_to_date() {
     let config = Config::new().with_large_int("number");
     let declarations = declarations!(&config;
         Command, Verb, Piece, Action, Imported, Event, Liveness, Ending,
-        Effect, Job, Task, Notice, Reason, Transcript, Clip, Invocation, Completion, Verdict, Issue, Failure,
+        Effect, Job, Task, Notice, Reason, Transcript, Clip, Aside, Invocation, Completion, Verdict, Issue, Failure,
         Reparse, Instance, InstanceKind, Revival, Replacement
     );
     let text = format!("{OPENING}\n{}", declarations.join("\n")).replace(" \n", "\n");

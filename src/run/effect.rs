@@ -9,7 +9,7 @@ use super::head::Run;
 use super::input::Driver;
 use super::outbox::Notice;
 use super::secrets::Secrets;
-use super::thread::{Phase, Thread};
+use super::thread::{Aside, Phase, Thread};
 use crate::json::{self, Value};
 
 /// Work for the host. Give its job back with [`Input::Done`](super::Input::Done).
@@ -124,6 +124,10 @@ pub struct Transcript<'a> {
     /// The run's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<&'a str>,
+    /// Each goes before its message, if that is among those sent.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    #[cfg_attr(test, ts(as = "Option<Vec<Aside>>", optional))]
+    pub asides: &'a [Aside],
 }
 
 /// A call, as its tool's code gets it.
@@ -273,6 +277,7 @@ impl Thread {
             clips: &self.clips,
             metadata: run.metadata.as_ref(),
             owner: run.owner.as_deref(),
+            asides: &self.asides,
         };
         let task = match &self.phase {
             Phase::Thinking(_) => Task::Model(up_to(self.messages)),

@@ -79,12 +79,14 @@ pub enum Record {
     Updated(String),
     /// A gated or denied call ended.
     Decided(Decision),
+    /// The transcript was cut back to this many messages.
+    Rewound(u32),
     /// A record that a later release added, as it was written.
     #[serde(skip)]
     Unknown(Value),
 }
 
-const KNOWN_RECORDS: [&str; 12] = [
+const KNOWN_RECORDS: [&str; 13] = [
     "message",
     "child",
     "opened",
@@ -96,6 +98,7 @@ const KNOWN_RECORDS: [&str; 12] = [
     "status",
     "updated",
     "decided",
+    "rewound",
     "model",
 ];
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::{Approval, Call};
 use super::cost::Tokens;
+use super::direct::Direct;
 use super::lease::Lease;
 use super::outbox::{Kept, Undelivered};
 use super::stall::Stall;
@@ -14,7 +15,8 @@ use crate::message;
 use crate::request::{EarlierReview, Request};
 
 /// All that a head may say it `requires`.
-pub(crate) const FEATURES: [&str; 3] = ["parked_calls", "agent_name", "reviews"];
+pub(crate) const FEATURES: [&str; 5] =
+    ["parked_calls", "agent_name", "reviews", "direct_call", "rewinds"];
 
 /// The head of a run. [`Run::to_json`] stores it, and [`Stored::read`](crate::snapshot::Stored::read)
 /// brings it back.
@@ -51,6 +53,12 @@ pub struct Run {
     pub(super) decided: Option<[u64; 2]>,
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub(super) metadata: Option<Value>,
+    /// Set if it is one call by the host, and no conversation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) direct: Option<Direct>,
+    /// Whether its log has messages that are no longer in its transcript.
+    #[serde(default, skip_serializing_if = "json::is_default")]
+    pub(super) rewound: bool,
     /// User messages that wait for the open turn to close.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) queued: Vec<Value>,
@@ -179,7 +187,13 @@ impl Run {
     }
 
     pub(super) fn derive_requires(&mut self) {
-        let uses = [self.has_parked_calls(), self.name.is_some(), self.was_reviewed()];
+        let uses = [
+            self.has_parked_calls(),
+            self.name.is_some(),
+            self.was_reviewed(),
+            self.direct.is_some(),
+            self.rewound,
+        ];
         let used = FEATURES.into_iter().zip(uses).filter(|(_, is_used)| *is_used);
         self.requires = used.map(|(feature, _)| feature.into()).collect();
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::Rechecks;
 use super::effect::{Effect, Job};
+use super::entry::Record;
 use super::head::Failure;
 use super::secrets::Secrets;
 use crate::config::Config;
@@ -32,6 +33,10 @@ pub trait Environment: Patterns {
         _visit: &mut dyn FnMut(&Message),
     ) {
     }
+
+    /// Shows `visit` the log's records that follow the first so many messages of the root's
+    /// transcript. A host that rewinds runs must have this, and [`Environment::read_messages`].
+    fn read_records(&self, _after_messages: u32, _visit: &mut dyn FnMut(&Record)) {}
 
     /// The end of a [`Task::Validate`](super::Task::Validate), if the host has it without waiting.
     /// That spares a save. Otherwise the task comes back as an effect, with the same ticket.
@@ -119,6 +124,13 @@ pub enum History {
     /// The wasm host's: it has had them checked piece by piece, and puts them into the first entry.
     #[doc(hidden)]
     Tallied(Tally),
+    /// No conversation: the run is this one call, and completes with its result.
+    Call {
+        /// One of the agent's tools.
+        tool: String,
+        /// An object.
+        args: Value,
+    },
 }
 
 /// Something that happens to a run.
@@ -141,6 +153,13 @@ pub enum Input {
         content: Value,
         /// Whether it waits for pending requests, instead of superseding them.
         queue: bool,
+    },
+    /// Drops a user message and all that follows it, and goes on from there.
+    Rewind {
+        /// Its index in the transcript.
+        before: u32,
+        /// What takes its place. Default: the same message.
+        message: Option<Value>,
     },
     /// Completes the run as soon as what has started has finished.
     Stop,

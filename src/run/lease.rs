@@ -63,7 +63,7 @@ impl Step<'_> {
         }
         // One that took over at any time would fight for ever with another whose clock differs.
         let is_barred = self.run.lease.is_some() && !self.driver.takes_over;
-        if is_barred || self.live_holder().is_some() || !self.config.model {
+        if is_barred || self.live_holder().is_some() || !self.is_worker() {
             return false;
         }
         self.count_interruption(root);

@@ -37,7 +37,7 @@ impl Step<'_> {
             self.run.stall = None;
         }
         let is_due = self.run.stall.as_ref().is_none_or(|stall| stall.due <= self.now);
-        if !(is_idle && is_due && self.driver.drives && self.config.model) {
+        if !(is_idle && is_due && self.driver.drives && self.is_worker()) {
             return;
         }
         let Some(error) = self.missing_tool(&self.run.thread) else { return };

@@ -74,6 +74,7 @@ impl Run {
             #[allow(deprecated)]
             History::Held(count) => root.messages = *count,
             History::Tallied(tally) => root.begin_with(tally),
+            History::Call { tool, args } => step.begin_call(tool, args, &mut root)?,
             History::Messages(messages) => {
                 root.begin_with(&transcript::check_history(messages)?);
                 step.records.extend(messages.iter().cloned().map(Record::Message));
@@ -162,6 +163,7 @@ impl<'a> Step<'a> {
             Input::Answer(answers) => self.answer(answers, false, root)?,
             Input::Resume { answers, message } => self.resume(answers, message.as_ref(), root)?,
             Input::Send { content, queue } => self.send(content, *queue, root)?,
+            Input::Rewind { before, message } => self.rewind(*before, message.as_ref(), root)?,
             Input::Stop => self.run.stopped |= !self.run.cancelled && !root.is_finished(),
             Input::Cancel { reason } => {
                 if self.run.status == Status::Completed {
@@ -195,7 +197,17 @@ impl<'a> Step<'a> {
         root.each_call(&mut |call| call.failure = None);
     }
 
-    fn send(&mut self, content: &Value, queue: bool, root: &mut Thread) -> Result<(), Error> {
+    fn rewind(&mut self, to: u32, message: Option<&Value>, root: &mut Thread) -> Result<(), Error> {
+        let said = root.said_at(to, self)?;
+        self.check_is_free(root)?;
+        (self.run.lease, self.run.stopped) = (None, false);
+        root.rewind(to, self)?;
+        self.enqueue(message.unwrap_or(&said), root)?;
+        self.clear_failures(root);
+        self.check_has_model()
+    }
+
+    fn check_is_free(&self, root: &Thread) -> Result<(), Error> {
         let is_paused =
             root.all_calls().iter().any(|call| call.request().is_some() || call.is_under_review());
         let is_stuck = self.config.model && self.missing_tool(root).is_some();
@@ -203,6 +215,11 @@ impl<'a> Step<'a> {
         if is_busy || self.live_holder().is_some() {
             return Err(Code::RunBusy.because("The run is running. Wait for it, or stop it first."));
         }
+        Ok(())
+    }
+
+    fn send(&mut self, content: &Value, queue: bool, root: &mut Thread) -> Result<(), Error> {
+        self.check_is_free(root)?;
         self.enqueue(content, root)?;
         if !queue {
             root.close(Closing::Superseded, false, self);
@@ -217,6 +234,9 @@ impl<'a> Step<'a> {
     fn enqueue(&mut self, content: &Value, root: &Thread) -> Result<(), Error> {
         if self.run.cancelled {
             return Err(Code::RunEnded.because("The run was cancelled."));
+        }
+        if self.run.direct.is_some() {
+            return Err(Code::InvalidInput.because("This run is one call, and takes no messages."));
         }
         transcript::check_user_content(content)?;
         self.run.stopped &= !root.is_finished();
@@ -279,7 +299,7 @@ impl<'a> Step<'a> {
     }
 
     fn check_has_model(&self) -> Result<(), Error> {
-        if self.config.model || !self.driver.drives {
+        if self.is_worker() || !self.driver.drives {
             return Ok(());
         }
         Err(Code::InvalidConfig.because("This agent has no model, so it cannot drive a run."))

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::call::Call;
 use super::cost::Tokens;
+use super::direct::CallResult;
 use super::head::{Failure, Run, Status};
 use super::index::Index;
 use super::thread::Phase;
@@ -61,6 +62,9 @@ pub struct View<'a> {
     /// When completed: the validated output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<&'a Value>,
+    /// When a run that is one call has completed: how that ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<&'a CallResult>,
     /// Whether a token limit cut the text short.
     #[serde(skip_serializing_if = "json::is_default")]
     pub truncated: bool,
@@ -117,7 +121,8 @@ impl Run {
             usage: Some(self.usage.without_details()),
             tokens: Some(self.usage),
             summary_usage: self.summary_usage,
-            text: ending.map(|ending| ending.text.as_str()),
+            text: ending.filter(|_| self.direct.is_none()).map(|ending| ending.text.as_str()),
+            result: ending.and(self.direct.as_ref()).and_then(|direct| direct.result.as_ref()),
             output: ending.and_then(|ending| ending.output.as_ref()),
             truncated: ending.is_some_and(|ending| ending.truncated),
             stopped: ending.is_some() && self.stopped,

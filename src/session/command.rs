@@ -56,8 +56,8 @@ pub enum Verb {
         /// An object, saved with the run.
         metadata: Option<Value>,
     },
-    /// Saves [`Input::Answer`], [`Input::Resume`], [`Input::Send`], [`Input::Stop`],
-    /// [`Input::Cancel`] or [`Input::Sweep`]. After a resume, a send or a sweep it drives the run.
+    /// Saves [`Input::Answer`], [`Input::Resume`], [`Input::Send`], [`Input::Rewind`], [`Input::Stop`],
+    /// [`Input::Cancel`] or [`Input::Sweep`]. It drives the run, but not after an answer, a stop or a cancel.
     Apply(Input),
     /// Puts a snapshot into the store.
     Restore(Box<Import>),
@@ -72,7 +72,9 @@ impl Verb {
         matches!(
             self,
             Self::Start { .. }
-                | Self::Apply(Input::Resume { .. } | Input::Send { .. } | Input::Sweep)
+                | Self::Apply(
+                    Input::Resume { .. } | Input::Send { .. } | Input::Rewind { .. } | Input::Sweep
+                )
         )
     }
 }
@@ -148,6 +150,13 @@ impl<I: Io> Session<'_, I> {
             self.commit(&mutation, &id).await?;
         }
         if is_repeat || id.key.is_some() && self.io.find_entry(&id.entry).is_none() {
+            if let Mutation::Start(Start { history: History::Call { tool, args }, .. }) = &mutation
+                && !self.run()?.is_call(tool, args)
+            {
+                return Err(
+                    Code::InvalidInput.because("This idempotencyKey was used for another call.")
+                );
+            }
             // The key may be in use for something else, so it is never a reason to drop an answer.
             let answers = mutation.answers().to_vec();
             let go_on = match self.driver.drives {

@@ -52,7 +52,7 @@ impl Mutation {
     pub(super) fn message(&self) -> Option<&Value> {
         match self.inputs() {
             [Input::Send { content, .. }] => Some(content),
-            [Input::Resume { message, .. }] => message.as_ref(),
+            [Input::Resume { message, .. } | Input::Rewind { message, .. }] => message.as_ref(),
             _ => None,
         }
     }
@@ -67,6 +67,10 @@ impl Mutation {
                 ("start", json::digest_of_list(messages.iter().map(|message| &message.content)))
             }
             (_, [Input::Send { queue, .. }]) => (if *queue { "queue" } else { "send" }, 0),
+            (Self::Start(Start { history: History::Call { tool, args }, .. }), _) => {
+                ("call", json::digest_of_list([&tool.as_str().into(), args]))
+            }
+            (_, [Input::Rewind { before, .. }]) => ("rewind", u64::from(*before)),
             (_, [Input::Answer(_)]) => ("answer", 0),
             (_, [Input::Resume { .. }]) => ("resume", 0),
             _ => return None,

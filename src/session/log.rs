@@ -61,22 +61,42 @@ impl Log {
 
     /// A sub-agent's transcript, or with `None` the root's.
     pub fn messages<'a>(&'a self, of: Option<&'a str>) -> impl Iterator<Item = &'a Message> {
-        self.records().filter_map(move |record| match record {
-            Record::Message(message) if of.is_none() => Some(message),
-            Record::Child { thread, message, .. } if of == Some(thread) => Some(message),
-            _ => None,
-        })
+        self.transcript(of).into_iter().map(|(_, message)| message)
+    }
+
+    /// Each message with the place of its record.
+    fn transcript(&self, of: Option<&str>) -> Vec<(usize, &Message)> {
+        let mut messages = Vec::new();
+        for (place, record) in self.records().enumerate() {
+            match (record, of) {
+                (Record::Message(message), None) => messages.push((place, message)),
+                (Record::Rewound(to), None) => messages.truncate(*to as usize),
+                (Record::Child { thread, message, .. }, Some(id)) if id == thread => {
+                    messages.push((place, message));
+                }
+                _ => {}
+            }
+        }
+        messages
+    }
+
+    /// See [`Environment::read_records`](crate::run::Environment::read_records).
+    pub fn records_after(&self, messages: u32) -> impl Iterator<Item = &Record> {
+        let last = self.transcript(None).into_iter().take(messages as usize).next_back();
+        self.records().skip(last.map_or(0, |(place, _)| place + 1))
     }
 
     /// What to send to the model.
     pub fn prompt(&self, transcript: &Transcript) -> Vec<Message> {
         let summary = transcript.summary.map(|summary| Message::new(Role::User, summary));
         let range = transcript.from..transcript.to;
-        let shown = range.clone().zip(self.messages_in(transcript.thread, range)).map(
+        let shown = range.clone().zip(self.messages_in(transcript.thread, range)).flat_map(
             |(index, message)| {
                 let clipped =
                     Clip::at(transcript.clips, index).and_then(|clip| clip.apply(message));
-                clipped.unwrap_or_else(|| message.clone())
+                let aside = transcript.asides.iter().find(|aside| aside.before == index);
+                let aside = aside.map(|aside| Message::new(Role::User, aside.text.as_str()));
+                aside.into_iter().chain([clipped.unwrap_or_else(|| message.clone())])
             },
         );
         summary.into_iter().chain(shown).collect()

@@ -124,7 +124,9 @@ impl<I: Io> Session<'_, I> {
         let own = self.io.find_entry(&sent.entry).map_or(0, |index| index.saturating_add(1));
         let has_moved_on = self.io.log_len() > sent.entries.max(own);
         let is_recent = said_at.is_some_and(|at| sent.is_recent(at));
-        (mutation.message().is_none() || !has_moved_on || is_recent).then_some(sent.entry)
+        let is_said =
+            mutation.message().is_some() || matches!(mutation.inputs(), [Input::Rewind { .. }]);
+        (!is_said || !has_moved_on || is_recent).then_some(sent.entry)
     }
 
     /// Settles the affairs of other drives before this one acts, and starts nothing.

@@ -95,6 +95,7 @@ impl Importer {
         let has_text = |key| body.get(key).is_some_and(Value::is_string);
         let is_sound = match kind.as_str() {
             "message" => return self.transcript.read(&json::decode(body.take())?),
+            "rewound" => return self.transcript.rewind(json::decode(body.take())?),
             "child" => {
                 has_text("thread")
                     && json::decode::<Message>(json::take(body, "message").unwrap_or_default())

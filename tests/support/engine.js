@@ -30,7 +30,7 @@ export function scenario(name, body) {
 /** A scenario named after a fault that was reported against another library. */
 export const reported = (fault, body) => scenario(`guards against: ${fault}`, body);
 
-const STEPS = "run answer resume send stop cancel get list snapshot sweep".split(" ");
+const STEPS = "run call answer resume send rewind stop cancel get list snapshot sweep".split(" ");
 
 class World {
   store = memoryStore();

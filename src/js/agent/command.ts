@@ -13,14 +13,17 @@ import { encode, hasLoneSurrogate } from "../util/plain.js";
 import { unlessAborted } from "../util/waiting.js";
 
 /** What a method brings. The session checks it. */
-export type Order = Pick<Command, "verb" | "answers" | "message" | "metadata" | "updatedBefore"> & {
+export type Order = Pick<
+  Command,
+  "verb" | "answers" | "message" | "metadata" | "updatedBefore" | "before" | "tool" | "args"
+> & {
   readonly statuses?: readonly string[] | undefined;
   readonly reason?: string | undefined;
   readonly imported?: ImportedLog;
 };
 
 /** Those that may take the lease. */
-const DRIVING: readonly Verb[] = ["start", "resume", "send", "queue", "sweep"];
+const DRIVING: readonly Verb[] = ["start", "call", "resume", "send", "queue", "rewind", "sweep"];
 
 export function serve(
   agent: PreparedAgent,

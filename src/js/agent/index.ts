@@ -84,17 +84,21 @@ function methods(
     return { log, ...(await serve(prepared, log, { verb })) };
   }
 
-  async function begin(input: unknown, options: StartOptions): Promise<Run<unknown>> {
-    const imported = importHistory(input);
+  const begin = async (input: unknown, options: StartOptions) =>
+    create({ verb: "start", imported: importHistory(input) }, options);
+
+  async function create(order: Order, options: StartOptions): Promise<Run<unknown>> {
     const { idempotencyKey: key, metadata } = options;
     const id = options.id ?? (key === undefined ? newId() : await idFromKey(owner, key));
-    return drive(id, { verb: "start", metadata, imported }, options);
+    return drive(id, { ...order, metadata }, options);
   }
 
   const snapshotLimit = async () => guarded((await ready()).wasm.snapshotLimit);
 
   const agent: Agent<unknown> = {
     run: async (input, options) => begin(input, options ?? {}),
+
+    call: async (tool, args, options) => create({ verb: "call", tool, args }, options ?? {}),
 
     start: (input, options) =>
       new Promise((resolve, reject) => {
@@ -130,6 +134,17 @@ function methods(
         options ?? {},
       );
     },
+
+    rewind: async (run, options) =>
+      drive(
+        run,
+        {
+          verb: "rewind",
+          before: options?.before,
+          message: contentOf(options?.message ?? undefined),
+        },
+        options ?? {},
+      ),
 
     stop: (run) => change(run, { verb: "stop" }),
     cancel: (run, options) => change(run, { verb: "cancel", reason: options?.reason }),

@@ -11,7 +11,7 @@ type AnyRun = Run<unknown>;
 /** Without the methods that show or change more than an owner may. */
 export type OwnersAgent = Omit<
   Agent<unknown>,
-  "snapshot" | "restore" | "inbox" | "decisions" | "prune" | "asTool"
+  "call" | "snapshot" | "restore" | "inbox" | "decisions" | "prune" | "asTool"
 >;
 
 /** What has not changed stays the same object, which is how a watcher tells. */
@@ -44,7 +44,7 @@ export function ownerView(
     if (whole.type === "request_updated") return [];
     return ["request" in whole ? { ...whole, request: request(whole.request) } : whole];
   };
-  const options = <T extends DriveOptions>(given: T | undefined) => {
+  const options = <T extends DriveOptions | undefined>(given: T) => {
     const { onEvent, onSaved, onInputRequired } = given ?? {};
     return {
       ...given,
@@ -66,6 +66,7 @@ export function ownerView(
     answer: (id, answers) => agent.answer(id, answers).then(run),
     resume: (id, answers, given) => agent.resume(id, answers, options(given)).then(run),
     send: (id, message, given) => agent.send(id, message, options(given)).then(run),
+    rewind: (id, given) => agent.rewind(id, options(given)).then(run),
     stop: (id) => agent.stop(id).then(run),
     cancel: (id, given) => agent.cancel(id, given).then(run),
     get: (id) => agent.get(id).then((found) => found && run(found)),

@@ -23,6 +23,7 @@ export interface LogRecord {
   readonly compacted?: object;
   readonly model?: object;
   readonly status?: string;
+  readonly rewound?: number;
   readonly updated?: string;
   readonly decided?: {
     readonly key: string;

@@ -46,6 +46,7 @@ function describe(record: LogRecord, request: (id: string) => InputRequest | und
   if (finished) return { type: "tool_finished", ...finished };
   if (late) return { type: "late_result", ...late };
   if (compacted) return { type: "compacted", ...compacted };
+  if (record.rewound !== undefined) return { type: "rewound", before: record.rewound };
   if (record.model) return { type: "model_finished", ...record.model };
   return status ? { type: "status", status } : undefined;
 }

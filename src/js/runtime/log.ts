@@ -5,7 +5,7 @@ import type { InputRequest } from "../types/request.js";
 import type { Run } from "../types/run.js";
 import type { Change, Entry, Store } from "../types/store.js";
 import { freeze, isObject } from "../util/plain.js";
-import type { LogEntry, View } from "./entry.js";
+import type { LogEntry, LogRecord, View } from "./entry.js";
 import { type JsonText, parse } from "./json-text.js";
 import type { Event } from "./protocol.js";
 
@@ -97,6 +97,12 @@ export class Log {
     return JSON.stringify(this.messages(thread)[index]);
   }
 
+  /** A record, counting from the one that follows the root's first so many messages. */
+  recordJson(afterMessages: number, offset: number): string | undefined {
+    const { records, places } = this.#contents.of(this.entries);
+    return JSON.stringify(records[(places[afterMessages - 1] ?? -1) + 1 + offset]);
+  }
+
   settled(id: string): InputRequest | undefined {
     return this.#contents.of(this.entries).settled.get(id);
   }
@@ -145,17 +151,30 @@ class Index {
 class Contents {
   readonly threads = new Map<string, Message[]>();
   readonly settled = new Map<string, InputRequest>();
+  readonly records: LogRecord[] = [];
+  /** Where each of the root's messages is among the records. */
+  readonly places: number[] = [];
   #read = 0;
 
   of(entries: readonly LogEntry[]): this {
     for (; this.#read < entries.length; this.#read++) {
-      for (const { message, child, settled } of (entries[this.#read] as LogEntry).records) {
-        if (message) this.#append(ROOT, message);
-        else if (child) this.#append(child.thread, child.message);
-        else if (settled) this.settled.set(settled.id, freeze(settled));
-      }
+      for (const record of (entries[this.#read] as LogEntry).records) this.#take(record);
     }
     return this;
+  }
+
+  #take(record: LogRecord): void {
+    const { message, child, settled, rewound } = record;
+    const place = this.records.push(record) - 1;
+    if (message) {
+      this.#append(ROOT, message);
+      this.places.push(place);
+    } else if (child) this.#append(child.thread, child.message);
+    else if (settled) this.settled.set(settled.id, freeze(settled));
+    else if (typeof rewound === "number") {
+      this.threads.get(ROOT)?.splice(rewound);
+      this.places.splice(rewound);
+    }
   }
 
   #append(thread: string, message: Message): void {

@@ -10,7 +10,7 @@ import type { Transcript } from "./protocol.js";
 const lastClipped = new WeakMap<Message, { readonly bytes: number; readonly shown: Message }>();
 
 export function messagesOf(transcript: Transcript, log: Log, wasm: Wasm): Message[] {
-  const { thread, summary, from, to, clips } = transcript;
+  const { thread, summary, from, to, clips, asides = [] } = transcript;
   let messages = log.messages(thread).slice(from, to);
   if (clips) {
     messages = messages.map((message, at) => {
@@ -18,9 +18,14 @@ export function messagesOf(transcript: Transcript, log: Log, wasm: Wasm): Messag
       return clip ? clipped(message, clip.bytes, wasm) : message;
     });
   }
-  if (summary !== undefined) messages.unshift(Object.freeze({ role: "user", content: summary }));
+  for (const { before, text } of [...asides].reverse()) {
+    if (from <= before && before < to) messages.splice(before - from, 0, said(text));
+  }
+  if (summary !== undefined) messages.unshift(said(summary));
   return messages;
 }
+
+const said = (content: string): Message => Object.freeze({ role: "user", content });
 
 function clipped(message: Message, bytes: number, wasm: Wasm): Message {
   const last = lastClipped.get(message);

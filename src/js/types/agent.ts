@@ -134,6 +134,13 @@ export interface SendOptions extends DriveOptions {
   readonly whenPaused?: "supersede" | "queue" | undefined;
 }
 
+export interface RewindOptions extends DriveOptions {
+  /** The index, in `run.messages`, of the user message to go back to. */
+  readonly before: number;
+  /** What takes its place. Default: the same message, so that the model answers it again. */
+  readonly message?: Content | Message | undefined;
+}
+
 export interface ListQuery {
   readonly status?: RunStatus | undefined;
   /** Only runs with an open request, whatever their status. */
@@ -186,12 +193,28 @@ export interface Agent<Output = Json> {
   run(input: string | readonly Message[], options?: StartOptions): Promise<Run<Output>>;
   /** Starts a run, and returns as soon as it is saved. */
   start(input: string | readonly Message[], options?: StartOptions): Promise<RunHandle<Output>>;
+  /**
+   * Runs one tool through its validation, policy, confirmation and review, with no model. Gives the
+   * run when it pauses, or when it has completed with a `result`.
+   *
+   * @example
+   * const run = await agent.call("refund", { amount: 250 }, { idempotencyKey: toolCallId });
+   * @throws `invalid_input` if there is no such tool, or the key was used for another call.
+   */
+  call(tool: string, args?: object, options?: StartOptions): Promise<Run<Output>>;
   /** Checks and records answers, all or none. Runs nothing. */
   answer(run: RunRef, answers: Answers): Promise<Run<Output>>;
   /** Records any answers, then drives. If another driver is live, returns the `running` run. */
   resume(run: RunRef, answers?: Answers, options?: ResumeOptions): Promise<Run<Output>>;
   /** Adds the next user message and drives. Reopens a completed or failed run. */
   send(run: RunRef, message: Content | Message, options?: SendOptions): Promise<Run<Output>>;
+  /**
+   * Edit or regenerate: drops a user message and all that follows it, and goes on from there. The
+   * model is told which of the dropped calls had run.
+   *
+   * @throws `forbidden` if that would drop a reviewed call, and `run_busy` as `send` does.
+   */
+  rewind(run: RunRef, options: RewindOptions): Promise<Run<Output>>;
   /** A chat's Stop button: keeps partial text, lets started tools finish, and completes. */
   stop(run: RunRef): Promise<Run<Output>>;
   /** Ends the run for good. */

@@ -31,6 +31,8 @@ export interface Run<Output = Json> extends RunSummary {
   readonly text?: string;
   /** When completed: the answer, validated against the agent's `output` schema. */
   readonly output?: Output;
+  /** When a run from `agent.call` has completed: how the call ended. */
+  readonly result?: { readonly outcome: Outcome; readonly content: Content };
   /** It was completed by `stop`, or by a rejection with `stop`. */
   readonly stopped?: true;
   /** The token limit cut `text` short. */
@@ -75,6 +77,8 @@ export type SavedEvent = { readonly id: string; readonly at: number } & (
       /** It was a call of `summarize`. */
       readonly compaction?: true;
     }
+  /** The messages from this index on were dropped. */
+  | { readonly type: "rewound"; readonly before: number }
   | { readonly type: "compacted"; readonly summary: string }
   | { readonly type: "status"; readonly status: RunStatus }
 );

@@ -198,7 +198,7 @@ impl Call {
         step: &mut Step,
     ) -> Result<(), Error> {
         let Some(tool) = self.tool_in(step.config) else {
-            return if step.config.model { Err(self.tool_is_gone()) } else { Ok(()) };
+            return if step.is_worker() { Err(self.tool_is_gone()) } else { Ok(()) };
         };
         let mut fields = request.fields.iter();
         if let Some(field) = fields.find(|field| field.secret != tool.is_secret(&field.name)) {

@@ -12,11 +12,13 @@
 mod outstanding;
 mod overflow;
 mod reply;
+mod rewind;
 mod rut;
 
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::outstanding::Detached;
+pub use self::rewind::Aside;
 use self::rut::Rut;
 use super::call::{Call, Closing, Stage};
 use super::clip::Clip;
@@ -69,6 +71,9 @@ pub(super) struct Thread {
     /// What the model is not shown, since it found the transcript too long.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) clips: Vec<Clip>,
+    /// Of the root: what the model is told of the calls that rewinds have dropped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) asides: Vec<Aside>,
     /// How many calls in a row have found it so.
     #[serde(default, skip_serializing_if = "json::is_default")]
     overflows: u32,
@@ -222,6 +227,9 @@ impl Thread {
         if message.role != Role::User {
             self.answered = self.messages;
         }
+        if let (Some(direct), None) = (&mut step.run.direct, &self.id) {
+            direct.take_result(&message);
+        }
         step.records.push(match &self.id {
             Some(id) => Record::Child { thread: id.clone(), path: self.path.clone(), message },
             None => Record::Message(message),
@@ -258,7 +266,7 @@ impl Thread {
                 self.phase = Phase::Due;
             }
         }
-        if step.run.stopped && self.phase == Phase::Due {
+        if (step.run.stopped || step.run.direct.is_some()) && self.phase == Phase::Due {
             self.phase = Phase::Finished(Ending::default());
         }
         // The turn is stopped, and the run goes on.
@@ -344,7 +352,7 @@ impl Thread {
     }
 }
 
-fn new_call_id(step: &Step) -> String {
+pub(super) fn new_call_id(step: &Step) -> String {
     // Nine is the one length that every provider takes.
     step.env.new_id().chars().take(9).collect()
 }
