@@ -56,9 +56,9 @@ impl Step<'_> {
         args: &Value,
         root: &mut Thread,
     ) -> Result<(), Error> {
-        if self.config.tool(tool).is_none() {
+        let Some(known) = self.config.tool(tool) else {
             return Err(Code::InvalidInput.because(format!("The agent has no tool \"{tool}\".")));
-        }
+        };
         if !args.is_object() {
             return Err(Code::InvalidInput.because("The arguments must be an object."));
         }
@@ -70,7 +70,7 @@ impl Step<'_> {
         let mut turn = Message::new(Role::Assistant, "");
         turn.tool_calls.push(made.clone());
         root.append(turn, self);
-        root.calls.push(Call::receive(&made, false, &[], self.config, self));
+        root.calls.push(Call::receive(&made, false, &[], &[known], self));
         root.phase = Phase::Calling;
         Ok(())
     }

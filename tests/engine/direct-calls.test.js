@@ -71,6 +71,11 @@ inWorld("the same key gives the same run, however many race", async (w) => {
   assert.deepEqual(w.ran, ["pay"]);
 });
 
+inWorld("a tool that is not enabled cannot be called", async (w) => {
+  const { result } = await paying(w, { enabled: () => false }).call("pay", FIVE);
+  assert.deepEqual([result.outcome === "ok", w.ran], [false, []]);
+});
+
 inWorld("the key of a conversation is no call's", async (w) => {
   const agent = paying(w, {}, { script: ["Hello."] });
   await agent.run("Hi.", { idempotencyKey: "k" });
