@@ -15,9 +15,9 @@ authorizes: boolean,
 /**
  * Whether the caller wants the action `accepted`.
  */
-acknowledges: boolean, pollMs?: number, maxPollMs?: number, answers?: unknown, message?: unknown, metadata?: unknown, reason?: string, updatedBefore?: number, statuses?: readonly string[], };
+acknowledges: boolean, pollMs?: number, maxPollMs?: number, answers?: unknown, message?: unknown, metadata?: unknown, reason?: string, before?: number, tool?: string, args?: unknown, updatedBefore?: number, statuses?: readonly string[], };
 
-export type Verb = "get" | "snapshot" | "start" | "answer" | "resume" | "send" | "queue" | "stop" | "cancel" | "sweep" | "delete" | "deleteAsOwner" | "prune" | "restore";
+export type Verb = "get" | "snapshot" | "start" | "call" | "answer" | "resume" | "send" | "queue" | "rewind" | "stop" | "cancel" | "sweep" | "delete" | "deleteAsOwner" | "prune" | "restore";
 
 export type Piece = { "document": unknown } | { "entry": unknown } | { "record": unknown } | { "texts": { roles: Array<string>, bytes: number, } };
 
@@ -137,7 +137,11 @@ metadata?: ToolContext["metadata"],
 /**
  * The run's.
  */
-owner?: string, };
+owner?: string,
+/**
+ * Each goes before its message, if that is among those sent.
+ */
+asides?: Array<Aside>, };
 
 export type Clip = {
 /**
@@ -148,6 +152,16 @@ to: number,
  * How much of a result is shown.
  */
 bytes: number, };
+
+export type Aside = {
+/**
+ * The index of the message that it comes before.
+ */
+before: number,
+/**
+ * To be sent as a user message.
+ */
+text: string, };
 
 export type Invocation = {
 /**
