@@ -14,7 +14,8 @@ import { tools } from "./demo/tools.js";
 import type { Settings } from "./state/settings.js";
 
 /** All that the page asks of an agent. A server gives no snapshots, and does its own sweeping. */
-export type ChatAgent = Client & Partial<Pick<Agent, "snapshot" | "restore" | "sweep">>;
+export type ChatAgent = Omit<Client, "inbox" | "inboxItem" | "answerInbox"> &
+  Partial<Pick<Agent, "snapshot" | "restore" | "sweep">>;
 
 const INSTRUCTIONS = `You are the assistant of a small office. Use your tools to get things done.
 Tools that need approval ask for it themselves, so do not ask first. Reply briefly, in Markdown.`;

@@ -16,6 +16,8 @@ export const OWNER_VIEW = Symbol.for("askance.ownerView");
 export const INBOX_ITEM = Symbol.for("askance.inboxItem");
 /** On an agent's `telemetry`: its hook. See src/js/runtime/tracing.ts. */
 export const TRACE_DRIVE = Symbol.for("askance.traceDrive");
+/** On an agent whose store only lists runs: see src/js/agent/over-index.ts. */
+export const OVER_INDEX = Symbol.for("askance.overIndex");
 /** On a value from a tool's code that is more than a plain result: how the call ended. */
 export const COMPLETION = Symbol.for("askance.completion");
 

@@ -16,7 +16,7 @@ const PLACES = {
 export const KINDS = ["durable", "d1"];
 
 /** Its storage is on disk, and outlives `restart`. The caller ends it with `close()`. */
-export async function openShop(kind, bindings = {}) {
+export async function openShop(kind, bindings = {}, entry = "tests/edge/shop.worker.js") {
   const folder = mkdtempSync(join(tmpdir(), "askance-edge-"));
   const told = world();
   async function WORLD(request) {
@@ -30,7 +30,7 @@ export async function openShop(kind, bindings = {}) {
     /** Kills the runtime, and starts another with these bindings. */
     async restart(next = bindings) {
       await shop.worker?.dispose();
-      shop.worker = await startWorker("tests/edge/shop.worker.js", {
+      shop.worker = await startWorker(entry, {
         ...PLACES[kind],
         defaultPersistRoot: folder,
         serviceBindings: { WORLD },

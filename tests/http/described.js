@@ -31,7 +31,11 @@ export function caller(url, token) {
     const result = { status, headers: response.headers, response };
     if (type?.endsWith("json")) result.body = await response.json();
 
-    const template = path.split("?")[0].replace(/^\/v1\/runs\/[^/]+/, "/v1/runs/{id}");
+    const template = path
+      .split("?")[0]
+      .replace(/^\/v1\/runs\/[^/]+/, "/v1/runs/{id}")
+      .replace(/^\/v1\/inbox\/[^/]+/, "/v1/inbox/{ref}")
+      .replace(/^\/v1\/links\/[^/]+/, "/v1/links/{token}");
     const operation = document.paths[template]?.[method.toLowerCase()];
     if (!response.ok) {
       assert.equal(type, "application/problem+json");

@@ -11,7 +11,9 @@ import { world } from "./world.js";
 const told = world();
 let server;
 before(async () => {
-  server = await listen(createHandler(shop(told.tell), { authenticate }));
+  server = await listen(
+    createHandler(shop(told.tell), { authenticate, links: { secret: "s".repeat(32) } }),
+  );
 });
 after(() => server.close());
 

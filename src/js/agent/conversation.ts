@@ -4,6 +4,7 @@ import { AskanceError } from "../error.js";
 import type { Agent, Answers, DriveOptions, RunHandle } from "../types/agent.js";
 import type { InputRequest } from "../types/request.js";
 import type { Run } from "../types/run.js";
+import { isForApprovers } from "../util/audience.js";
 import { isObject } from "../util/plain.js";
 import { unlessAborted } from "../util/waiting.js";
 
@@ -31,7 +32,7 @@ export function lasting({ context, signal, onEvent, actor }: DriveOptions): Driv
 }
 
 /** The requests that are for the person who chats. */
-const theirs = (run: AnyRun) => run.pending.filter(({ approvers }) => !approvers);
+const theirs = (run: AnyRun) => run.pending.filter((request) => !isForApprovers(request));
 
 /** Puts each request to `onInputRequired`, once, until the run ends or waits for the others. */
 export async function converse(

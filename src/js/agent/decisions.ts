@@ -19,6 +19,7 @@ const RUNS_AT_ONCE = 20;
 export async function* decisions(
   agent: PreparedAgent,
   { since = 0, until = Infinity, ...more }: DecisionQuery,
+  readOne = (id: string) => decisionsOf(agent, id),
 ): AsyncGenerator<DecisionRecord> {
   refuseOthers("decisions", "since and until", more);
   if (![since, until].every((time) => typeof time === "number" && !Number.isNaN(time))) {
@@ -27,7 +28,7 @@ export async function* decisions(
   const runs = await runsDecidedIn(agent, since, until);
   const unreadable: unknown[] = [];
   const read = (id: string) =>
-    decisionsOf(agent, id).catch((error) => {
+    readOne(id).catch((error) => {
       passOverUnreadable(error);
       unreadable.push(error);
       return [];

@@ -7,7 +7,7 @@ import { parse } from "../runtime/json-text.js";
 import { Log } from "../runtime/log.js";
 import { memoryStore } from "../stores/memory.js";
 import { Sweeper } from "../sweeper.js";
-import { AGENT, FOR_OWNER, INBOX_ITEM, OWNER_VIEW, tool } from "../tool.js";
+import { AGENT, FOR_OWNER, INBOX_ITEM, OVER_INDEX, OWNER_VIEW, tool } from "../tool.js";
 import type { Agent, AgentOptions, DriveOptions, StartOptions } from "../types/agent.js";
 import type { Json } from "../types/json.js";
 import type { Run } from "../types/run.js";
@@ -23,6 +23,7 @@ import { decisions } from "./decisions.js";
 import { events, watch } from "./follow.js";
 import { inbox, inboxItem } from "./inbox.js";
 import { list } from "./list.js";
+import { overIndex, type RemoteRuns } from "./over-index.js";
 import { ownerView } from "./owner-view.js";
 import { prepare } from "./prepare.js";
 import { prune } from "./prune.js";
@@ -208,6 +209,7 @@ function methods(
   const deleteAsOwner = async (run: unknown) => void (await read(run, "deleteAsOwner"));
   return Object.defineProperties(agent, {
     [INBOX_ITEM]: { value: itemOf },
+    [OVER_INDEX]: { value: (runs: RemoteRuns) => overIndex(ready, runs) },
     [OWNER_VIEW]: { value: () => ownerView(agent, deleteAsOwner, engine) },
   });
 }

@@ -8,7 +8,11 @@ import { isCount } from "../util/plain.js";
 import { serve } from "./command.js";
 import { allRuns, refuseOthers, STATUSES } from "./list.js";
 
-export async function prune(agent: PreparedAgent, options: PruneOptions): Promise<string[]> {
+export async function prune(
+  agent: PreparedAgent,
+  options: PruneOptions,
+  pruneOne?: (id: string) => Promise<boolean>,
+): Promise<string[]> {
   const { updatedBefore: time, statuses, limit = Infinity, ...more } = options;
   refuseOthers("prune", "updatedBefore, statuses and limit", more);
   if (typeof time !== "number" || Number.isNaN(time)) {
@@ -20,12 +24,16 @@ export async function prune(agent: PreparedAgent, options: PruneOptions): Promis
   }
   const updatedBefore = Math.min(Math.max(Math.ceil(time), 0), Number.MAX_SAFE_INTEGER);
   const order = { verb: "prune", updatedBefore, statuses } as const;
+  pruneOne ??= async (id) => {
+    const { hasSaved, run } = await serve(agent, new Log(agent.store, id), order);
+    return hasSaved && !run;
+  };
 
   const deleted: string[] = [];
   for await (const { id, status, updatedAt } of allRuns(agent, { createdBefore: updatedBefore })) {
     if (updatedAt >= updatedBefore || statuses?.includes(status) === false) continue;
-    const outcome = await serve(agent, new Log(agent.store, id), order).catch(passOverUnreadable);
-    if (outcome?.hasSaved && !outcome.run && deleted.push(id) + 1 > limit) break;
+    const isGone = await pruneOne(id).catch(passOverUnreadable);
+    if (isGone && deleted.push(id) + 1 > limit) break;
   }
   return deleted;
 }

@@ -1,12 +1,15 @@
 // The server's agents. They come from the package's main entry, so that its wasm is the only one.
 import { createAgent } from "askance";
+import type { OwnersAgent } from "../agent/owner-view.js";
 import { AskanceError } from "../error.js";
 import { copyOptions } from "../options.js";
-import { FOR_OWNER } from "../tool.js";
+import { FOR_OWNER, OWNER_VIEW } from "../tool.js";
 import type { Agent, AgentConfig, AgentOptions } from "../types/agent.js";
+import type { Awaitable } from "../types/json.js";
 import { isObject } from "../util/plain.js";
-import { HANDLER_OPTIONS } from "./gateway.js";
+import { type ContextSource, HANDLER_OPTIONS, type HandlerOptions } from "./handler-options.js";
 import { invalidConfig } from "./options.js";
+import { type Report, reporter } from "./problem.js";
 
 /** `createAgent`'s configuration, or a function that makes it from a Worker's bindings. */
 export type HandlerAgentOptions<Env, Output> =
@@ -47,21 +50,55 @@ function checked(config: unknown): Config {
   return copyOptions("The handler", config);
 }
 
+/** The names that its runs may have, with `null` for none. */
+export const namesOf = ({ name, formerNames = [] }: Config) => [name ?? null, ...formerNames];
+
 /** Checking a configuration takes time and memory, so it is done once for all owners. */
 const shared = new WeakMap<Config, Agent<unknown>>();
 
-/** Sees one owner's runs. Its tools and model get `{ owner }` as their `context`. */
-export function agentOf(owner: string, config: Config): Agent<unknown> {
+/** Sees all of one owner's runs, or without one, of every owner's. Never serve an owner with it. */
+export function agentOf(owner: string | undefined, config: Config): Agent<unknown> {
   const ownerless = shared.get(config) ?? createAgent(config);
   shared.set(config, ownerless);
-  const agent: Agent<unknown> = Reflect.get(ownerless, FOR_OWNER)(owner);
-  const context = Object.freeze({ owner });
+  return Reflect.get(ownerless, FOR_OWNER)(owner);
+}
+
+/** What a handler's two arguments come to, for one `env`. */
+export interface Setup {
+  readonly config: Config;
+  contextFor(driver: Omit<ContextSource<unknown>, "env">): Awaitable<unknown>;
+  readonly report: Report;
+}
+
+export function setupOf<Env>(config: Config, options: HandlerOptions<Env>, env: Env): Setup {
+  const { context = ({ owner }) => Object.freeze({ owner }), onError } = options;
+  return {
+    config,
+    contextFor: (driver) => context({ ...driver, env }),
+    report: reporter(onError),
+  };
+}
+
+/** The agent as an owner may have it. It drives runs with that driver's `actor` and `context`. */
+export function ownersAgent(
+  { config, contextFor }: Setup,
+  driver: Omit<ContextSource<unknown>, "env">,
+): OwnersAgent {
+  const agent: OwnersAgent = Reflect.get(agentOf(driver.owner, config), OWNER_VIEW)();
+  // Only a review asks who the requesters were, and only a named agent has reviews.
+  const actor = config.name === undefined ? undefined : driver.actor;
+  // Made once, and only for a request that drives.
+  let made: Awaitable<unknown>;
+  async function driving<Options>(options: Options) {
+    made ??= contextFor(driver);
+    return { ...options, actor, context: await made };
+  }
   return {
     ...agent,
-    run: (input, options) => agent.run(input, { ...options, context }),
-    start: (input, options) => agent.start(input, { ...options, context }),
-    resume: (run, answers, options) => agent.resume(run, answers, { ...options, context }),
-    send: (run, message, options) => agent.send(run, message, { ...options, context }),
-    sweep: (options) => agent.sweep({ ...options, context }),
+    run: async (input, options) => agent.run(input, await driving(options)),
+    start: async (input, options) => agent.start(input, await driving(options)),
+    resume: async (run, answers, options) => agent.resume(run, answers, await driving(options)),
+    send: async (run, message, options) => agent.send(run, message, await driving(options)),
+    sweep: async (options) => agent.sweep(await driving(options)),
   };
 }

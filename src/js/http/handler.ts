@@ -1,20 +1,27 @@
 // The API over any store: each request is served where it arrives.
 
 import { memoryStore } from "askance";
+import { passes } from "../stores/listing.js";
 import { Sweeper } from "../sweeper.js";
 import type { Json } from "../types/json.js";
 import type { Store } from "../types/store.js";
-import { agentOf, type Config, configurer, type HandlerAgentOptions } from "./agents.js";
-import { gateway, type HandlerOptions } from "./gateway.js";
+import {
+  agentOf,
+  type Config,
+  configurer,
+  type HandlerAgentOptions,
+  namesOf,
+  ownersAgent,
+  setupOf,
+} from "./agents.js";
+import { answerInbox, inboxItem } from "./approvers.js";
+import { checkHandlerOptions, gateway } from "./gateway.js";
+import type { HandlerOptions } from "./handler-options.js";
+import type { HostMethods, Lifetime } from "./host-methods.js";
 import { checkOptions, invalidConfig } from "./options.js";
-import { reporter } from "./problem.js";
+import { routeContext } from "./route-context.js";
 
-/** The part of a Worker's `ExecutionContext` that the handler uses. */
-export interface Lifetime {
-  waitUntil?(work: Promise<unknown>): void;
-}
-
-export interface Handler<Env = unknown> {
+export interface Handler<Env = unknown> extends HostMethods<Env> {
   (request: Request, env?: Env, ctx?: Lifetime): Promise<Response>;
   /** `agent.sweep` for the runs of all owners, up to `limit` of them. Returns their ids. */
   sweep(env?: Env, options?: { readonly limit?: number }): Promise<string[]>;
@@ -25,8 +32,8 @@ export function createHandler<Env = unknown, Output = Json>(
   config: HandlerAgentOptions<Env, Output>,
   options: HandlerOptions<Env>,
 ): Handler<Env> {
-  const [admit, configFor] = [gateway(options), configurer(config)];
-  const report = reporter(options.onError);
+  checkHandlerOptions(options);
+  const configFor = configurer(config);
   const fallback = memoryStore();
   const sweeper = new Sweeper();
   let last: { given: Config; config: Config & { store: Store } } | undefined;
@@ -38,12 +45,25 @@ export function createHandler<Env = unknown, Output = Json>(
     return last.config;
   }
 
-  const serve = (request: Request, env?: Env, ctx?: Lifetime) =>
-    admit(request, env as Env, ({ route, caller, body }) => {
-      const agent = agentOf(caller.owner, configOf(env));
-      const keepAlive = (work: Promise<unknown>) => ctx?.waitUntil?.(work.catch(() => {}));
-      return route.serve({ ...caller, request, body, agent, keepAlive, report });
-    });
+  const setupFor = (env: Env | undefined) => setupOf(configOf(env), options, env as Env);
+  const everyOwner = (env: Env | undefined) => agentOf(undefined, configOf(env));
+
+  const host: HostMethods<Env> = {
+    inbox: async (query, env) => everyOwner(env).inbox(query),
+    inboxItem: async (ref, person, env) => inboxItem(setupFor(env), ref, person),
+    answerInbox: async (ref, person, answer, env, ctx) =>
+      answerInbox(setupFor(env), ref, person, answer, keeperOf(ctx)),
+    decisions: (query, env) => everyOwner(env).decisions(query),
+    prune: async (given, env) => everyOwner(env).prune(given),
+    delete: async (run, env) => agentOf(run?.owner, configOf(env)).delete(run),
+  };
+
+  const serve = gateway(options, {
+    configFor,
+    host,
+    dispatch: ({ route, caller, request, body }, env, ctx) =>
+      route.serve(routeContext(setupFor(env), caller, { request, body, keepAlive: keeperOf(ctx) })),
+  });
 
   const sweep: Handler<Env>["sweep"] = async (env, given = {}) => {
     checkOptions("sweep's second argument", given, { limit: "number" });
@@ -51,16 +71,22 @@ export function createHandler<Env = unknown, Output = Json>(
     if (!(limit >= 1)) throw invalidConfig("sweep's limit must be at least 1");
     const config = configOf(env);
     const dueBefore = (config.now ?? Date.now)();
+    const names = namesOf(config);
     return sweeper.sweep({
       limit,
       async list(cursor) {
-        const page = await config.store.list({ dueBefore, cursor });
-        return { ...page, runs: page.runs.filter(({ owner }) => owner) };
+        const page = await config.store.list({ dueBefore, names, cursor });
+        return { ...page, runs: page.runs.filter((run) => run.owner && passes({ names }, run)) };
       },
-      sweepOne: async (run) =>
-        (await agentOf(run.owner as string, config).sweep({ run })).length > 0,
+      async sweepOne(run) {
+        const agent = ownersAgent(setupFor(env), { owner: run.owner as string });
+        return (await agent.sweep({ run })).length > 0;
+      },
     });
   };
 
-  return Object.assign(serve, { sweep });
+  return Object.assign(serve, host, { sweep });
 }
+
+const keeperOf = (ctx: Lifetime | undefined) => (work: Promise<unknown>) =>
+  ctx?.waitUntil?.(work.catch(() => {}));

@@ -25,6 +25,7 @@ const TITLES: Record<number, string> = {
   404: "Not Found",
   405: "Method Not Allowed",
   409: "Conflict",
+  410: "Gone",
   413: "Content Too Large",
   415: "Unsupported Media Type",
   422: "Unprocessable Content",
@@ -63,9 +64,17 @@ export function problemFrom(error: unknown, report: Report): Response {
     : problem(status, { code, message: "The server failed. Its log has the cause." });
 }
 
+/** For a request that no route takes. */
+export const refusal = (status: number, message: string, headers?: Record<string, string>) =>
+  problem(status, { code: "invalid_input", message }, headers);
+
 export function refuse(message: string): never {
   throw new AskanceError("invalid_input", message);
 }
 
 export const unknownRun = (id: string): AskanceError =>
   new AskanceError("unknown_run", `There is no run with the id "${id}".`, { runId: id });
+
+/** The same for a request that does not exist and for one that is others' to answer. */
+export const unknownItem = (): AskanceError =>
+  new AskanceError("unknown_run", "There is no such request, or it is not yours to answer.");

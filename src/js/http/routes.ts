@@ -3,6 +3,7 @@
 import type { Awaitable } from "../types/json.js";
 import { idFromKey, newId } from "../util/ids.js";
 import { frontends } from "./frontends/index.js";
+import * as inbox from "./inbox.js";
 import type { RouteContext } from "./route-context.js";
 import * as runs from "./runs.js";
 import * as streams from "./streams.js";
@@ -15,15 +16,23 @@ interface Subject {
   readonly id: string;
 }
 
-export interface Route {
+export interface RunRoute {
   readonly method: string;
   readonly path: string;
-  /** The id of the run that a request is about. The inbox has none. */
+  /** The id of the run that a request is about. The list of runs has none. */
   runIdOf?(subject: Subject): Awaitable<string>;
   serve(context: RouteContext): Promise<Response>;
 }
 
-const ofRun = (method: string, rest: string, serve: Route["serve"]): Route => ({
+interface InboxRoute {
+  readonly method: string;
+  readonly path: string;
+  serveApprover(context: inbox.InboxContext): Promise<Response>;
+}
+
+type Route = RunRoute | InboxRoute;
+
+const ofRun = (method: string, rest: string, serve: RunRoute["serve"]): Route => ({
   method,
   path: `/v1/runs/{id}${rest}`,
   runIdOf: ({ id }) => id,
@@ -47,6 +56,9 @@ const ROUTES: readonly Route[] = [
   ofRun("POST", "/cancel", runs.cancel),
   ofRun("GET", "/events", streams.events),
   ofRun("GET", "/watch", streams.watch),
+  { method: "GET", path: "/v1/inbox", serveApprover: inbox.list },
+  { method: "GET", path: "/v1/inbox/{ref}", serveApprover: inbox.get },
+  { method: "POST", path: "/v1/inbox/{ref}", serveApprover: inbox.answer },
   ...Object.entries(frontends).map(
     ([path, frontend]): Route => ({
       method: "POST",
@@ -61,8 +73,8 @@ const ROUTES: readonly Route[] = [
 
 /** The routes that have this path, one for each method, and the id in it. */
 export function routesAt(path: string): { routes: Route[]; id: string } {
-  const [, id, rest] = /^\/v1\/runs\/([^/]+)(.*)$/.exec(path) ?? [];
-  const template = id === undefined ? path : `/v1/runs/{id}${rest}`;
+  const [, area, id, rest] = /^\/v1\/(runs|inbox)\/([^/]+)(.*)$/.exec(path) ?? [];
+  const template = area ? `/v1/${area}/${area === "runs" ? "{id}" : "{ref}"}${rest}` : path;
   return { routes: ROUTES.filter((route) => route.path === template), id: decoded(id ?? "") };
 }
 

@@ -7,18 +7,20 @@ import type { Content, Message } from "../types/model.js";
 import type { Run, RunStatus } from "../types/run.js";
 import { idFromKey } from "../util/ids.js";
 import { isObject } from "../util/plain.js";
+import { refOf } from "../util/ref.js";
+import { ownersAgent } from "./agents.js";
+import { inboxItem } from "./approvers.js";
 import { fieldsOf } from "./body.js";
 import { refuse, unknownRun } from "./problem.js";
-import type { RouteContext } from "./route-context.js";
-
-const LARGEST_PAGE = 200;
+import { pageIn, queryOf } from "./query.js";
+import type { Caller, RouteContext } from "./route-context.js";
+import { untilSaved } from "./until-saved.js";
 
 export async function list({ agent, request }: RouteContext): Promise<Response> {
-  const query = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
-  const { status, limit, cursor } = Object.fromEntries(query);
-  if (Number(limit) > LARGEST_PAGE) refuse(`limit must be at most ${LARGEST_PAGE}.`);
-  const filters = { status: status as RunStatus, cursor, limit: limit ? Number(limit) : undefined };
-  return Response.json(await agent.list(filters));
+  const { status, pending } = queryOf(request);
+  if (pending !== undefined && pending !== "true") refuse("pending must be true, or be left out.");
+  const filters = { status: status as RunStatus, ...(pending && { pending: true as const }) };
+  return Response.json(await agent.list({ ...filters, ...pageIn(request) }));
 }
 
 export async function found({ agent, runId }: RouteContext): Promise<Run<unknown>> {
@@ -55,22 +57,40 @@ function checkSpoken(message: unknown, index: number): void {
 
 export async function resume(context: RouteContext): Promise<Response> {
   const { message, ...given } = fieldsOf(context.body, ["answers", "input", "note", "message"]);
-  const answers = signed(given, context.actor);
+  const answers = signed(given, context);
+  const { owner, runId } = context;
+  // An approver may share the owner, and their credentials still reach no tool.
+  const isVote = await isApproving(context, answers);
+  if (isVote && message !== undefined) refuse("An approver's answer takes no message.");
+  const agent = isVote ? ownersAgent(context, { owner }) : context.agent;
   return drive(context, "resume", (options) =>
-    context.agent.resume(context.runId, answers, { ...options, message: message as Content }),
+    agent.resume(runId, answers, { ...options, message: message as Content }),
   );
+}
+
+/** Whether the caller answers a request as one of its approvers. */
+async function isApproving(context: RouteContext, answers: Answers | undefined): Promise<boolean> {
+  const { config, agent, owner, runId, actor, roles } = context;
+  if (config.name === undefined || !Array.isArray(answers)) return false;
+  const run = await agent.get(runId);
+  for (const { id: requestId } of [...(run?.pending ?? []), ...(run?.settled ?? [])]) {
+    const isAnswered = answers.some((one) => one?.id === requestId && "input" in one);
+    const ref = refOf({ owner, runId, requestId });
+    if (isAnswered && (await inboxItem(context, ref, { actor, roles }))) return true;
+  }
+  return false;
 }
 
 export async function answer(context: RouteContext): Promise<Response> {
   const { answers } = fieldsOf(context.body, ["answers"]);
-  const given = signed({ answers }, context.actor) ?? refuse("The body needs answers.");
+  const given = signed({ answers }, context) ?? refuse("The body needs answers.");
   return Response.json(await kept(context, context.agent.answer(context.runId, given)));
 }
 
 /** The answers in a body, as given by the caller, whoever the body says gave them. */
 function signed(
   { answers, ...bare }: { answers?: unknown; input?: unknown; note?: unknown },
-  answeredBy: string,
+  { actor: answeredBy, roles }: Caller,
 ): Answers | undefined {
   if (Object.keys(bare).length > 0) {
     if (answers !== undefined) refuse("Give answers, or a bare input with its note, not both.");
@@ -78,7 +98,7 @@ function signed(
   }
   if (answers === undefined) return undefined;
   const all = Array.isArray(answers) ? answers : [answers];
-  return all.map((one) => (isObject(one) ? { ...one, answeredBy } : one));
+  return all.map((one) => (isObject(one) ? { ...one, answeredBy, roles } : one));
 }
 
 export async function send(context: RouteContext): Promise<Response> {
@@ -121,14 +141,7 @@ async function drive(
   if (!/(^|,)\s*respond-async\s*($|[,;])/i.test(context.request.headers.get("prefer") ?? "")) {
     return Response.json(await kept(context, work({ idempotencyKey })));
   }
-  const saved = await new Promise<Run<unknown>>((resolve, reject) => {
-    let fail = reject;
-    const onSaved = (run: Run<unknown>) => {
-      fail = context.report;
-      resolve(run);
-    };
-    kept(context, work({ idempotencyKey, onSaved })).then(resolve, (error) => fail(error));
-  });
+  const saved = await untilSaved(context, (onSaved) => work({ idempotencyKey, onSaved }));
   return Response.json(saved, { status: 202, headers: { "preference-applied": "respond-async" } });
 }
 

@@ -1,12 +1,15 @@
 // The HTTP API with a Durable Object for each run: the Worker lets a request in, and forwards it.
 
 import { AskanceError } from "../../error.js";
-import { configurer, type HandlerAgentOptions } from "../../http/agents.js";
-import { checked, gateway, HANDLER_OPTIONS, type HandlerOptions } from "../../http/gateway.js";
+import { configurer, type HandlerAgentOptions, setupOf } from "../../http/agents.js";
+import { checkHandlerOptions, gateway } from "../../http/gateway.js";
+import { checked, HANDLER_OPTIONS, type HandlerOptions } from "../../http/handler-options.js";
+import type { HostMethods } from "../../http/host-methods.js";
 import type { OptionTypes } from "../../http/options.js";
 import { reporter } from "../../http/problem.js";
 import type { Json } from "../../types/json.js";
 import type { Run } from "../../types/run.js";
+import { hostMethods } from "./host-methods.js";
 import { type ObjectState, outcomeOf, sender } from "./rpc.js";
 import { RunDurableObject } from "./run-durable-object.js";
 
@@ -20,7 +23,7 @@ const OPTIONS: OptionTypes<DurableHandlerOptions<unknown>> = {
   binding: "string",
 };
 
-export interface DurableHandler<Env = unknown, Output = Json> {
+export interface DurableHandler<Env = unknown, Output = Json> extends HostMethods<Env> {
   /** The routes of `createHandler`. */
   fetch(request: Request, env: Env): Promise<Response>;
   /** Export it from the Worker, bind it, and list it in `new_sqlite_classes`. */
@@ -39,7 +42,7 @@ export function createDurableHandler<Env = unknown, Output = Json>(
   config: HandlerAgentOptions<Env, Output>,
   options: DurableHandlerOptions<Env>,
 ): DurableHandler<Env, Output> {
-  const admit = gateway(options, OPTIONS);
+  checkHandlerOptions(options, OPTIONS);
   const { binding = "RUNS" } = options;
   const given = configurer(config);
   const configFor = (env: unknown) => {
@@ -47,7 +50,9 @@ export function createDurableHandler<Env = unknown, Output = Json>(
     if (!made.store) return made;
     throw new AskanceError("invalid_config", "A Durable Object is its run's store; give no other.");
   };
-  const blueprint = { configFor, binding, report: reporter(options.onError) };
+  const setupFor = (env: unknown) => setupOf(configFor(env), options, env as Env);
+  const blueprint = { setupFor, binding, report: reporter(options.onError) };
+  const host = hostMethods(configFor, binding);
 
   async function ask(
     env: Env,
@@ -61,10 +66,13 @@ export function createDurableHandler<Env = unknown, Output = Json>(
   }
 
   return {
-    fetch: (request, env) =>
-      admit(request, env, ({ route: { method, path }, caller, text }) =>
+    ...host,
+    fetch: gateway(options, {
+      configFor,
+      host,
+      dispatch: ({ route: { method, path }, caller, request, text }, env) =>
         sender(env, binding)({ task: "serve", method, path, ...caller }, text, request),
-      ),
+    }),
     RunObject: class extends RunDurableObject {
       constructor(state: ObjectState, env: Env) {
         super(state, env, blueprint);

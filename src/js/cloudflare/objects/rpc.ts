@@ -3,6 +3,7 @@
 import { AskanceError } from "../../error.js";
 import type { Caller } from "../../http/route-context.js";
 import { storeFailure } from "../../stores/failure.js";
+import { encode, parseFrozen } from "../../util/plain.js";
 import type { DurableSqlStorage } from "../durable-store.js";
 
 /** The part of a `DurableObjectState` that is used. */
@@ -20,7 +21,10 @@ interface Namespace {
   get(id: unknown): { fetch(url: string, init: RequestInit): Promise<Response> };
 }
 
-/** For the object of `owner`'s run `runId`, or with an empty `runId`, for `owner`'s inbox. */
+/**
+ * For the object of `owner`'s run `runId`, or with an empty `runId`, for `owner`'s inbox. With an
+ * empty `owner` too, it is for the index of all owners' runs.
+ */
 export type ObjectRpc = Pick<Caller, "owner" | "runId"> &
   (
     | {
@@ -28,9 +32,16 @@ export type ObjectRpc = Pick<Caller, "owner" | "runId"> &
         readonly method: string;
         readonly path: string;
         readonly actor: string;
+        readonly roles?: readonly string[] | undefined;
       }
-    | { readonly task: "file" | "snapshot" | "restore" }
+    | { readonly task: "file" | "snapshot" | "restore" | RunTask | IndexTask }
   );
+
+/** The body of each of these is a list of its arguments, and the reply is its result. */
+export type RunTask = "inboxItem" | "answerInbox" | "decisions" | "prune" | "delete";
+export type IndexTask = "index" | "inbox" | "list" | "find";
+
+export const INDEX = { owner: "", runId: "" } as const;
 
 const HEADER = "askance-errand";
 
@@ -62,6 +73,15 @@ export const rpcOf = (request: Request): ObjectRpc =>
 /** The text of an object's reply, or the error that it stands for. */
 export async function outcomeOf(response: Response): Promise<string> {
   if (response.ok) return response.text();
-  const { code, detail } = await response.json();
-  throw new AskanceError(code, detail);
+  const { code, detail, issues } = await response.json();
+  throw new AskanceError(code, detail, { issues });
+}
+
+export async function call<Result>(
+  send: Send,
+  rpc: ObjectRpc,
+  ...args: unknown[]
+): Promise<Result> {
+  const body = encode(`the arguments of ${rpc.task}`, args, "invalid_input");
+  return parseFrozen<Result>(await outcomeOf(await send(rpc, body)));
 }

@@ -1,14 +1,13 @@
-// Keeps one run in its object, with the alarm and the owner's inbox in step with it.
+// Keeps one run in its object, with the alarm, the owner's inbox and the index in step with it.
 //
-// The alarm is set before each save, and is put off only when the inbox has acknowledged that save.
+// The alarm is set before each save, and is put off only when both have acknowledged that save.
 // So wherever a crash comes, an alarm follows it, and finds all that is left to do in storage.
-import { agentOf, type Config } from "../../http/agents.js";
-import type { Report } from "../../http/problem.js";
+import { ownersAgent, type Setup } from "../../http/agents.js";
 import { newerFormat } from "../../stores/failure.js";
-import type { Agent } from "../../types/agent.js";
 import type { Change, Store } from "../../types/store.js";
+import { settlesWithin } from "../../util/waiting.js";
 import { durableObjectStore } from "../durable-store.js";
-import { type ObjectState, outcomeOf, type Send } from "./rpc.js";
+import { call, INDEX, type ObjectState, outcomeOf, type Send } from "./rpc.js";
 
 type Summary = Change["summary"];
 
@@ -19,26 +18,33 @@ interface SyncState {
   readonly runId: string;
   /** The last revision that the inbox acknowledged. */
   readonly filed: number;
+  /** The same for the index. An object that is older than the index has none. */
+  readonly indexed?: number;
   /** Alarms in a row that left work due, and the revision and time at which the last one did. */
   readonly stall?: { readonly count: number; readonly revision: number; readonly at: number };
 }
 
+/** The two copies of a run's summary, by their members of `SyncState`. */
+type Copy = "filed" | "indexed";
+
 const SYNC_STATE_KEY = "askance";
 
-/** How long after a save the alarm makes sure that the inbox has it. */
+/** How long after a save the alarm makes sure that both copies have it. */
 const FILING_MS = 2000;
+/** All runs share the index, so none waits longer for it. */
+const INDEX_WAIT_MS = 500;
 const FIRST_BACKOFF_MS = 1000;
 const LONGEST_BACKOFF_MS = 3_600_000;
 
 export interface Surroundings {
   readonly storage: ObjectState["storage"];
-  readonly config: Config;
+  readonly setup: Setup;
   readonly send: Send;
-  readonly report: Report;
 }
 
 export class RunCoordinator {
-  readonly agent: Agent<unknown>;
+  /** With this object as the store. */
+  readonly setup: Setup;
   readonly #around: Surroundings;
   readonly #store: Store;
   #syncState: SyncState;
@@ -48,7 +54,7 @@ export class RunCoordinator {
   #saving = 0;
   /** What this instance set the alarm to. */
   #alarmAt: number | undefined;
-  #settled: Promise<void> = Promise.resolve();
+  readonly #copying = { filed: Promise.resolve(), indexed: Promise.resolve() };
 
   /** Reads what is stored. `run` says whose the object is, if nothing does yet. */
   static async open(
@@ -74,28 +80,33 @@ export class RunCoordinator {
       // A load makes the tables, and asking for an unknown run must store nothing.
       load: async (id, options) => this.#summary && this.#store.load(id, options),
       save: (change) => this.#save(change),
-      list: (query) => this.#store.list(query),
+      list: async (query) => (this.#summary ? this.#store.list(query) : { runs: [] }),
     };
-    this.agent = agentOf(syncState.owner, { ...around.config, store });
+    this.setup = { ...around.setup, config: { ...around.setup.config, store } };
   }
 
-  /** Brings the inbox and the alarm up to date. If that fails, the alarm that is set does it. */
-  settle(): Promise<void> {
-    this.#settled = this.#settled.then(() => this.#settle()).catch(this.#around.report);
-    return this.#settled;
+  /** Brings both copies and the alarm up to date. If that fails, the alarm that is set does it. */
+  async settle(): Promise<void> {
+    await Promise.all([
+      this.#update("filed"),
+      settlesWithin(this.#update("indexed"), INDEX_WAIT_MS),
+    ]);
   }
 
   /** Does what is due. Failures are retried here, since the platform gives up after six. */
   async alarm(): Promise<void> {
     this.#alarmAt = undefined;
     const before = this.#summary;
-    await this.agent.sweep().catch(this.#around.report);
+    if (before && this.#wakeOf(before) <= Date.now()) {
+      const agent = ownersAgent(this.setup, { owner: this.#syncState.owner });
+      await agent.sweep().catch(this.setup.report);
+    }
     await this.settle();
 
-    const { stall, filed } = this.#syncState;
+    const { stall } = this.#syncState;
     const after = this.#summary;
     if (!after) return;
-    const isUnfiled = filed < (before?.revision ?? 0);
+    const isUnfiled = this.#acknowledged() < (before?.revision ?? 0);
     if (isUnfiled || this.#wakeOf(after) <= Date.now()) {
       const count = stall && stall.revision === before?.revision ? stall.count + 1 : 0;
       await this.#note({
@@ -116,30 +127,44 @@ export class RunCoordinator {
       if (!(await this.#store.save(change))) return false;
       const before = this.#summary;
       this.#summary = summary;
-      // The inbox hears at once of what a person may be waiting to see.
-      if (!before || gistOf(before) !== gistOf(summary)) void this.settle();
+      // The copies hear at once of what a person may be waiting to see.
+      if (!before || gistOf(before) !== gistOf(summary)) {
+        void this.#update("filed");
+        if (summary.status !== "running" || summary.name) void this.#update("indexed");
+      }
       return true;
     } finally {
       this.#saving--;
     }
   }
 
-  async #settle(): Promise<void> {
-    const summary = this.#summary;
-    if (!summary || summary.revision <= this.#syncState.filed) return;
-    const rpc = { task: "file", owner: this.#syncState.owner, runId: "" } as const;
-    await outcomeOf(await this.#around.send(rpc, JSON.stringify(summary)));
-    await this.#note({ ...this.#syncState, filed: summary.revision });
+  #update(copy: Copy): Promise<void> {
+    this.#copying[copy] = this.#copying[copy].then(() => this.#copy(copy)).catch(this.setup.report);
+    return this.#copying[copy];
+  }
+
+  async #copy(copy: Copy): Promise<void> {
+    const [summary, { owner }, { send }] = [this.#summary, this.#syncState, this.#around];
+    if (!summary || summary.revision <= (this.#syncState[copy] ?? 0)) return;
+    if (copy === "indexed") await call(send, { task: "index", ...INDEX }, owner, summary);
+    else await outcomeOf(await send({ task: "file", owner, runId: "" }, JSON.stringify(summary)));
+    await this.#note({ ...this.#syncState, [copy]: summary.revision });
     await this.#arm(summary);
   }
 
+  /** The last revision that both copies have. */
+  #acknowledged(): number {
+    const { filed, indexed = 0 } = this.#syncState;
+    return Math.min(filed, indexed);
+  }
+
   async #arm(summary: Summary): Promise<void> {
-    const { filed, stall } = this.#syncState;
-    const filing = filed < summary.revision ? Date.now() + FILING_MS : Infinity;
+    const { stall } = this.#syncState;
+    const filing = this.#acknowledged() < summary.revision ? Date.now() + FILING_MS : Infinity;
     let at = Math.min(this.#wakeOf(summary), filing);
     if (stall?.revision === summary.revision && at < Infinity) {
       const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** stall.count, LONGEST_BACKOFF_MS);
-      // A deadline that is still ahead is not put off by what has stalled.
+      // A deadline or reminder that is still ahead is not put off by what has stalled.
       const ahead = deadlinesOf(summary).map((time) => this.#onOurClock(time));
       at = Math.max(at, Math.min(stall.at + backoff, ...ahead.filter((time) => time > stall.at)));
     }
@@ -166,7 +191,7 @@ export class RunCoordinator {
   }
 
   #onOurClock(time: number): number {
-    const { now } = this.#around.config;
+    const { now } = this.setup.config;
     return now ? time - now() + Date.now() : time;
   }
 }
@@ -181,7 +206,9 @@ async function summaryIn(store: Store, id: string): Promise<Summary | undefined>
 const pendingOf = (summary: Summary) => (summary.status === "deleted" ? [] : summary.pending);
 
 const deadlinesOf = (summary: Summary): number[] =>
-  pendingOf(summary).flatMap(({ expiresAt }) => expiresAt ?? []);
+  pendingOf(summary).flatMap(({ expiresAt, requestedAt, reminders = [] }) =>
+    reminders.map(({ afterMs }) => requestedAt + afterMs).concat(expiresAt ?? []),
+  );
 
 const gistOf = (summary: Summary): string =>
-  [summary.status, ...pendingOf(summary).map(({ id }) => id)].join();
+  [summary.status, ...pendingOf(summary).map(({ id, votes }) => [id, votes?.length])].join();

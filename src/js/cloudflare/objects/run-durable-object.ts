@@ -1,17 +1,19 @@
-// The Durable Object. One class serves as a run or as an inbox, by the RPCs that its name gets.
-import type { Config } from "../../http/agents.js";
-import { agentOf } from "../../http/agents.js";
+// The Durable Object. One class serves as a run, an owner's inbox or the index, by the RPCs that
+// its name gets.
+import { agentOf, type Setup } from "../../http/agents.js";
 import { parseBody } from "../../http/body.js";
 import { problemFrom, type Report, refuse } from "../../http/problem.js";
+import { routeContext } from "../../http/route-context.js";
 import { routesAt } from "../../http/routes.js";
-import type { Agent } from "../../types/agent.js";
 import { durableObjectStore } from "../durable-store.js";
-import { file } from "./inbox.js";
+import { file, listingConfig } from "./inbox.js";
 import { type ObjectRpc, type ObjectState, rpcOf, sender } from "./rpc.js";
 import { RunCoordinator } from "./run-coordinator.js";
+import { serveIndex } from "./run-index.js";
+import { keepAlive, serveTask } from "./run-tasks.js";
 
 export interface Blueprint {
-  configFor(env: unknown): Config;
+  setupFor(env: unknown): Setup;
   readonly binding: string;
   readonly report: Report;
 }
@@ -34,6 +36,7 @@ export class RunDurableObject {
   async fetch(request: Request): Promise<Response> {
     try {
       const [rpc, text] = [rpcOf(request), await request.text()];
+      if (rpc.owner === "") return await this.#asIndex(rpc, text);
       return await (rpc.runId === ""
         ? this.#asInbox(rpc, text, request)
         : this.#asRun(rpc, text, request));
@@ -51,10 +54,17 @@ export class RunDurableObject {
     }
   }
 
+  async #asIndex({ task }: ObjectRpc, text: string): Promise<Response> {
+    const config = () => this.#blueprint.setupFor(this.#env).config;
+    const store = durableObjectStore(this.#storage);
+    return Response.json((await serveIndex(store, config, task, JSON.parse(text))) ?? null);
+  }
+
   async #asInbox(rpc: ObjectRpc, text: string, request: Request): Promise<Response> {
     const store = durableObjectStore(this.#storage);
     if (rpc.task !== "file") {
-      return this.#serve(rpc, text, request, agentOf(rpc.owner, { store }));
+      const setup = this.#blueprint.setupFor(this.#env);
+      return serve({ ...setup, config: listingConfig(setup.config, store) }, rpc, text, request);
     }
     await file(store, JSON.parse(text));
     return new Response();
@@ -62,37 +72,35 @@ export class RunDurableObject {
 
   async #asRun(rpc: ObjectRpc, text: string, request: Request): Promise<Response> {
     const coordinator = await this.#open(rpc);
-    const { agent } = coordinator;
+    const { setup } = coordinator;
+    const agent = agentOf(rpc.owner, setup.config);
     try {
       if (rpc.task === "snapshot") return new Response(await agent.snapshot(rpc.runId));
       if (rpc.task === "restore") return Response.json(await agent.restore(text));
-      return await this.#serve(rpc, text, request, agent);
+      if (rpc.task === "serve") return await serve(setup, rpc, text, request);
+      return Response.json((await serveTask(setup, rpc, JSON.parse(text))) ?? null);
     } finally {
       // Whoever has the response finds the inbox agreeing with it.
       if (rpc.task !== "serve" || rpc.method !== "GET") await coordinator.settle();
     }
   }
 
-  #serve(rpc: ObjectRpc, text: string, request: Request, agent: Agent<unknown>) {
-    if (rpc.task !== "serve") refuse(`This object cannot ${rpc.task}.`);
-    const { owner, actor, runId, method, path } = rpc;
-    const route = routesAt(path).routes.find((route) => route.method === method);
-    if (!route) refuse(`This object has no route ${method} ${path}.`);
-    const { report } = this.#blueprint;
-    // An object goes on with its work by itself, and if it is evicted, its alarm does.
-    const keepAlive = (work: Promise<unknown>) => void work.catch(() => {});
-    const body = parseBody(text);
-    return route.serve({ owner, actor, runId, request, body, agent, keepAlive, report });
-  }
-
   #open(rpc?: ObjectRpc): Promise<RunCoordinator> {
     if (this.#coordinator) return this.#coordinator;
-    const { configFor, binding, report } = this.#blueprint;
-    const [config, send] = [configFor(this.#env), sender(this.#env, binding)];
-    this.#coordinator = RunCoordinator.open({ storage: this.#storage, config, send, report }, rpc);
+    const { setupFor, binding } = this.#blueprint;
+    const [setup, send] = [setupFor(this.#env), sender(this.#env, binding)];
+    this.#coordinator = RunCoordinator.open({ storage: this.#storage, setup, send }, rpc);
     this.#coordinator.catch(() => {
       this.#coordinator = undefined;
     });
     return this.#coordinator;
   }
+}
+
+function serve(setup: Setup, rpc: ObjectRpc, text: string, request: Request): Promise<Response> {
+  if (rpc.task !== "serve") refuse(`This object cannot ${rpc.task}.`);
+  const { method, path } = rpc;
+  const route = routesAt(path).routes.find((route) => route.method === method);
+  if (!route || !("serve" in route)) refuse(`This object has no route ${method} ${path}.`);
+  return route.serve(routeContext(setup, rpc, { request, body: parseBody(text), keepAlive }));
 }

@@ -15,9 +15,11 @@ import type { Json } from "../../types/json.js";
 import type { Content, Message } from "../../types/model.js";
 import type { Run } from "../../types/run.js";
 import type { Page } from "../../types/store.js";
+import type { InboxItem, InboxPage, InboxQuery } from "../../types/team.js";
 import { newId } from "../../util/ids.js";
 import { emit } from "../../util/listeners.js";
 import { encode, freeze } from "../../util/plain.js";
+import type { InboxAnswer } from "../host-methods.js";
 import { events, views } from "./follow.js";
 import {
   backOff,
@@ -31,10 +33,10 @@ import {
 } from "./transport.js";
 
 export { approve, dismiss, reject, respond } from "../../answers.js";
-export { AskanceError, type ConnectOptions };
+export { AskanceError, type ConnectOptions, type InboxAnswer };
 
-/** The server chooses ids and `context`. `signal` ends the wait, and the run goes on. */
-type Remote<Options> = Omit<Options, "id" | "context" | "onEvent">;
+/** The server chooses ids, `actor` and `context`. `signal` ends the wait, and the run goes on. */
+type Remote<Options> = Omit<Options, "id" | "actor" | "context" | "onEvent">;
 type Input = string | readonly Message[];
 
 export interface Client<Output = Json>
@@ -50,6 +52,12 @@ export interface Client<Output = Json>
     message: Content | Message,
     options?: Remote<SendOptions>,
   ): Promise<Run<Output>>;
+  /** The approvers' requests that the caller may answer and has not, oldest first. */
+  inbox(query?: Pick<InboxQuery, "limit" | "cursor">): Promise<InboxPage>;
+  /** One request, pending or settled, if the caller is one of its approvers. */
+  inboxItem(ref: string): Promise<InboxItem | undefined>;
+  /** Returns once the answer is saved. The run goes on without the caller. */
+  answerInbox(ref: string, answer: InboxAnswer): Promise<InboxItem>;
 }
 
 type AnyRun = Run<unknown>;
@@ -114,7 +122,7 @@ export function connect<Output = Json>(
   }
 
   const begin = async (input: unknown, options: StartOptions = {}) =>
-    drive(posting("", { input, metadata: options.metadata }), options);
+    drive(posting("/runs", { input, metadata: options.metadata }), options);
 
   const client: Client<unknown> = {
     run: begin,
@@ -146,10 +154,12 @@ export function connect<Output = Json>(
       await retried({ ...about(run), method: "DELETE" }).catch(unlessUnknown);
     },
 
-    list({ status = "", limit = "", cursor = "" } = {}) {
-      const query = Object.entries({ status, limit: String(limit), cursor });
-      return retried<Page>({ path: `?${new URLSearchParams(query.filter(([, value]) => value))}` });
-    },
+    list: ({ status, pending, limit, cursor } = {}) =>
+      retried<Page>({ path: `/runs?${queryOf({ status, pending, limit, cursor })}` }),
+
+    inbox: ({ limit, cursor } = {}) => retried({ path: `/inbox?${queryOf({ limit, cursor })}` }),
+    inboxItem: async (ref) => retried<InboxItem>({ path: itemPath(ref) }).catch(unlessUnknown),
+    answerInbox: async (ref, answer) => retried(posting(itemPath(ref), { ...answer })),
 
     watch(run, listener) {
       const [id, watching] = [idOf(run), new AbortController()];
@@ -166,7 +176,7 @@ export function connect<Output = Json>(
     },
   };
   // A conversation only resumes, gets and cancels.
-  const agent = client as Agent<unknown>;
+  const agent = client as unknown as Agent<unknown>;
   return client as Client<Output>;
 }
 
@@ -175,6 +185,16 @@ function idOf(run: RunRef): string {
   // In a URL these would lead to another route.
   if (typeof id === "string" && !["", ".", ".."].includes(id)) return id;
   throw new AskanceError("invalid_input", "A run is given by its id, or as the Run itself.");
+}
+
+function itemPath(ref: string): string {
+  if (typeof ref === "string" && /^\w+$/.test(ref)) return `/inbox/${ref}`;
+  throw new AskanceError("invalid_input", "An inbox item is given by its ref.");
+}
+
+function queryOf(fields: Record<string, unknown>): URLSearchParams {
+  const texts = Object.entries(fields).map(([name, value]) => [name, String(value ?? "")]);
+  return new URLSearchParams(texts.filter(([, value]) => value));
 }
 
 function posting(path: string, fields: object): Exchange {

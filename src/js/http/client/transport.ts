@@ -20,7 +20,7 @@ const OPTIONS: OptionTypes<ConnectOptions> = {
 
 export interface Exchange {
   readonly method?: string;
-  /** After `/v1/runs`. */
+  /** After `/v1`. */
   readonly path: string;
   readonly body?: string;
   readonly headers?: Record<string, string>;
@@ -36,9 +36,9 @@ export function transport(url: string | URL, options: ConnectOptions): Transport
     throw new AskanceError("invalid_config", "connect takes the URL of the server.");
   }
   checkOptions("connect's second argument", options, OPTIONS);
-  const runs = `${String(url)
+  const api = `${String(url)
     .trim()
-    .replace(/(\/v1(\/runs)?)?\/*$/, "")}/v1/runs`;
+    .replace(/(\/v1(\/runs)?)?\/*$/, "")}/v1`;
 
   return async ({ method, path, body, headers: own, signal, runId }) => {
     const { headers: given, credentials, fetch: send = fetch } = options;
@@ -46,7 +46,7 @@ export function transport(url: string | URL, options: ConnectOptions): Transport
     for (const [name, value] of Object.entries(own ?? {})) headers.set(name, value);
     if (body !== undefined) headers.set("content-type", "application/json");
     const init = { method, headers, body, signal, ...(credentials && { credentials }) };
-    const response = await overNetwork(send(runs + path, init), signal);
+    const response = await overNetwork(send(api + path, init), signal);
     if (response.ok) return response;
 
     const { status } = response;
@@ -56,7 +56,11 @@ export function transport(url: string | URL, options: ConnectOptions): Transport
     }
     // From a proxy, or from some other server.
     const code = status >= 500 ? "network" : (FOREIGN[status] ?? "invalid_config");
-    throw new AskanceError(code, `${runs} answered ${status}, and not as Askance.`, { runId });
+    throw new AskanceError(
+      code,
+      `${api}/${path.split(/[/?]/)[1]} answered ${status}, and not as Askance.`,
+      { runId },
+    );
   };
 }
 
@@ -96,4 +100,4 @@ export function backOff(failures: number, signal: AbortSignal | undefined): Prom
   });
 }
 
-export const pathOf = (id: string, rest = ""): string => `/${encodeURIComponent(id)}${rest}`;
+export const pathOf = (id: string, rest = ""): string => `/runs/${encodeURIComponent(id)}${rest}`;

@@ -2,6 +2,7 @@
 import type { AssistantMessage, Message, ToolCall, ToolMessage } from "../../types/model.js";
 import type { InputRequest } from "../../types/request.js";
 import type { Run, RunEvent } from "../../types/run.js";
+import { isForApprovers } from "../../util/audience.js";
 
 export type Send = (event: object) => void;
 
@@ -9,6 +10,15 @@ export type Send = (event: object) => void;
 export interface ClientCall extends ToolCall {
   /** The place in `run.messages` of the reply that made it. */
   readonly replyIndex: number;
+}
+
+/** A run's pending requests, by who is to answer them. */
+export interface Pause {
+  readonly asking: readonly InputRequest[];
+  /** The client may show these, but is never asked to answer them. */
+  readonly withApprovers: readonly InputRequest[];
+  /** Nothing for a sub-agent's request, or for a call that the conversation has gone past. */
+  callOf(request: InputRequest): ClientCall | undefined;
 }
 
 /** One protocol's words for a run. `index` is a message's place in `run.messages`. */
@@ -21,9 +31,9 @@ export interface ProtocolEncoder {
   /** Its text has been written. */
   reply(text: string, calls: readonly ClientCall[], index: number): void;
   started?(call: ClientCall): void;
+  /** Any `resultOf` is the id that the client knows. */
   result(call: ClientCall, result: ToolMessage, index: number): void;
-  /** `callOf` gives nothing for a sub-agent's request. */
-  close(run: Run<unknown>, callOf: (request: InputRequest) => ClientCall | undefined): void;
+  close(run: Run<unknown>, pause: Pause): void;
   fail(error: { readonly code: string; readonly message: string }): void;
 }
 
@@ -33,6 +43,8 @@ export class StreamProjector {
   /** Each reply's calls by the model's ids, with the ids that the client knows. */
   readonly #replies: Map<string, ClientCall>[] = [];
   readonly #usedIds = new Set<string>();
+  /** The calls that have had only a `pending` result so far, the oldest first. */
+  readonly #outstanding: { readonly modelId: string; readonly call: ClientCall }[] = [];
   readonly #heard = new Set<Message>();
   #count = 0;
   #draft = "";
@@ -71,16 +83,24 @@ export class StreamProjector {
       this.#encoder.write("reasoning", event.text, this.#count);
     } else if (event.type === "tool_started") {
       const call = this.#replies.at(-1)?.get(event.callId);
-      if (call) this.#encoder.started?.(call);
+      if (call && !this.#isOutstanding(event.callId)) this.#encoder.started?.(call);
     }
   }
 
   close(run: Run<unknown>): void {
-    if (run.error) this.#encoder.fail(run.error);
-    else
-      this.#encoder.close(run, ({ path, callId }) =>
-        path ? undefined : this.#replies.at(-1)?.get(callId),
-      );
+    if (run.error) return void this.#encoder.fail(run.error);
+    this.#encoder.close(run, {
+      asking: run.pending.filter((request) => !isForApprovers(request)),
+      withApprovers: run.pending.filter(isForApprovers),
+      callOf: (request) =>
+        request.path || (isForApprovers(request) && this.#isOutstanding(request.callId))
+          ? undefined
+          : this.#replies.at(-1)?.get(request.callId),
+    });
+  }
+
+  #isOutstanding(id: string): boolean {
+    return this.#outstanding.some(({ modelId }) => modelId === id);
   }
 
   #tell(message: Message, reply = -1): void {
@@ -88,16 +108,24 @@ export class StreamProjector {
     this.#heard.add(message);
     if (message.role === "assistant") this.#replies.push(this.#nameCalls(message, index));
     const calls = this.#replies.at(reply);
-    if (index < this.#from) return;
-    if (message.role === "assistant") {
+    if (message.role === "tool") {
+      const call = calls?.get(message.toolCallId);
+      const result = call && this.#linked(message, call);
+      if (result && index >= this.#from) this.#encoder.result(call, result, index);
+    } else if (message.role === "assistant" && index >= this.#from) {
       if (!message.content.startsWith(this.#draft)) this.#retract();
       this.#write(message.content.slice(this.#draft.length), index);
       this.#draft = "";
       this.#encoder.reply(message.content, [...(calls?.values() ?? [])], index);
-    } else if (message.role === "tool") {
-      const call = calls?.get(message.toolCallId);
-      if (call) this.#encoder.result(call, message, index);
     }
+  }
+
+  /** Ties a real result to the call whose result was `pending`. */
+  #linked(result: ToolMessage, call: ClientCall): ToolMessage {
+    if (result.outcome === "pending") this.#outstanding.push({ modelId: result.toolCallId, call });
+    const place = this.#outstanding.findIndex(({ modelId }) => modelId === result.resultOf);
+    const [earlier] = place < 0 ? [] : this.#outstanding.splice(place, 1);
+    return earlier ? { ...result, resultOf: earlier.call.id } : result;
   }
 
   /** Some models begin each reply with the same id, which a client would take for the same call. */

@@ -1,11 +1,12 @@
 // What a chat client's post does to its run. The client sends its whole history, and only the new
 // message and the answers are taken from it.
 
-import type { ErrorCode } from "../../error.js";
+import { AskanceError, type ErrorCode } from "../../error.js";
 import type { DriveOptions, ResumeOptions } from "../../types/agent.js";
 import type { Content, Part } from "../../types/model.js";
 import type { Answer } from "../../types/request.js";
 import type { Run } from "../../types/run.js";
+import { isForApprovers } from "../../util/audience.js";
 import { idFromKey } from "../../util/ids.js";
 import { isObject } from "../../util/plain.js";
 import { refuse } from "../problem.js";
@@ -62,7 +63,11 @@ export async function apply(
   // Recording nothing settles the requests that are overdue.
   const mayBeOverdue = turn.answers.length > 0 && stored.pending.some((each) => each.expiresAt);
   const run = mayBeOverdue ? await agent.answer(runId, []) : stored;
-  const isOpen = ({ id }: Answer) => run.pending.some((request) => request.id === id);
+  const requestOf = ({ id }: Answer) => run.pending.filter((request) => request.id === id);
+  const isOpen = (answer: Answer) => requestOf(answer).some((request) => !isForApprovers(request));
+  if (turn.answers.some((answer) => "input" in answer && requestOf(answer).some(isForApprovers))) {
+    throw new AskanceError("forbidden", "A chat cannot answer for approvers. They use /v1/inbox.");
+  }
   // Dismissing is a client's only way past a request that was settled without it.
   const answers = turn.answers
     .filter((answer) => "input" in answer || isOpen(answer))
@@ -91,7 +96,7 @@ async function moveOn(
     });
   const passOver = (taken: readonly Answer[]) =>
     pending
-      .filter((request) => !taken.some(({ id }) => id === request.id))
+      .filter((request) => !isForApprovers(request) && !taken.some(({ id }) => id === request.id))
       .map(({ id }) => ({ id, dismiss: true as const, answeredBy: actor }));
 
   const whole = await attempt([...answers, ...passOver(answers)], { ...options, message });

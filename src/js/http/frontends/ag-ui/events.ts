@@ -7,7 +7,7 @@ import type { Part, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
 import { newId } from "../../../util/ids.js";
-import type { ClientCall, ProtocolEncoder, Send } from "../stream-projector.js";
+import type { ClientCall, Pause, ProtocolEncoder, Send } from "../stream-projector.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
 import { ClientHistory } from "./history.js";
 
@@ -85,7 +85,7 @@ export class AgUiEvents implements ProtocolEncoder {
     for (const call of sendable) this.#sendCall(call, id);
   }
 
-  result(call: ClientCall, { content: said, outcome }: ToolMessage, index: number): void {
+  result(call: ClientCall, { content: said, outcome, resultOf }: ToolMessage, index: number): void {
     if (this.#isHeld(call)) {
       this.#history.addCall(this.#idAt(call.replyIndex), call);
       this.#needsSnapshot = true;
@@ -96,29 +96,30 @@ export class AgUiEvents implements ProtocolEncoder {
       role: "tool",
       toolCallId: call.id,
       content,
-      metadata: { askance: { outcome } },
+      metadata: { askance: { outcome, ...(resultOf && { resultOf }) } },
     };
     this.#send({ type: "TOOL_CALL_RESULT", messageId: id, ...result });
     this.#history.add({ id, ...result });
   }
 
-  close(run: Run<unknown>, callOf: (request: InputRequest) => ClientCall | undefined): void {
+  close(run: Run<unknown>, { asking, withApprovers, callOf }: Pause): void {
     this.#endDraft();
     if (this.#needsSnapshot) this.#sendSnapshot();
-    for (const request of run.pending) {
+    for (const request of asking) {
       const call = callOf(request);
       if (request.kind !== "external_tool" || !call || !this.#isHeld(call)) continue;
       // These arguments are the checked, completed and approved ones, unlike the model's.
       const approved = { ...call, arguments: JSON.stringify(request.args) };
       this.#sendCall(approved, this.#idAt(call.replyIndex));
     }
-    const interrupts = run.pending.map((request) => interruptOf(request, callOf(request)));
+    const interrupts = asking.map((request) => interruptOf(request, callOf(request)));
     const outcome =
       interrupts.length > 0
         ? { type: "interrupt", interrupts }
         : { type: run.status === "cancelled" ? "cancelled" : "success" };
     const result = run.output ?? undefined;
-    this.#send({ type: "RUN_FINISHED", ...this.#input.ids, outcome, result });
+    const metadata = run.name === undefined ? undefined : { askance: { withApprovers } };
+    this.#send({ type: "RUN_FINISHED", ...this.#input.ids, outcome, result, metadata });
   }
 
   fail({ code, message }: { code: string; message: string }): void {

@@ -43,7 +43,7 @@ export const agUi: Frontend = {
     const seen = indices.length > 0 ? indices.reduce((a, b) => Math.max(a, b)) + 1 : undefined;
 
     const turn = { message, answers, seen };
-    const isPageTool = pageToolTest(context.agent, (body as Posted).tools);
+    const isPageTool = pageToolTest(context.config, (body as Posted).tools);
     const createEncoder = (send: (event: object) => void) =>
       new AgUiEvents(send, { ids, turn, history, isTorn, isPageTool });
     return relay(context, { stored, turn, createEncoder });

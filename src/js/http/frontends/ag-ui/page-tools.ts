@@ -2,13 +2,12 @@
 // a page runs any call that it is sent, if it has a tool of that name.
 
 import { ACTION, AGENT } from "../../../tool.js";
-import type { Agent, AgentConfig } from "../../../types/agent.js";
 import { isObject } from "../../../util/plain.js";
+import type { Config } from "../../agents.js";
 
 /** `declared` is the unchecked `tools` of the client's post. */
-export function pageToolTest(agent: Agent<unknown>, declared: unknown): (name: string) => boolean {
+export function pageToolTest({ tools = [] }: Config, declared: unknown): (name: string) => boolean {
   const ofPage = Array.isArray(declared) ? declared.filter(isObject).map(({ name }) => name) : [];
-  const { tools = [] } = configOf(agent);
   return (name) => {
     const tool = tools.find((each) => each.name === name);
     if (!tool) return true;
@@ -17,7 +16,3 @@ export function pageToolTest(agent: Agent<unknown>, declared: unknown): (name: s
     return !Reflect.get(tool, ACTION);
   };
 }
-
-/** An agent shows its configuration only on the tool that it makes of itself. */
-const configOf = (agent: Agent<unknown>): AgentConfig<unknown> =>
-  Reflect.get(agent.asTool({ name: "self" }), AGENT);

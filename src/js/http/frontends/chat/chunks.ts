@@ -2,15 +2,22 @@
 //
 // The SDK's `sendAutomaticallyWhen` helpers post once every tool part of the last step is
 // complete. So a response ends on a step that holds its new requests and nothing else, and a call
-// gets its part only when it starts, ends or asks.
+// gets its part only when it starts, ends, asks or waits for approvers.
 
 import type { Content, ToolCall, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
 import { newId } from "../../../util/ids.js";
-import type { ProtocolEncoder, Send } from "../stream-projector.js";
+import type { Pause, ProtocolEncoder, Send } from "../stream-projector.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
-import { isTorn, lastStepOf, requestIdOf, type ToolPart, toolPartsOf } from "./parts.js";
+import {
+  isTorn,
+  lastStepOf,
+  mayBeDeclined,
+  requestIdOf,
+  type ToolPart,
+  toolPartsOf,
+} from "./parts.js";
 
 interface Input {
   readonly turn: Turn;
@@ -25,6 +32,9 @@ interface Input {
 
 /** These are about a call, and their answer is not its result. Their parts go by the kind's name. */
 const ASIDES = ["user_input", "tool_input", "unknown_outcome"];
+
+/** In place of the words that the model is told, which are instructions to it. */
+const INTERIM = { output: "Waiting for approval.", preliminary: true };
 
 export class ChatChunks implements ProtocolEncoder {
   readonly #send: Send;
@@ -47,7 +57,10 @@ export class ChatChunks implements ProtocolEncoder {
     const known = (turn.message ? undefined : turn.seen) ?? stored?.messages.length ?? 0;
     // What came of an answer is told, though it comes before the message that was posted with it.
     const isAnswering = turn.answers.some((answer) => "input" in answer);
-    const seen = Math.min(asked < 0 ? known : asked, isAnswering ? known : length, length);
+    // So is all that approvers have set off since the client last heard.
+    const wasReviewed = [...run.pending, ...run.settled].some(({ kind }) => kind === "review");
+    const missed = (wasReviewed ? turn.seen : undefined) ?? length;
+    const seen = Math.min(asked < 0 ? known : asked, isAnswering ? known : length, missed, length);
     this.#send({ type: "start", messageMetadata: { askance: { runId: run.id, seen } } });
     if (isTorn(continued)) this.#send({ type: "reset-step" });
 
@@ -84,33 +97,39 @@ export class ChatChunks implements ProtocolEncoder {
     this.#mark(index);
   }
 
-  started(call: ToolCall): void {
+  started(call: ToolCall, resultOf?: string): void {
     if (this.#shown.has(call.id)) return;
     if (this.#step === "client's") this.#startStep("tools");
     const input = parsed(call.arguments || "{}");
-    this.#addPart("available", call.id, call.name, { input, providerExecuted: true });
+    this.#addPart("available", call.id, call.name, {
+      input,
+      providerExecuted: true,
+      ...(resultOf && { toolMetadata: { resultOf } }),
+    });
   }
 
-  result(call: ToolCall, { outcome, content }: ToolMessage, index: number): void {
-    const wasAsked = this.#shown.has(call.id);
-    this.started(call);
+  result(call: ToolCall, { outcome, content, resultOf }: ToolMessage, index: number): void {
+    const part = toolPartsOf(this.#input.continued).find((each) => each.toolCallId === call.id);
+    this.started(call, resultOf);
     if (outcome === "ok") this.#end(call.id, "available", { output: parsed(content) });
-    else if (outcome === "rejected" && wasAsked) this.#end(call.id, "denied");
+    else if (outcome === "pending") this.#end(call.id, "available", INTERIM);
+    else if (outcome === "rejected" && part && mayBeDeclined(part)) this.#end(call.id, "denied");
     else this.#end(call.id, "error", { errorText: textOf(content) });
     this.#mark(index);
   }
 
-  close(run: Run<unknown>, callOf: (request: InputRequest) => ToolCall | undefined): void {
+  close(run: Run<unknown>, { asking, withApprovers, callOf }: Pause): void {
     const { latest, continued } = this.#input;
+    for (const call of withApprovers.map(callOf)) if (call) this.started(call);
     // A stream that broke can leave a confirmation's part unfinished, with no way to answer it.
     const whole = [latest, continued]
       .flatMap(toolPartsOf)
       .filter(({ state }) => state !== "input-streaming");
     const known = new Set(whole.map(requestIdOf));
-    const fresh = run.pending.filter(({ id }) => !known.has(id));
+    const fresh = asking.filter(({ id }) => !known.has(id));
     const isStillAsking =
       this.#step === "client's" &&
-      lastStepOf(latest).some((part) => run.pending.some(({ id }) => id === requestIdOf(part)));
+      lastStepOf(latest).some((part) => asking.some(({ id }) => id === requestIdOf(part)));
     // Left as the last step, parts that were answered would be posted again and again.
     const endsInText = this.#step === "reply";
     if (fresh.length > 0 || !(isStillAsking || endsInText)) this.#startStep("tools");
@@ -118,7 +137,9 @@ export class ChatChunks implements ProtocolEncoder {
 
     if (this.#step !== "client's") this.#send({ type: "finish-step" });
     const ending = run.status === "cancelled" ? "other" : run.truncated ? "length" : "stop";
-    this.#send({ type: "finish", finishReason: run.pending.length > 0 ? "tool-calls" : ending });
+    const finishReason = asking.length > 0 ? "tool-calls" : ending;
+    const messageMetadata = run.name === undefined ? undefined : { askance: { withApprovers } };
+    this.#send({ type: "finish", finishReason, messageMetadata });
   }
 
   fail({ message }: { message: string }): void {

@@ -32,6 +32,10 @@ export function lastStepOf(message: Posted | undefined): ToolPart[] {
 export const requestIdOf = ({ approval, toolMetadata }: ToolPart): unknown =>
   approval?.id ?? toolMetadata?.request?.id;
 
+/** Whether a rejection can be this person's own. The SDK has a state for that, without a reason. */
+export const mayBeDeclined = (part: ToolPart): boolean =>
+  requestIdOf(part) !== undefined && Object(part.approval ?? part.output).approved !== true;
+
 /** The furthest that any reply got, since the client may have added to an older one. */
 export function seenBy(replies: readonly Posted[]): number | undefined {
   const marks = replies.flatMap((reply) => markOn(reply) ?? []);

@@ -1,0 +1,104 @@
+// A link's token: who may answer which request until when, and an HMAC of that.
+// Links wait in mailboxes across deploys, so this form may be added to but never changed.
+import { AskanceError } from "../../error.js";
+import type { InputRequest } from "../../types/request.js";
+import type { RunSummary } from "../../types/run.js";
+import type { Person } from "../../types/team.js";
+import { refOf } from "../../util/ref.js";
+import { fromToken, toToken } from "../../util/token.js";
+import { checkedRoles } from "../handler-options.js";
+import { checkOptions, invalidConfig, type OptionTypes } from "../options.js";
+
+export interface LinkSigner {
+  /** The handler's `links.secret`. */
+  readonly secret: string;
+  /** What comes before `/v1` in the handler's public address. */
+  readonly baseUrl: string | URL;
+}
+
+export interface LinkSubject extends Person {
+  readonly run: Pick<RunSummary, "id" | "owner" | "name">;
+  /** One of the run's approvers' requests. */
+  readonly request: InputRequest;
+  /** Default: 72 hours. */
+  readonly expiresInMs?: number | undefined;
+}
+
+/** What a genuine link says. */
+export interface Grant {
+  readonly name: string;
+  readonly ref: string;
+  readonly person: Person;
+  readonly expiresAt: number;
+}
+
+type Claims = [
+  name: string,
+  owner: string | null,
+  runId: string,
+  requestId: string,
+  actor: string,
+  roles: readonly string[],
+  expiresAt: number,
+];
+
+const SIGNER: OptionTypes<LinkSigner> = { secret: "string", baseUrl: "any" };
+const SUBJECT: OptionTypes<LinkSubject> = {
+  run: "any",
+  request: "any",
+  actor: "string",
+  roles: "any",
+  expiresInMs: "number",
+};
+const LIFETIME_MS = 72 * 3_600_000;
+const SHORTEST_SECRET = 32;
+
+/** A URL at which one person can answer one approvers' request. Whoever holds it is that person. */
+export async function signLink(signer: LinkSigner, subject: LinkSubject): Promise<string> {
+  checkOptions("signLink's first argument", signer, SIGNER);
+  checkOptions("signLink's second argument", subject, SUBJECT);
+  const base = String(signer.baseUrl).replace(/(\/v1)?\/*$/, "");
+  if (!/^https?:\/\/[^?#\s]+$/i.test(base)) {
+    throw invalidConfig("signLink needs a baseUrl, such as https://example.com/api");
+  }
+  const claims = toToken(claimsOf(subject));
+  const signature = await crypto.subtle.sign("HMAC", await keyOf(signer.secret), signed(claims));
+  const hex = Array.from(new Uint8Array(signature), (byte) => byte.toString(16).padStart(2, "0"));
+  return `${base}/v1/links/${claims}.${hex.join("")}`;
+}
+
+function claimsOf({ run, request, actor, roles, expiresInMs = LIFETIME_MS }: LinkSubject): Claims {
+  const refuse = (needed: string) => new AskanceError("invalid_input", `signLink needs ${needed}.`);
+  if (!request?.approvers) throw refuse("an approvers' request, such as a review");
+  if (!run?.id || !run.name) throw refuse("the request's run, with its id, owner and name");
+  if (!actor?.trim()) throw refuse("the actor who is to answer");
+  if (!(expiresInMs > 0 && expiresInMs < Infinity)) throw refuse("an expiresInMs above 0");
+  const held = checkedRoles(roles ?? [], "signLink's second argument");
+  return [run.name, run.owner ?? null, run.id, request.id, actor, held, Date.now() + expiresInMs];
+}
+
+/** Nothing, unless the token was signed with this secret. It may have expired. */
+export async function verify(secret: string, token: string): Promise<Grant | undefined> {
+  const key = await keyOf(secret);
+  const [, claims, hex] = /^(\w+)\.([\da-f]{64})$/.exec(token) ?? [];
+  if (!claims || !hex) return undefined;
+  const signature = Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+  if (!(await crypto.subtle.verify("HMAC", key, signature, signed(claims)))) return undefined;
+  const [name, owner, runId, requestId, actor, roles, expiresAt] = fromToken(claims) as Claims;
+  const ref = refOf({ owner: owner ?? undefined, runId, requestId });
+  return { name, ref, person: { actor, roles }, expiresAt };
+}
+
+export function checkSecret(secret: unknown): void {
+  if (typeof secret === "string" && secret.length >= SHORTEST_SECRET) return;
+  throw invalidConfig(`the secret of links must be at least ${SHORTEST_SECRET} random characters`);
+}
+
+function keyOf(secret: string): Promise<CryptoKey> {
+  checkSecret(secret);
+  const [bytes, algorithm] = [new TextEncoder().encode(secret), { name: "HMAC", hash: "SHA-256" }];
+  return crypto.subtle.importKey("raw", bytes, algorithm, false, ["sign", "verify"]);
+}
+
+/** The prefix keeps a signature that was made for another purpose from passing as a link's. */
+const signed = (claims: string) => new TextEncoder().encode(`askance link 1 ${claims}`);
