@@ -154,7 +154,7 @@ export function useChat(server, owner = "a", options = {}) {
   }
   async function fill(answers) {
     for (const [{ id, kind }, ...given] of answers) {
-      const { toolCallId } = parts().findLast((part) => part.toolMetadata?.request.id === id);
+      const { toolCallId } = parts().findLast((part) => part.toolMetadata?.request?.id === id);
       const [input] = given;
       if (given.length === 0) await real.addToolOutput({ toolCallId, state: "output-error" });
       else if (kind === "confirmation" && !input.args)
@@ -178,7 +178,7 @@ export function useChat(server, owner = "a", options = {}) {
     reasoning: () => said("reasoning"),
     results: () =>
       parts()
-        .filter((part) => isToolUIPart(part) && part.toolCallId !== part.toolMetadata?.request.id)
+        .filter((part) => isToolUIPart(part) && part.toolCallId !== part.toolMetadata?.request?.id)
         .flatMap((part) =>
           part.state === "output-denied" ? "rejected" : (part.output ?? part.errorText ?? []),
         ),
