@@ -51,6 +51,8 @@ export function contract(server) {
     const stranger = caller(s.url, `${s.owner}%20`);
     for (const [template, item] of Object.entries(document.paths)) {
       for (const method of Object.keys(item).filter((key) => key !== "parameters")) {
+        // A link is its own credential.
+        if (template === "/v1/links/{token}") continue;
         const path = template.replace("/v1/runs/{id}", at);
         const body = method === "post" ? (bodies[path.split("/").at(-1)] ?? {}) : undefined;
         const request = [method.toUpperCase(), path, body];

@@ -34,7 +34,7 @@ export const requestIdOf = ({ approval, toolMetadata }: ToolPart): unknown =>
 
 /** Whether a rejection can be this person's own. The SDK has a state for that, without a reason. */
 export const mayBeDeclined = (part: ToolPart): boolean =>
-  requestIdOf(part) !== undefined && Object(part.approval ?? part.output).approved !== true;
+  requestIdOf(part) !== undefined && Object(part.output ?? part.approval).approved !== true;
 
 /** The furthest that any reply got, since the client may have added to an older one. */
 export function seenBy(replies: readonly Posted[]): number | undefined {
