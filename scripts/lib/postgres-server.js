@@ -63,7 +63,10 @@ export async function startPostgres(settings = {}) {
     if (child?.kill(signal)) await once(child, "close");
   }
 
-  const abandon = () => child?.kill("SIGQUIT");
+  function abandon() {
+    child?.kill("SIGQUIT");
+    rmSync(folder, { recursive: true, maxRetries: 3 });
+  }
   process.once("exit", abandon);
   await start();
   return {
@@ -73,7 +76,7 @@ export async function startPostgres(settings = {}) {
     async remove() {
       await stop("SIGQUIT");
       process.off("exit", abandon);
-      rmSync(folder, { recursive: true });
+      abandon();
     },
   };
 }

@@ -48,9 +48,9 @@ export function postgresStore(db: PostgresDatabase, options: PostgresOptions = {
       const { saved } = await execute(saveStatement(names, change));
       return Number(saved) === 1;
     },
-    async list(filters = {}) {
+    async list(filters) {
       const listing = listingOf(filters);
-      const { lines } = await execute(listStatement(names, listing, filters));
+      const { lines } = await execute(listStatement(names, listing));
       return pageOf(listing, parsed(lines));
     },
     find: async (search) => parsed((await execute(findStatement(names, search))).lines),

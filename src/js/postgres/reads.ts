@@ -1,6 +1,6 @@
 // A read is one statement, so it sees one revision. It gives one row, whose `lines` are JSON texts.
 // Each calls `now()`, which tells a caching proxy such as Hyperdrive not to keep the answer.
-import type { Filters, Listing } from "../stores/listing.js";
+import type { Listing } from "../stores/listing.js";
 import { type Statement, sql, verbatim } from "../stores/sql/statement.js";
 import type { FindQuery } from "../types/store.js";
 import { hashOf, type Names, storedId, withFormat } from "./schema.js";
@@ -14,15 +14,14 @@ export const loadStatement = (names: Names, id: string, from: number): Statement
     FROM format LEFT JOIN ${names.runs} ON id = ${storedId(id)}`;
 
 /** Gives one summary more than the page holds. Each name's runs come in order from an index. */
-export function listStatement(names: Names, listing: Listing, filters: Filters): Statement {
-  const { owner, status, after, upTo, limit } = listing;
-  const { pending, createdBefore } = filters;
+export function listStatement(names: Names, listing: Listing): Statement {
+  const { owner, status, pending, createdBefore, after, upTo, limit } = listing;
   const rank = verbatim(listing.order);
   const firstRows = sql`ORDER BY ${rank}, id LIMIT ${limit + 1}`;
   return sql`${withFormat(names)}
     SELECT version, now(), (
       SELECT string_agg(summary, chr(10) ORDER BY ${rank}, id) FROM (
-        SELECT run.* FROM (${agentNames(names, filters.names)}) AS agent (hash), LATERAL (
+        SELECT run.* FROM (${agentNames(names, listing.names)}) AS agent (hash), LATERAL (
           SELECT ${rank}, id, summary FROM ${names.runs}
           WHERE name_hash = hash AND ${rank} <= ${upTo}
             AND (${rank}, id) > (${after[0]}, ${storedId(after[1])})
@@ -36,10 +35,10 @@ export function listStatement(names: Names, listing: Listing, filters: Filters):
 }
 
 /** The hashes of these names, or else of all that are in use, found by skipping along an index. */
-function agentNames({ runs }: Names, wanted: Filters["names"]): Statement {
+function agentNames({ runs }: Names, wanted: Listing["names"]): Statement {
   if (wanted?.length === 0) return sql`SELECT NULL::bytea`;
   if (wanted) {
-    const rows = [...new Set(wanted)].map((name) => sql`(${hashOf(name)})`);
+    const rows = wanted.map((name) => sql`(${hashOf(name)})`);
     return sql`VALUES ${rows.reduce((all, row) => sql`${all}, ${row}`)}`;
   }
   const firstAfter = (hash: Statement) => sql`(SELECT name_hash FROM ${runs}

@@ -1,6 +1,6 @@
 // A save is one statement, so it is atomic without a session. Its first part changes the run's row
 // if the revision is the expected one, and the other parts act only on the row that it returns.
-import { keysOf } from "../stores/listing.js";
+import { filingsOf, keysOf } from "../stores/listing.js";
 import { type Statement, sql, verbatim } from "../stores/sql/statement.js";
 import type { Change } from "../types/store.js";
 import { hashOf, hashOfJson, type Names, storedId, VERSION, withFormat } from "./schema.js";
@@ -20,12 +20,9 @@ const COLUMNS = sql`revision, name_hash, owner_hash, status, pending, recency, w
 function writeRun({ runs }: Names, change: Change): Statement {
   const { expected, revision, head, append, replace, summary } = change;
   const id = storedId(change.id);
-  const { owner, status = null, recency = null, wake = null } = keysOf(summary);
-  const live = summary.status === "deleted" ? undefined : summary;
-  const values = sql`${revision}, ${live ? hashOf(live.name ?? null) : null},
-    ${owner === undefined ? null : hashOf(owner)}, ${status},
-    ${live?.pending.length ? sql`true` : sql`false`}, ${recency}, ${wake},
-    ${JSON.stringify(summary)}, ${head}`;
+  const { name, owner, pending, status = null, recency = null, wake = null } = keysOf(summary);
+  const values = sql`${revision}, ${hashOf(name)}, ${hashOf(owner)}, ${status},
+    ${pending ? sql`true` : sql`false`}, ${recency}, ${wake}, ${JSON.stringify(summary)}, ${head}`;
   const isWritable = sql`(SELECT version FROM format) <= ${verbatim(String(VERSION))}`;
 
   if (expected === null) {
@@ -50,7 +47,7 @@ function writeLog({ log }: Names, { append, replace }: Change): Statement {
 
 /** Writes only the keys that come or go. */
 function writeKeys({ keys }: Names, { summary }: Change): Statement {
-  const wanted = summary.status === "deleted" ? [] : (summary.index?.keys ?? []);
+  const wanted = filingsOf(summary);
   const remove = sql`DELETE FROM ${keys} WHERE run = (SELECT id FROM saved)`;
   if (wanted.length === 0) return sql`, removed AS (${remove})`;
 

@@ -107,4 +107,5 @@ export const storedId = (id: string): string =>
 /** Names, owners and keys are indexed by the hash of their JSON: an index entry holds only 2.7 kB. */
 export const hashOfJson = (json: Statement): Statement => sql`sha256(convert_to(${json}, 'UTF8'))`;
 
-export const hashOf = (text: string | null): Statement => hashOfJson(sql`${JSON.stringify(text)}`);
+export const hashOf = (text: string | undefined): Statement =>
+  text === undefined ? sql`NULL` : hashOfJson(sql`${JSON.stringify(text)}`);
