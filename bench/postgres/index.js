@@ -18,9 +18,9 @@ const LIBRARIES = [
   { name: "LangGraph, `exit`", file: "./peers/langgraph.js", options: { durability: "exit" } },
   { name: "Mastra", file: "./peers/mastra.js" },
 ];
-const FULL = { rounds: 60, approvals: 20, saturateMs: 2000 };
+const FULL = { rounds: 60, saturateMs: 2000 };
 /** Enough for the counts, but not for the times. */
-const QUICK = { rounds: 3, approvals: 20, saturateMs: 200 };
+const QUICK = { rounds: 3, saturateMs: 200 };
 
 await main(async () => {
   const flags = process.argv.slice(2);

@@ -7,14 +7,15 @@ import { Worker } from "./worker.js";
 /**
  * @typedef {{ name: string, file: string, options?: object }} Library
  * @typedef {{ library: Library, name: string, first: Worker, second: Worker }} Subject
- * @typedef {{ rounds: number, approvals: number, saturateMs: number }} Plan
+ * @typedef {{ rounds: number, saturateMs: number }} Plan
  * @typedef {Awaited<ReturnType<typeof measure>>} Results
  */
 
 export const SIZES = [0, 1000];
+export const APPROVALS = 20;
 
 /** @param {Library[]} libraries @param {string} url @param {Plan} plan */
-export async function measure(libraries, url, { rounds, approvals, saturateMs }) {
+export async function measure(libraries, url, { rounds, saturateMs }) {
   /** @type {Subject[]} */
   const subjects = libraries.map((library) => {
     return { library, name: library.name, first: new Worker(), second: new Worker() };
@@ -27,7 +28,7 @@ export async function measure(libraries, url, { rounds, approvals, saturateMs })
       await Promise.all(
         [first, second].map((each) => each.call("open", { ...subject.library, url })),
       );
-      const executions = await executionsOf(subject, approvals);
+      const executions = await executionsOf(subject);
       // This also warms both processes up, for the times below.
       await Promise.all([first, second].map((each) => each.call("saturate", saturateMs / 2)));
       const one = await first.call("saturate", saturateMs);
@@ -40,7 +41,7 @@ export async function measure(libraries, url, { rounds, approvals, saturateMs })
     /** @type {import("../lib/sample.js").Summaries[]} */
     const times = [];
     for (const size of SIZES) {
-      const plan = { warmup: 2, rounds, budgetMs: 5000 };
+      const plan = { warmup: 2, rounds, budgetMs: 3000 };
       times.push(await interleave(subjects, plan, ({ first }) => first.call("cycle", size)));
     }
     return results.map((each) => ({
@@ -80,9 +81,9 @@ async function trafficOf(library, url) {
 }
 
 /** How often the tool runs when each approval reaches both processes. @param {Subject} subject */
-async function executionsOf({ first, second }, /** @type {number} */ approvals) {
-  const executions = { approvals, together: 0, inTurn: 0 };
-  for (let count = 0; count < approvals; count++) {
+async function executionsOf({ first, second }) {
+  const executions = { together: 0, inTurn: 0 };
+  for (let count = 0; count < APPROVALS; count++) {
     const [racing, repeated] = [await first.call("pause"), await first.call("pause")];
     const runs = await Promise.all([first, second].map((each) => each.call("approve", racing)));
     executions.together += runs.reduce((a, b) => a + b);

@@ -1,6 +1,6 @@
 // The comparison, as Markdown.
 import { rounded, table, whole } from "../lib/figures.js";
-import { SIZES } from "./measure.js";
+import { APPROVALS, SIZES } from "./measure.js";
 
 /** @import { Results } from "./measure.js" */
 
@@ -11,7 +11,7 @@ export function markdown(results) {
     label,
     ...results.map((result) => show(Number(valueFor(result)))),
   ];
-  const twice = `Tool runs when ${results[0]?.executions.approvals} approvals each come twice`;
+  const twice = `Tool runs when ${APPROVALS} approvals each come twice`;
   const rows = [
     ...SIZES.flatMap((size, at) => [
       row(`Statements, ${whole(size)} messages`, ({ traffic }) => traffic[at]?.statements),
