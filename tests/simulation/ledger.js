@@ -163,7 +163,12 @@ export class Ledger {
     }
     for (const { id, name, arguments: text } of message.toolCalls ?? []) {
       const call = { id, tool: name, args: JSON.parse(text), thread, path, ledger: this };
-      Object.assign(call, { version: this.#process.version, attempts: [], reviews: [] });
+      Object.assign(call, {
+        version: this.#process.version,
+        turn: message,
+        attempts: [],
+        reviews: [],
+      });
       Object.assign(call, { starts: 0, executions: 0, permits: 1, results: [] });
       thread.open.push(call);
       this.calls.set(id, call);
@@ -184,6 +189,7 @@ export class Ledger {
     call.isDetached = outcome === "pending" && content.includes("has no result yet");
     if (call.isDetached) {
       count(call.reviews.length > 0 ? "interim result" : "interim result of a sub-agent");
+      demand(call.reviews.length > 0 || call.tool === "delegate", `${call.id} is with no approver`);
       demand(thread.messages === this.messages, "a sub-agent was given an interim result");
       return;
     }

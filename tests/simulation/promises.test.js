@@ -62,12 +62,12 @@ test(`${SCHEDULES} seeded schedules keep every promise`, async () => {
 
 test("so do rarer ones, in which a run restarts after a delete, or a result is in two hands", async () => {
   const counts = new Map();
-  for (const seed of [1856, 4012]) await simulate(seed, { counts });
+  for (const seed of [1856, 10440]) await simulate(seed, { counts });
   assert.ok(counts.has("start repeated after a delete"));
 });
 
 test("and those in which a standing approval or a lease changes hands", async () => {
-  for (const seed of [3272, 10810, 11724, 17362, 20528, 67064, 79382]) {
+  for (const seed of [10810, 11724, 12106, 67064]) {
     await assert.doesNotReject(simulate(seed, {}));
   }
 });

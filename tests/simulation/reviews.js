@@ -118,6 +118,12 @@ export class Reviews {
       const isMet = last.name === name && last.isApproved;
       demand(!isMet, `the votes on ${call.id} were enough, and are asked for again`);
     }
+    const isUnheard = (twin) =>
+      !twin.outcome || twin.isDetached || (twin.turn === call.turn && same(twin.args, call.args));
+    demand(
+      last || call.starts > 0 || !twinsOf(call).some(isUnheard),
+      `${call.id} has a review, though the model has yet to hear how the same call ended`,
+    );
     if (call.path.length > 0) count("review in a sub-agent");
     call.reviews.push({ name, rule: RULES[name], args, requesters: new Set(requesters), ageMs: 0 });
   }
@@ -171,7 +177,7 @@ export class Reviews {
   }
 
   #demandEligible(person, { call, review: { rule, requesters, ageMs } }) {
-    const who = requesters.has(person) ? "a requester" : "no approver";
+    const who = requesters.has(person) && !rule.allowSelf ? "a requester" : "no approver";
     const mayAnswer = isEligible(person, rule, requesters, ageMs);
     this.#world.demand(mayAnswer, `${person}, who is ${who}, had a say on ${call.id}`);
   }
@@ -222,15 +228,11 @@ export class Reviews {
 
   finished(call, isCancelling) {
     const { demand } = this.#world;
-    const { id, tool, path, outcome, ledger } = call;
+    const { id, outcome } = call;
     const isClosed = ["superseded", "cancelled"].includes(outcome) && !isCancelling;
     demand(!isClosed || !reviewOf(call), `${id} was ${outcome} after its review had opened`);
-    const isTwin = (other) =>
-      other !== call &&
-      same([other.tool, other.path], [tool, path]) &&
-      other.reviews.some(({ args }) => same(args, argsOf(call)));
     demand(
-      outcome !== "pending" || [...ledger.calls.values()].some(isTwin),
+      outcome !== "pending" || twinsOf(call).length > 0,
       `${id} is reported pending, and no such call is under review`,
     );
   }
@@ -255,6 +257,12 @@ export class Reviews {
       const hasFailed = ledger.status === "failed" && (call.mayHaveFailed || ledger.wasInterrupted);
       demand(isAsking || isDelegated || hasFailed, `${call.id} was approved, and does not end`);
     }
+    // In strict order, the calls behind a review keep their turn open.
+    const mayWait =
+      ledger.status !== "awaiting_input" ||
+      plan.versions.some(({ order }) => order === "strict") ||
+      ledger.pending.some(({ id }) => !this.#ballots.has(id));
+    demand(mayWait || !ledger.head.queued, "a message waits for nobody but approvers");
     for (const { id } of plan.notifies ? ledger.pending : []) {
       const ballot = this.#ballots.get(id);
       demand(!ballot?.review.rule.reminders || ballot.isReminded, "nobody was reminded");
@@ -266,6 +274,14 @@ export class Reviews {
 export function reviewOf(call) {
   const review = call.reviews.at(-1);
   return review && same(review.args, argsOf(call)) ? review : undefined;
+}
+
+/** The other calls whose latest review is of the same tool and arguments. */
+function twinsOf(call) {
+  const what = [call.tool, call.path, argsOf(call)];
+  return [...call.ledger.calls.values()].filter(
+    (other) => other !== call && same([other.tool, other.path, other.reviews.at(-1)?.args], what),
+  );
 }
 
 function hasQuorum({ votes, review }, rule = review.rule) {
