@@ -1,1 +1,86 @@
-export {};
+// Notices as signed webhooks: https://www.standardwebhooks.com
+import { checkOptions, invalidConfig, type OptionTypes } from "../http/options.js";
+import { reporter } from "../http/problem.js";
+import type { InputRequest } from "../types/request.js";
+import type { InboxItem, Notice, Notifier } from "../types/team.js";
+import { isHttpUrl, itemOf, post, StatusError, withRetryAfter } from "../util/delivery.js";
+import { keyOf, signedHeaders } from "./signature.js";
+
+export interface WebhookOptions {
+  readonly url: string;
+  /** `whsec_` and then 24 to 64 bytes in Base64. While you change it, give the old and the new. */
+  readonly secret: string | readonly string[];
+  /** How long the receiver has to answer. Default 15,000. */
+  readonly timeoutMs?: number | undefined;
+  /** Called with each failed attempt. Default: `console.error`. */
+  readonly onError?: ((error: unknown) => unknown) | undefined;
+}
+
+/** A webhook's body. More types may be added. */
+export interface WebhookEvent {
+  readonly type: `request.${Notice["reason"]}`;
+  /** When it happened, in ISO 8601. */
+  readonly timestamp: string;
+  /** `name` is the agent's. */
+  readonly data: InboxItem & { readonly name?: string };
+}
+
+const OPTIONS: OptionTypes<WebhookOptions> = {
+  url: "string",
+  secret: "any",
+  timeoutMs: "number",
+  onError: "function",
+};
+
+/**
+ * A `notify` function that posts each notice to `url`, with the request and no transcript.
+ *
+ * ```js
+ * createAgent({ model, tools, notify: webhookNotifier({ url, secret }) });
+ * ```
+ */
+export function webhookNotifier(options: WebhookOptions): Notifier<unknown> {
+  checkOptions("webhookNotifier's argument", options, OPTIONS);
+  const { url, secret, timeoutMs = 15_000 } = options;
+  if (!isHttpUrl(url)) throw invalidConfig("a webhook's url must be http(s), with no password");
+  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs >= 2 ** 31) {
+    throw invalidConfig("a webhook's timeoutMs must be a whole number from 1 to 2,147,483,647");
+  }
+  const keys = [secret].flat().map(keyOf);
+  if (keys.length === 0) throw invalidConfig("a webhook needs at least one secret");
+  const report = reporter(options.onError);
+
+  return withRetryAfter(report, async (request, run, { id, reason, state, keep }) => {
+    if (state === "gone") return;
+    const body = JSON.stringify({
+      type: `request.${reason}`,
+      timestamp: new Date(timeOf(reason, request, run.updatedAt)).toISOString(),
+      data: { ...itemOf(request, run), name: run.name },
+    } satisfies WebhookEvent);
+    try {
+      const headers = await signedHeaders(keys, id, body);
+      await (await post(url, { headers, body, timeoutMs })).body?.cancel();
+    } catch (error) {
+      if (!(error instanceof StatusError && error.status === 410)) throw error;
+      keep("gone");
+      report(error);
+    }
+  });
+}
+
+/** When the event happened, however much later it is sent. */
+function timeOf(reason: Notice["reason"], request: InputRequest, updatedAt: number): number {
+  const { requestedAt, answeredAt, votes = [], reminders = [] } = request;
+  switch (reason) {
+    case "opened":
+      return requestedAt;
+    case "voted":
+      return votes.at(-1)?.at ?? updatedAt;
+    case "reminder": {
+      const times = reminders.map(({ afterMs }) => requestedAt + afterMs);
+      return Math.max(requestedAt, ...times.filter((at) => at <= updatedAt));
+    }
+    case "settled":
+      return answeredAt ?? updatedAt;
+  }
+}
