@@ -48,6 +48,8 @@ export class Cors {
     if (!origin) return;
     headers.set("access-control-allow-origin", origin);
     headers.set("access-control-expose-headers", "*, Location, Preference-Applied, Retry-After");
+    // Tells the client whether it has HTTP/2, and so streams to spare.
+    headers.set("timing-allow-origin", origin);
     if (this.#credentials) headers.set("access-control-allow-credentials", "true");
   }
 

@@ -73,7 +73,12 @@ async function isApproving(context: RouteContext, answers: Answers | undefined):
   const { config, agent, owner, runId, actor, roles } = context;
   if (config.name === undefined || !Array.isArray(answers)) return false;
   const run = await agent.get(runId);
-  for (const { id: requestId } of [...(run?.pending ?? []), ...(run?.settled ?? [])]) {
+  const requests = [...(run?.pending ?? []), ...(run?.settled ?? [])];
+  // The owner sees neither member of an approvers' request.
+  const masked = requests.filter(
+    ({ schema, input }) => schema === undefined && input === undefined,
+  );
+  for (const { id: requestId } of masked) {
     const isAnswered = answers.some((one) => one?.id === requestId && "input" in one);
     const ref = refOf({ owner, runId, requestId });
     if (isAnswered && (await inboxItem(context, ref, { actor, roles }))) return true;

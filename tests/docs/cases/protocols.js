@@ -48,7 +48,7 @@ function useChat(options) {
 
 export default {
   "docs/http.md": {
-    async createHandler(code, t) {
+    async "export const handler"(code, t) {
       const fetch = fetchFrom((await runFragment(code, t)).handler);
       const as = (authorization) =>
         connect("http://127.0.0.1", { fetch, headers: { authorization } });

@@ -18,16 +18,16 @@ import type { Page } from "../../types/store.js";
 import type { InboxItem, InboxPage, InboxQuery } from "../../types/team.js";
 import { newId } from "../../util/ids.js";
 import { emit } from "../../util/listeners.js";
-import { encode, freeze } from "../../util/plain.js";
+import { encode } from "../../util/plain.js";
 import type { InboxAnswer } from "../host-methods.js";
 import { events, views } from "./follow.js";
 import {
   backOff,
   type ConnectOptions,
   type Exchange,
+  fetchJson,
   hasCode,
   isPassing,
-  overNetwork,
   pathOf,
   transport,
 } from "./transport.js";
@@ -71,14 +71,7 @@ export function connect<Output = Json>(
 ): Client<Output> {
   const request = transport(url, options);
 
-  async function once<T>(exchange: Exchange): Promise<T> {
-    const text = await overNetwork((await request(exchange)).text(), exchange.signal);
-    try {
-      return freeze(JSON.parse(text || "null"));
-    } catch (cause) {
-      throw new AskanceError("invalid_config", `${url} does not answer as Askance.`, { cause });
-    }
-  }
+  const once = <T>(exchange: Exchange) => fetchJson<T>(request, exchange);
 
   /** For a request that does no more twice than once. */
   async function retried<T>(exchange: Exchange, onRetry?: () => void): Promise<T> {

@@ -1,6 +1,7 @@
 // One request to the API, and its failures as our errors.
 import { AskanceError, messageOf } from "../../error.js";
 import type { Awaitable } from "../../types/json.js";
+import { parseFrozen } from "../../util/plain.js";
 import { checkOptions, type OptionTypes } from "../options.js";
 
 export interface ConnectOptions {
@@ -28,8 +29,11 @@ export interface Exchange {
   readonly runId?: string;
 }
 
-/** Gives a response that is `ok`, or throws. */
-export type Transport = (exchange: Exchange) => Promise<Response>;
+export interface Transport {
+  /** Gives a response that is `ok`, or throws. */
+  (exchange: Exchange): Promise<Response>;
+  readonly url: string;
+}
 
 export function transport(url: string | URL, options: ConnectOptions): Transport {
   if (typeof url !== "string" && !(url instanceof URL)) {
@@ -40,7 +44,7 @@ export function transport(url: string | URL, options: ConnectOptions): Transport
     .trim()
     .replace(/(\/v1(\/runs)?)?\/*$/, "")}/v1`;
 
-  return async ({ method, path, body, headers: own, signal, runId }) => {
+  async function request({ method, path, body, headers: own, signal, runId }: Exchange) {
     const { headers: given, credentials, fetch: send = fetch } = options;
     const headers = new Headers(typeof given === "function" ? await given() : given);
     for (const [name, value] of Object.entries(own ?? {})) headers.set(name, value);
@@ -56,12 +60,20 @@ export function transport(url: string | URL, options: ConnectOptions): Transport
     }
     // From a proxy, or from some other server.
     const code = status >= 500 ? "network" : (FOREIGN[status] ?? "invalid_config");
-    throw new AskanceError(
-      code,
-      `${api}/${path.split(/[/?]/)[1]} answered ${status}, and not as Askance.`,
-      { runId },
-    );
-  };
+    const address = `${api}/${path.split(/[/?]/)[1]}`;
+    throw new AskanceError(code, `${address} answered ${status}, and not as Askance.`, { runId });
+  }
+  return Object.assign(request, { url: api });
+}
+
+export async function fetchJson<T>(request: Transport, exchange: Exchange): Promise<T> {
+  const text = await overNetwork((await request(exchange)).text(), exchange.signal);
+  try {
+    return parseFrozen(text || "null");
+  } catch (cause) {
+    const reason = `${request.url} does not answer as Askance.`;
+    throw new AskanceError("invalid_config", reason, { cause });
+  }
 }
 
 const FOREIGN: Record<number, AskanceError["code"]> = {
