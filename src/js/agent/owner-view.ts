@@ -1,18 +1,13 @@
 // An agent as a run's owner may have it: blind to what is the approvers', and unable to erase it.
 // The handlers serve owners through this alone. Which members are hidden is the wasm's to say.
 import type { Agent, DriveOptions, RunHandle } from "../types/agent.js";
+import type { OwnersAgent } from "../types/owners-agent.js";
 import type { InputRequest } from "../types/request.js";
 import type { Run, RunEvent, RunSummary } from "../types/run.js";
 import type { Wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
 
 type AnyRun = Run<unknown>;
-
-/** Without the methods that show or change more than an owner may. */
-export type OwnersAgent = Omit<
-  Agent<unknown>,
-  "call" | "snapshot" | "restore" | "inbox" | "decisions" | "prune" | "asTool"
->;
 
 /** What has not changed stays the same object, which is how a watcher tells. */
 const masked = new WeakMap<object, object>();

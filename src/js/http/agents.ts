@@ -1,11 +1,11 @@
 // The server's agents. They come from the package's main entry, so that its wasm is the only one.
 import { createAgent } from "askance";
-import type { OwnersAgent } from "../agent/owner-view.js";
 import { AskanceError } from "../error.js";
 import { copyOptions } from "../options.js";
 import { FOR_OWNER, OWNER_VIEW } from "../tool.js";
 import type { Agent, AgentConfig, AgentOptions } from "../types/agent.js";
 import type { Awaitable } from "../types/json.js";
+import type { OwnersAgent } from "../types/owners-agent.js";
 import { isObject } from "../util/plain.js";
 import { type ContextSource, HANDLER_OPTIONS, type HandlerOptions } from "./handler-options.js";
 import { invalidConfig } from "./options.js";

@@ -1,5 +1,5 @@
 // What a route about an owner's runs works with.
-import type { OwnersAgent } from "../agent/owner-view.js";
+import type { OwnersAgent } from "../types/owners-agent.js";
 import type { Person } from "../types/team.js";
 import { ownersAgent, type Setup } from "./agents.js";
 
