@@ -1,23 +1,8 @@
 import type { Json, JsonObject } from "./json.js";
 import type { Outcome } from "./model.js";
-import type { Approvers, InputRequest, Reminder } from "./request.js";
+import type { InputRequest } from "./request.js";
 import type { Run, RunStatus } from "./run.js";
-import type { Approval, Expiry, ToolContext } from "./tool.js";
-
-/** What it takes for approvers to let a call run. */
-export interface ReviewRule {
-  readonly approvers: Approvers;
-  /** How many of them must approve. Default 1. One rejection is always enough. */
-  readonly quorum?: number | undefined;
-  readonly message?: string | undefined;
-  /** Plain JSON, shown to approvers and never to the run's owner. */
-  readonly details?: unknown;
-  readonly reminders?: readonly Reminder[] | undefined;
-  /** Neither the agent's `expiry` nor the tool's applies to a review. */
-  readonly expiry?: Expiry | undefined;
-  /** Lets a requester vote. */
-  readonly allowSelf?: boolean | undefined;
-}
+import type { Approval, ToolContext } from "./tool.js";
 
 /** A call that is put to `policy`. */
 export interface PolicyCall extends Pick<ToolContext, "runId" | "context" | "signal"> {

@@ -1,6 +1,5 @@
 import type { Awaitable, Json, JsonObject, JsonSchema } from "./json.js";
-import type { Vote } from "./request.js";
-import type { ReviewRule } from "./team.js";
+import type { Approvers, Reminder, Vote } from "./request.js";
 
 /** The parts of Standard Schema and Standard JSON Schema that Askance uses. Zod 4 has both. */
 export interface StandardSchema<Output = unknown> {
@@ -23,6 +22,21 @@ export interface Expiry {
   readonly afterMs: number;
   /** Tell the model that nobody answered and go on, or cancel the run. */
   readonly then: "continue" | "cancel";
+}
+
+/** What it takes for approvers to let a call run. */
+export interface ReviewRule {
+  readonly approvers: Approvers;
+  /** How many of them must approve. Default 1. One rejection is always enough. */
+  readonly quorum?: number | undefined;
+  readonly message?: string | undefined;
+  /** Plain JSON, shown to approvers and never to the run's owner. */
+  readonly details?: unknown;
+  readonly reminders?: readonly Reminder[] | undefined;
+  /** Neither the agent's `expiry` nor the tool's applies to a review. */
+  readonly expiry?: Expiry | undefined;
+  /** Lets a requester vote. */
+  readonly allowSelf?: boolean | undefined;
 }
 
 export interface Approval {
