@@ -12,13 +12,29 @@ IDBObjectStore.prototype.put = function (value, key) {
   return put.call(this, value, key);
 };
 
-/** @param {() => Promise<void>} work */
+/** Saves that begin together share one transaction. @param {() => Promise<void>} work */
 async function inBulk(work) {
+  /** @type {IDBTransaction | undefined} */
+  let shared;
   IDBDatabase.prototype.transaction = function (names, mode) {
-    return transaction.call(this, names, mode, { durability: "relaxed" });
+    if (!shared) {
+      shared = transaction.call(this, names, mode, { durability: "relaxed" });
+      shared.addEventListener("complete", () => {
+        shared = undefined;
+      });
+    }
+    return handleOn(shared);
   };
   await work();
   IDBDatabase.prototype.transaction = transaction;
+}
+
+/** As much of a transaction as a save uses, with handlers of its own. @param {IDBTransaction} shared */
+function handleOn(shared) {
+  const handle = /** @type {IDBTransaction} */ ({ objectStore: shared.objectStore.bind(shared) });
+  shared.addEventListener("complete", (event) => handle.oncomplete?.(event));
+  shared.addEventListener("abort", (event) => handle.onabort?.(event));
+  return handle;
 }
 
 /** @param {string} name @returns {import("./measure.js").Database} */

@@ -16,7 +16,7 @@ export const effectsOf = (path) =>
     : [];
 
 /** `reach` is awaited at each moment at which a process may be killed. */
-export function open(path, { reach = () => {}, idempotent, ...settings } = {}) {
+export function open(path, { reach = () => {}, idempotent, requiresReview, ...settings } = {}) {
   const db = driver.open(path);
   db.exec("PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
   const store = sqliteStore(db);
@@ -35,11 +35,12 @@ export function open(path, { reach = () => {}, idempotent, ...settings } = {}) {
     tools: [
       tool({
         name: "pay",
-        requiresConfirmation: true,
+        requiresConfirmation: !requiresReview,
+        requiresReview,
         idempotent,
         async execute(_, { runId, idempotencyKey, approval }) {
           await reach("the tool, before its effect");
-          const effect = { runId, idempotencyKey, by: approval.answeredBy };
+          const effect = { runId, idempotencyKey, by: approval.answeredBy, votes: approval.votes };
           appendFileSync(effectsPath(path), `${JSON.stringify(effect)}\n`);
           await reach("the tool, after its effect");
           return "Paid.";

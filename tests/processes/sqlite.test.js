@@ -91,6 +91,46 @@ test("where approvals race with rejections, each process is told the truth", asy
   );
 });
 
+test(`${RACERS} processes race votes on ${APPROVALS} reviews of quorum 2, and each runs once`, async (t) => {
+  const path = databasePath(t);
+  const settings = {
+    name: "payments",
+    requiresReview: { approvers: { roles: ["lead"] }, quorum: 2 },
+  };
+  const agent = opened(t, path, settings);
+  await agent.list();
+  const racers = await Promise.all(
+    Array.from({ length: RACERS }, () => spawn(t, { path, ...settings })),
+  );
+  const votersOf = ({ votes }) => votes.map(({ by }) => by).sort();
+  const expected = [];
+  while (expected.length < APPROVALS) {
+    const { id, pending } = await agent.run("Pay.", { actor: "customer" });
+    // In every other race, each person votes from two processes.
+    const people = racers.map((_, index) => `lead ${index >> (expected.length % 2)}`);
+    const replies = await Promise.all(
+      racers.map(({ call }, at) =>
+        call("resume", id, approve(pending[0], { answeredBy: people[at], roles: ["lead"] })),
+      ),
+    );
+    const run = await agent.get(id);
+    const voters = votersOf(run.settled[0]);
+    assert.deepEqual([run.text, voters.length, new Set(voters).size], ["Paid.", 2, 2]);
+    // Each vote that was acknowledged is on record, and each other was told that it came too late.
+    assert.deepEqual(
+      replies.map(({ refusal }) => refusal),
+      people.map((person) => (voters.includes(person) ? undefined : "already_settled")),
+    );
+    expected.push([id, voters]);
+  }
+  assert.deepEqual(
+    effectsOf(path).map((effect) => [effect.runId, votersOf(effect)]),
+    expected,
+  );
+  assert.deepEqual(await agent.inbox({ actor: "another", roles: ["lead"] }), { items: [] });
+  t.diagnostic(`${new Set(expected.map(([, voters]) => `${voters}`)).size} different pairs won`);
+});
+
 /** Kills a process at that moment of a run, and returns an agent for whom its lease has run out. */
 async function killedAt(t, hangsAt, settings) {
   const path = databasePath(t);

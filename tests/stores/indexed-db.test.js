@@ -6,6 +6,7 @@ import { indexedDbStore } from "askance";
 import { storeSuite } from "askance/testing";
 import { openBrowser } from "../support/browser.js";
 import { change, loadedAt } from "../support/changes.js";
+import { A_DAY_AT_THE_DESK } from "./desk.js";
 
 let chromium;
 before(async () => {
@@ -54,6 +55,14 @@ describe("indexedDbStore passes the suite in Chromium", () => {
       }, index),
     );
   }
+});
+
+test("an agent's inbox, record and pruning work", async () => {
+  const page = await openTab();
+  const day = await page.evaluate(async () =>
+    (await import("/tests/stores/desk.js")).workDesk(store),
+  );
+  assert.deepEqual(day, A_DAY_AT_THE_DESK);
 });
 
 test("it opens on first use, and saves in one strict transaction", async () => {

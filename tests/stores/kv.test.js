@@ -90,6 +90,32 @@ describe("kvStore, on a KV that throttles and lags", { concurrency: true }, () =
     assert.deepEqual(ids, ["run29", "run27", "run25", "run23"]);
   });
 
+  test("names and pending are told by the metadata, also where the release wrote it", async () => {
+    const kv = slowKv();
+    const asReleased = {
+      ...kv,
+      put: (key, value, { metadata: { name, pending, ...metadata } }) =>
+        kv.put(key, value, { metadata }),
+    };
+    const pending = [{ id: "request" }];
+    await storeOn(asReleased).save(change("old", 1));
+    await storeOn(asReleased).save(change("old, waits", 1, { summary: { pending } }));
+    for (let n = 0; n < 20; n++) {
+      const summary = { name: n < 2 ? "rare" : "usual", pending: n === 0 ? pending : [] };
+      await storeOn(kv).save(change(`run${n}`, 1, { summary }));
+    }
+    kv.catchUp();
+    for (const [query, ids, reads] of [
+      [{ names: ["rare"] }, ["run0", "run1"], 2],
+      [{ names: [null] }, ["old", "old, waits"], 2],
+      [{ pending: true }, ["old, waits", "run0"], 3],
+    ]) {
+      kv.reads = 0;
+      const { runs } = await restarted(kv).list(query);
+      assert.deepEqual([runs.map(({ id }) => id), kv.reads], [ids, reads]);
+    }
+  });
+
   test("a write that no longer fits in memory is never read as its older self", async () => {
     const kv = slowKv();
     const store = storeOn(kv);

@@ -69,7 +69,7 @@ for (const { name, open, skip } of drivers) {
         const call =
           (method) =>
           (...values) => {
-            if (/askance_(runs|parts)/.test(text)) {
+            if (/askance_(runs|parts|filings)/.test(text)) {
               plans.push(...db.prepare(`EXPLAIN QUERY PLAN ${text}`).all(...values));
             }
             return statement[method](...values);
@@ -79,9 +79,14 @@ for (const { name, open, skip } of drivers) {
       const store = sqliteStore({ exec: (text) => db.exec(text), prepare: explained });
       await store.save(change("run", 2));
       await store.load("run", { from: 1 });
+      await store.find({ key: "k", from: [0, ""], limit: 1 });
       for (const owner of [undefined, "x"]) {
         for (const status of [undefined, "running"]) {
-          for (const dueBefore of [undefined, 1]) await store.list({ owner, status, dueBefore });
+          for (const more of [{}, { names: ["x"] }, { names: [null], pending: true }]) {
+            for (const time of [{}, { dueBefore: 1 }, { createdBefore: 1 }]) {
+              await store.list({ owner, status, ...more, ...time });
+            }
+          }
         }
       }
       const steps = plans.map(({ detail }) => detail);

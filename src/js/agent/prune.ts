@@ -3,10 +3,14 @@ import { AskanceError } from "../error.js";
 import type { PreparedAgent } from "../runtime/agent.js";
 import { Log } from "../runtime/log.js";
 import { passOverUnreadable } from "../stores/failure.js";
+import type { RunStatus } from "../types/run.js";
 import type { PruneOptions } from "../types/team.js";
 import { isCount } from "../util/plain.js";
 import { serve } from "./command.js";
 import { allRuns, refuseOthers, STATUSES } from "./list.js";
+
+/** A store with no index goes through all its runs for each page, so the pages are large. */
+const PAGE_SIZE = 250;
 
 export async function prune(
   agent: PreparedAgent,
@@ -30,10 +34,17 @@ export async function prune(
   };
 
   const deleted: string[] = [];
-  for await (const { id, status, updatedAt } of allRuns(agent, { createdBefore: updatedBefore })) {
-    if (updatedAt >= updatedBefore || statuses?.includes(status) === false) continue;
+  for await (const id of candidates(agent, updatedBefore, statuses)) {
     const isGone = await pruneOne(id).catch(passOverUnreadable);
     if (isGone && deleted.push(id) + 1 > limit) break;
   }
   return deleted;
+}
+
+async function* candidates(agent: PreparedAgent, before: number, statuses?: readonly RunStatus[]) {
+  for (const status of statuses ? new Set(statuses) : [undefined]) {
+    for await (const run of allRuns(agent, { status, createdBefore: before, limit: PAGE_SIZE })) {
+      if (run.updatedAt < before) yield run.id;
+    }
+  }
 }
