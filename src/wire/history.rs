@@ -178,7 +178,10 @@ impl<'a> History<'a, '_> {
             input,
             kept: &Value::Null,
             result: result.map_or_else(|| vec![Part::Text(NO_RESULT)], parts),
-            failed: result.is_none_or(|result| !matches!(result.outcome, None | Some(Outcome::Ok))),
+            // A call under review has not failed, and a model that is told so tries it again.
+            failed: result.is_none_or(|result| {
+                !matches!(result.outcome, None | Some(Outcome::Ok | Outcome::Pending))
+            }),
         }
     }
 
