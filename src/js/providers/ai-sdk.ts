@@ -2,7 +2,7 @@ import { AskanceError, messageOf } from "../error.js";
 import { wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
 import { shapeFiles } from "./ai-sdk-files.js";
-import { type ProviderModel, providerModel, type RetryOptions } from "./call.js";
+import { labelled, type ProviderModel, providerModel, type RetryOptions } from "./call.js";
 
 /** What is needed of a language model of the Vercel AI SDK. */
 export interface AiSdkModel {
@@ -43,7 +43,7 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Provid
     async () => ({ ...rest, model: model.modelId || "unnamed", provider: model.provider }),
     (body, signal) => respond(model, body, signal, onWarning),
   );
-  return async (request, call) => {
+  const redacting: ProviderModel = async (request, call) => {
     try {
       return await ask(request, call);
     } catch (thrown) {
@@ -56,6 +56,8 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Provid
       );
     }
   };
+  // The SDK's name has the API after the vendor, as in "anthropic.messages".
+  return labelled(redacting, model.provider?.replace(/\..*/, ""), model.modelId);
 }
 
 function warnOnce({ provider, modelId }: AiSdkModel): Warn {

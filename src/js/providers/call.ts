@@ -26,9 +26,11 @@ export type ProviderModel = (
   call?: Partial<ModelCall>,
 ) => Promise<ProviderReply>;
 
+export type Api = "openai-chat" | "openai-responses" | "anthropic" | "ai-sdk";
+
 /** A model whose requests the wasm writes and whose responses it reads. */
 export function providerModel(
-  api: "openai-chat" | "openai-responses" | "anthropic" | "ai-sdk",
+  api: Api,
   options: (call: Partial<ModelCall>) => Promise<object>,
   send: Send,
 ): ProviderModel {
@@ -45,6 +47,11 @@ export function providerModel(
       return result;
     });
   };
+}
+
+/** Gives a model the names that its spans get. See src/js/otel/model.ts. */
+export function labelled(model: ProviderModel, provider: string, modelId: string): ProviderModel {
+  return Object.assign(model, { provider, modelId });
 }
 
 /** JSON would silently drop a function, and turn `Infinity` and `NaN` into the default. */

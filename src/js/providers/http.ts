@@ -1,7 +1,13 @@
 import { AskanceError, messageOf } from "../error.js";
 import type { Awaitable } from "../types/json.js";
 import type { ModelCall } from "../types/model.js";
-import { type ProviderModel, providerModel, type RetryOptions } from "./call.js";
+import {
+  type Api,
+  labelled,
+  type ProviderModel,
+  providerModel,
+  type RetryOptions,
+} from "./call.js";
 
 export interface ProviderOptions extends RetryOptions {
   readonly model: string;
@@ -31,7 +37,7 @@ export interface AnthropicOptions extends ProviderOptions {
  * @example openaiResponses({ model: "gpt-6.2-sol", apiKey: env.OPENAI_API_KEY })
  */
 export function openaiResponses(options: ProviderOptions): ProviderModel {
-  return providerModel("openai-responses", (call) => resolve(options, call), send);
+  return httpModel("openai-responses", options);
 }
 
 /**
@@ -40,7 +46,7 @@ export function openaiResponses(options: ProviderOptions): ProviderModel {
  * @example openaiChat({ model: "qwen3", baseUrl: "http://localhost:11434/v1" })
  */
 export function openaiChat(options: ProviderOptions): ProviderModel {
-  return providerModel("openai-chat", (call) => resolve(options, call), send);
+  return httpModel("openai-chat", options);
 }
 
 /**
@@ -49,7 +55,12 @@ export function openaiChat(options: ProviderOptions): ProviderModel {
  * @example anthropic({ model: "claude-sonnet-5-6", apiKey: env.ANTHROPIC_API_KEY })
  */
 export function anthropic(options: AnthropicOptions): ProviderModel {
-  return providerModel("anthropic", (call) => resolve(options, call), send);
+  return httpModel("anthropic", options);
+}
+
+function httpModel(api: Exclude<Api, "ai-sdk">, options: ProviderOptions): ProviderModel {
+  const model = providerModel(api, (call) => resolve(options, call), send);
+  return labelled(model, api === "anthropic" ? "anthropic" : "openai", options?.model);
 }
 
 const send = (request: Request) => fetch(request);
