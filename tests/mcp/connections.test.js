@@ -81,6 +81,29 @@ for (const [version, sdk] of Object.entries(SDKS)) {
       return Object.assign(connect, { clients: [] });
     }
 
+    test("a client that has not connected is refused, and not taken for an empty server", async (t) => {
+      const refusal = { code: "invalid_config", message: /not connected/ };
+      const client = new sdk.Client(INFO);
+      await assert.rejects(mcpTools(client), refusal);
+      t.after(() => client.close());
+      const transport = new sdk.StreamableHTTPClientTransport((await serve(t)).url);
+      const connecting = client.connect(transport);
+      await assert.rejects(mcpTools(client), refusal);
+      await connecting;
+    });
+
+    test("a session that is resumed by its id has its tools, and takes a waiting call", async (t) => {
+      const site = await serve(t);
+      const first = await connector(t, site)();
+      const before = await agentOn(first, ACT, { serverId: "site" });
+      const paused = await before.run("Go.");
+      const resume = connector(t, site, { sessionId: first.transport.sessionId });
+      const after = await agentOn(resume, ACT, { serverId: "site" });
+      await after.restore(await before.snapshot(paused));
+      assert.deepEqual(resultsOf(await after.resume(paused, approve(paused.pending[0]))), [RAN]);
+      assert.equal(site.sessions.size, 1);
+    });
+
     test("a refusal at the door is an error, and any other status is unknown", async (t) => {
       const site = await serve(t);
       const agent = await agentOn(await connector(t, site)(), ACT);

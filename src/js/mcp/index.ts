@@ -2,14 +2,14 @@
 import { AskanceError, createAgent, tool } from "askance";
 import { messageOf } from "../error.js";
 import type { Awaitable, JsonObject } from "../types/json.js";
-import type { Gate, Tool, ToolContext, ToolOptions } from "../types/tool.js";
+import type { Gate, ReviewRule, RunInfo, Tool, ToolContext, ToolOptions } from "../types/tool.js";
 import { isObject } from "../util/plain.js";
 import { Connection } from "./connection.js";
 import { execute } from "./execute.js";
 import { identityOf, markOf } from "./identity.js";
 import { listTools } from "./listing.js";
 import { LONGEST_TIMER_MS } from "./mcp-call.js";
-import type { McpClient, McpTool, SdkClient } from "./protocol.js";
+import { lacksHandshake, type McpClient, type McpTool, type SdkClient } from "./protocol.js";
 
 export type { McpClient, McpTool };
 
@@ -20,6 +20,14 @@ export interface McpOptions
     | boolean
     | ((args: JsonObject, ctx: ToolContext, tool: McpTool) => Awaitable<Gate>)
     | undefined;
+  /** Approvers decide on a call, after any confirmation. The agent needs a `name`. */
+  readonly requiresReview?:
+    | ReviewRule
+    | false
+    | ((args: JsonObject, ctx: ToolContext, tool: McpTool) => Awaitable<ReviewRule | false>)
+    | undefined;
+  /** Unless it gives `true`, this tool is not shown to the model and cannot start. */
+  readonly enabled?: ((run: RunInfo, tool: McpTool) => Awaitable<boolean | undefined>) | undefined;
   /** Which of the server's tools to take. Default: all. */
   readonly filter?: ((tool: McpTool) => boolean) | undefined;
   /** Goes before each name, to keep two servers' tools apart. */
@@ -50,6 +58,8 @@ export async function mcpTools(
 ): Promise<Tool[]> {
   const {
     requiresConfirmation: gate = true,
+    requiresReview: review = false,
+    enabled,
     filter = () => true,
     prefix = "",
     onSkipped = warn,
@@ -111,6 +121,9 @@ export async function mcpTools(
         ...definition,
         requiresConfirmation:
           typeof gate === "function" ? (args, ctx) => gate(args, ctx, each) : gate,
+        requiresReview:
+          typeof review === "function" ? (args, ctx) => review(args, ctx, each) : review,
+        enabled: typeof enabled === "function" ? (run) => enabled(run, each) : enabled,
         execute: (args, ctx) => execute({ connection, tool: each, limits, signInUrl }, args, ctx),
       }),
     );
@@ -123,6 +136,11 @@ function checked(given: unknown): SdkClient {
   expect(
     typeof client?.listTools === "function" && typeof client.callTool === "function",
     "mcpTools takes a connected MCP Client, or a function that gives one.",
+  );
+  // Version 2 of the SDK would list no tools, as if the server had none.
+  expect(
+    !lacksHandshake(client) || client.transport?.sessionId,
+    "The MCP client is not connected. Await its connect() first.",
   );
   return client;
 }

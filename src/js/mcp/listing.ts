@@ -2,7 +2,7 @@
 import { AskanceError } from "askance";
 import { isObject } from "../util/plain.js";
 import { isRpcError } from "./failure.js";
-import { asItComes, type McpTool, type Page, type SdkClient } from "./protocol.js";
+import { asItComes, lacksHandshake, type McpTool, type Page, type SdkClient } from "./protocol.js";
 
 const MOST_PAGES = 1000;
 
@@ -24,6 +24,8 @@ export async function listTools(client: SdkClient): Promise<McpTool[]> {
     }
   };
   try {
+    // Version 2 lists nothing unless it has heard the server say that it has tools.
+    if (lacksHandshake(client)) return await walk(readUnchecked);
     return await walk((params) => client.listTools(params));
   } catch (error) {
     if (heard.length === 0 || !client.request || error instanceof AskanceError) throw error;

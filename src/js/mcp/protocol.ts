@@ -74,6 +74,7 @@ export interface HandlerContext {
 }
 
 interface Transport {
+  readonly sessionId?: string;
   onmessage?: (message: { readonly result?: Partial<Page> }, ...rest: unknown[]) => void;
   /** The SDK has no public way to ask where a transport leads. */
   readonly _url?: URL;
@@ -86,12 +87,17 @@ export interface SdkClient extends Pick<McpClient, "listTools"> {
   callTool(params: CallParams, ...rest: unknown[]): Promise<CallResult>;
   request?(request: { method: string; params?: object }, schema: object): Promise<unknown>;
   getServerVersion?(): { readonly name: string } | undefined;
+  getServerCapabilities?(): object | undefined;
   close?(): Promise<void>;
   /** Only version 2 has it. */
   getProtocolEra?(): "modern" | "legacy" | undefined;
   assertCanSetRequestHandler?(method: string): void;
   assertRequestHandlerCapability?(method: string): void;
 }
+
+/** True before `connect` has finished, and in a session that was resumed by its id. */
+export const lacksHandshake = (client: SdkClient) =>
+  client.getServerCapabilities !== undefined && !client.getServerCapabilities();
 
 /** A schema that takes any result: as Zod's for version 1, and as a Standard Schema for 2. */
 export const asItComes = (onResult?: (result: unknown) => void) => ({

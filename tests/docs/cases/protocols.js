@@ -117,6 +117,20 @@ export default {
   },
 
   "docs/mcp.md": {
+    async requiresReview(code, t) {
+      const client = new Client({ name: "desk", version: "1.0.0" });
+      const url = new URL("http://127.0.0.1/mcp");
+      await client.connect(
+        new StreamableHTTPClientTransport(url, { fetch: fetchFrom(trains().fetch) }),
+      );
+      t.after(() => client.close());
+      const accounts = { get: (owner) => ({ isStaff: owner === "staff" }) };
+      const { tools } = await runFragment(code, t, { mcpTools, client, accounts });
+      const model = scriptedModel([calls("book"), "Done."]);
+      const runAs = (owner) => createAgent({ name: "desk", owner, model, tools }).run("Book.");
+      has(await runAs("staff"), { pauseReason: "review" });
+      has(results(await runAs("guest"))[0], { outcome: "error" });
+    },
     async "mcpTools(connect)"(code, t) {
       const transports = [];
       class Direct extends StreamableHTTPClientTransport {
