@@ -1,6 +1,7 @@
 // Chromium and its WebDriver. The settings CHROMIUM and CHROMEDRIVER name them outright.
 import { chromium } from "playwright-core";
-import { Failure, isProgram, onPath, outputOf, run, runPackage, say } from "../lib/shell.js";
+import { Failure, isProgram, onPath, runPackage, say } from "../lib/shell.js";
+import { tryApt } from "./apt.js";
 
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 const NO_BROWSER =
@@ -36,27 +37,9 @@ export function browserPath() {
   return path;
 }
 
-/** Installs both, where that needs no password. */
-function tryApt() {
-  const isRoot = process.getuid?.() === 0;
-  if (!onPath("apt-get") || (!isRoot && outputOf("sudo", ["-n", "true"]) === undefined)) return;
-  say("Installing chromium and chromium-driver with apt");
-  /** @param {...string} args */
-  const apt = (...args) => {
-    const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", ...args];
-    return isRoot ? run("env", command) : run("sudo", ["-n", "env", ...command]);
-  };
-  try {
-    apt("update");
-    apt("install", "-y", "--no-install-recommends", "chromium", "chromium-driver");
-  } catch {
-    say("apt could not install them");
-  }
-}
-
 /** The driver may still be missing afterwards; wasm-pack then downloads one. */
 export function setUpBrowser({ withDriver = false } = {}) {
-  if (!findBrowser() || (withDriver && !findDriver())) tryApt();
+  if (!findBrowser() || (withDriver && !findDriver())) tryApt("chromium", "chromium-driver");
   if (!findBrowser()) {
     say("Downloading Playwright's Chromium");
     try {
