@@ -66,8 +66,8 @@ test("so do rarer ones, in which a run restarts after a delete, or a result is i
   assert.ok(counts.has("start repeated after a delete"));
 });
 
-test("and those in which a standing approval or a lease changes hands", async () => {
-  for (const seed of [10810, 11724, 12106, 67064]) {
+test("and those in which a standing approval or a lease changes hands, or a call has a twin", async () => {
+  for (const seed of [1313, 10810, 11724, 12106, 67064]) {
     await assert.doesNotReject(simulate(seed, {}));
   }
 });
