@@ -106,6 +106,27 @@ test("a spent link shows the outcome, and changes nothing", async (t) => {
   );
 });
 
+test("a second press says which answer counted, and how the request stands", async (t) => {
+  const { sign } = await begin(t, asking("lead", { quorum: 2 }));
+  const link = await sign();
+  await press(link, { choice: "approve" });
+  const page = await (await press(link, { choice: "reject" })).text();
+  assert.match(page, /you approved\..*not decided yet\..*changed nothing/);
+});
+
+test("an overdue request shows as expired before any sweep", async (t) => {
+  let time = Date.now();
+  const expiry = { afterMs: 60_000, then: "continue" };
+  const { sign } = await begin(t, asking("lead", { expiry }), { now: () => time });
+  const link = await sign();
+  assert.match(await (await fetch(link)).text(), /request expires on/);
+  time += expiry.afterMs;
+  await assertRefused(link, 409, /is closed/, 200);
+  const page = await (await fetch(link)).text();
+  assert.match(page, /It has expired/);
+  assert.doesNotMatch(page, /expires on|not decided/);
+});
+
 test("authorize can refuse a link's answer", async (t) => {
   const { agent, run, sign } = await begin(t, undefined, { authorize: () => false });
   const response = await press(await sign(), { choice: "approve", note: "Kept." });

@@ -133,6 +133,7 @@ export function teamContract(server) {
         (await host("inbox", person)).items.find(({ runId }) => runId === run.id),
       );
       assert.equal((await host("inboxItem", ref, person)).runId, run.id);
+      await assert.rejects(host("answerInbox", { ref }, person, YES), { code: "invalid_input" });
       await host("answerInbox", ref, person, answer);
       runs.push(await ended(owner, run));
     }

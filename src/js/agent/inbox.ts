@@ -4,10 +4,10 @@ import { nowOf, type PreparedAgent } from "../runtime/agent.js";
 import { handleOf } from "../runtime/handles.js";
 import { compare, FIRST, PAGE_SIZE, type Position, positionOf } from "../stores/listing.js";
 import type { InputRequest } from "../types/request.js";
-import type { Run, RunSummary } from "../types/run.js";
+import type { Run } from "../types/run.js";
 import type { InboxItem, InboxPage, InboxQuery, Person } from "../types/team.js";
 import { encode, freeze } from "../util/plain.js";
-import { refOf } from "../util/ref.js";
+import { itemOf } from "../util/ref.js";
 import { fromToken, toToken } from "../util/token.js";
 import { guarded } from "../wasm/trap.js";
 import { find } from "./find.js";
@@ -74,13 +74,6 @@ function approver({ wasm, spec, root }: PreparedAgent, person: Person) {
     return refuse(`an approver is { actor, roles? }, but ${messageOf(thrown)}`);
   }
 }
-
-const itemOf = ({ id: runId, owner }: RunSummary, request: InputRequest): InboxItem => ({
-  ref: refOf({ owner, runId, requestId: request.id }),
-  runId,
-  ...(owner !== undefined && { owner }),
-  request,
-});
 
 function readCursor(cursor: string): Cursor {
   const [rank, id, ...shown] = fromToken(cursor);

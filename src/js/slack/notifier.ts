@@ -3,7 +3,8 @@ import { checkOptions, invalidConfig, type OptionTypes } from "../http/options.j
 import { reporter } from "../http/problem.js";
 import type { Awaitable } from "../types/json.js";
 import type { InboxItem, Notifier } from "../types/team.js";
-import { isHttpUrl, itemOf, withRetryAfter } from "../util/delivery.js";
+import { isHttpUrl, withRetryAfter } from "../util/delivery.js";
+import { itemOf } from "../util/ref.js";
 import { API_OPTIONS, type SlackApi, type SlackApiOptions, SlackError, slackApi } from "./api.js";
 import { card, reminder } from "./card.js";
 
@@ -63,7 +64,7 @@ export function slackNotifier(options: SlackNotifierOptions): Notifier<unknown> 
   return withRetryAfter(reporter(options.onError), async (request, run, notice) => {
     // The person who chats answers the others, and they may be private.
     if (!request.approvers) return;
-    const item = itemOf(request, run);
+    const item = itemOf(run, request);
     const wanted = request.status === "pending" ? await channelsFor(item) : [];
     const message = card(item, checkLink(await link?.(item)));
     const cards = new Map<string, Posted>(Array.isArray(notice.state) ? notice.state : []);

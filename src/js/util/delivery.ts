@@ -1,11 +1,8 @@
 // What the built-in notifiers share: a POST with a time limit, and what becomes of a failure.
 // When a notice is tried again is the engine's to say: see src/run/outbox.rs.
 import { messageOf } from "../error.js";
-import type { InputRequest } from "../types/request.js";
-import type { Run } from "../types/run.js";
-import type { InboxItem, Notice, Notifier } from "../types/team.js";
+import type { Notice, Notifier } from "../types/team.js";
 import { isObject } from "./plain.js";
-import { refOf } from "./ref.js";
 
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
@@ -51,13 +48,6 @@ export function isHttpUrl(url: unknown): url is string {
   const { protocol, username, password } = new URL(url);
   return /^https?:$/.test(protocol) && !username && !password;
 }
-
-export const itemOf = (request: InputRequest, { id: runId, owner }: Run<unknown>): InboxItem => ({
-  ref: refOf({ owner, runId, requestId: request.id }),
-  runId,
-  ...(owner !== undefined && { owner }),
-  request,
-});
 
 /** Reports each failure, which the engine would only retry, and heeds `Retry-After`. */
 export function withRetryAfter(

@@ -3,7 +3,8 @@ import { checkOptions, invalidConfig, type OptionTypes } from "../http/options.j
 import { reporter } from "../http/problem.js";
 import type { InputRequest } from "../types/request.js";
 import type { InboxItem, Notice, Notifier } from "../types/team.js";
-import { isHttpUrl, itemOf, post, StatusError, withRetryAfter } from "../util/delivery.js";
+import { isHttpUrl, post, StatusError, withRetryAfter } from "../util/delivery.js";
+import { itemOf } from "../util/ref.js";
 import { keyOf, signedHeaders } from "./signature.js";
 
 export interface WebhookOptions {
@@ -55,7 +56,7 @@ export function webhookNotifier(options: WebhookOptions): Notifier<unknown> {
     const body = JSON.stringify({
       type: `request.${reason}`,
       timestamp: new Date(timeOf(reason, request, run.updatedAt)).toISOString(),
-      data: { ...itemOf(request, run), name: run.name },
+      data: { ...itemOf(run, request), name: run.name },
     } satisfies WebhookEvent);
     try {
       const headers = await signedHeaders(keys, id, body);

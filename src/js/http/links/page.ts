@@ -41,16 +41,17 @@ export const problemPage = (problem: Problem): Response =>
 export function requestPage({ item: { request }, person, spent, form, problem }: View): Response {
   const { message, tool, path = [], args, details, requestedBy = [], expiresAt } = request;
   const earlier = (request.kind === "review" && request.earlier) || [];
-  const ending = problem ? "What you just sent changed nothing." : outcomeOf(request);
+  const repeat = problem && " What you just sent changed nothing.";
+  const hasDeadline = request.status === "pending" && expiresAt !== undefined;
   const notice = spent
-    ? html`<p class="notice" role="status">${spent} ${ending}</p>`
+    ? html`<p class="notice" role="status">${spent} ${outcomeOf(request)}${repeat}</p>`
     : refusalOf(problem, request);
   return page(
     problem?.status ?? 200,
     html`<h1>${shown(message)}</h1>
       ${notice}
       <p>Asked by ${shown(requestedBy.join(", "))} on ${dateOf(request.requestedAt)}.
-        ${expiresAt !== undefined && `It expires on ${dateOf(expiresAt)}.`}
+        ${hasDeadline && `The request expires on ${dateOf(expiresAt)}.`}
         This link is for ${shown(person.actor)} alone.</p>
       <h2>Arguments of ${[...path, tool].join(" › ")}</h2>
       ${membersOf(args)}

@@ -41,7 +41,8 @@ export function linkServer<Env>(options: LinkOptions<Env>, server: Server<Env>) 
     const { ref, person } = grant;
     const item = await host.inboxItem(ref, person, env);
     if (!item) return problem(404, { code: "unknown_run", message: UNKNOWN });
-    return { item, person, spent: whySpent(item, person, (config.now ?? Date.now)()) };
+    const shown = asOf(item, (config.now ?? Date.now)());
+    return { item: shown, person, spent: whySpent(shown, person) };
   }
 
   async function serve(request: Request, token: string, env: Env, ctx: Lifetime | undefined) {
@@ -52,7 +53,8 @@ export function linkServer<Env>(options: LinkOptions<Env>, server: Server<Env>) 
     const form = isForm && !/^\s*\{/.test(text) ? new URLSearchParams(text) : undefined;
 
     const link = await follow(token, env).catch((error) => problemFrom(error, report));
-    if (link instanceof Response) return isPost && !form ? link : problemPage(await link.json());
+    // Not `instanceof Response`: @hono/node-server replaces that class, but not `Response.json`.
+    if (!("item" in link)) return isPost && !form ? link : problemPage(await link.json());
     if (!isPost) return requestPage(link);
 
     const { item, person, spent } = link;
@@ -78,12 +80,21 @@ export function linkServer<Env>(options: LinkOptions<Env>, server: Server<Env>) 
   };
 }
 
-function whySpent({ request }: InboxItem, { actor }: Person, now: number): string | undefined {
-  const { status, votes = [], answeredBy, expiresAt = Infinity } = request;
-  const hasAnswered = votes.some(({ by }) => by === actor) || answeredBy === actor;
-  if (hasAnswered) return "Your answer is recorded. This link has been used.";
+/** An overdue request is stored as pending until the next sweep, but takes no answer. */
+function asOf(item: InboxItem, now: number): InboxItem {
+  const { status, expiresAt = Infinity } = item.request;
+  const isOverdue = status === "pending" && expiresAt <= now;
+  return isOverdue ? { ...item, request: { ...item.request, status: "expired" } } : item;
+}
+
+function whySpent({ request }: InboxItem, { actor }: Person): string | undefined {
+  const { kind, status, votes = [], answeredBy } = request;
+  const vote = votes.find(({ by }) => by === actor);
+  if (vote || answeredBy === actor) {
+    const which =
+      vote && kind === "review" ? `: you ${vote.approved ? "approved" : "rejected"}` : "";
+    return `Your answer is recorded${which}. This link has been used.`;
+  }
   if (status !== "pending") return "This request is closed, so this link can no longer be used.";
-  if (expiresAt <= now)
-    return "This request's deadline has passed, so this link can no longer be used.";
   return undefined;
 }
