@@ -22,6 +22,9 @@ pub(crate) const ID_BYTES: usize = 256;
 /// The longest wait that a JavaScript timer can hold.
 pub(crate) const TIMER_MS: u64 = (1 << 31) - 1;
 pub(crate) const METADATA_BYTES: usize = MB;
+/// One report of a tool's progress.
+#[cfg(target_arch = "wasm32")]
+pub(crate) const PROGRESS_BYTES: usize = MB;
 pub(crate) const ARGUMENT_BYTES: usize = 8 * MB;
 pub(crate) const ANSWER_BYTES: usize = 16 * MB;
 /// A user message or a tool's result.

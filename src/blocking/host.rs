@@ -216,7 +216,10 @@ impl Io for Host {
                 // The caller waits until it has this, so it cannot have gone.
                 let _ = self.caller.send(outcome.map(|run| run.map(saved)));
             }
-            Action::EndDraft(_) | Action::Announce { .. } | Action::Accepted(_) => {}
+            Action::EndDraft(_)
+            | Action::ShowProgress { .. }
+            | Action::Announce { .. }
+            | Action::Accepted(_) => {}
         }
     }
 

@@ -127,6 +127,10 @@ pub(super) enum Action<'a> {
     EndDraft {
         ticket: &'a str,
     },
+    ShowProgress {
+        ticket: &'a str,
+        progress: Text,
+    },
     SetTimer {
         timer: u32,
         ms: u32,
@@ -179,6 +183,7 @@ pub(super) enum Event {
     Authorized(u32),
     Liveness(Liveness),
     Done { ticket: String, ending: Ending },
+    Progress { ticket: String, json: Text },
     Timer(u32),
     Changed,
     Halted,

@@ -212,6 +212,9 @@ impl JsIo {
             }
             Action::Abort(ticket) => Out::Abort { ticket },
             Action::EndDraft(ticket) => Out::EndDraft { ticket },
+            Action::ShowProgress { ticket, progress } => {
+                Out::ShowProgress { ticket, progress: Text::json(progress) }
+            }
             Action::SetTimer { timer, ms } => Out::SetTimer { timer, ms },
             Action::ClearTimer(timer) => Out::ClearTimer { timer },
             Action::Announce { entry, pending } => {
@@ -244,6 +247,13 @@ fn read_answers(answers: Option<Value>) -> Result<Vec<Answer>, Error> {
     })
 }
 
+/// A report that cannot be shown must not fail its tool, so the reason is shown in its place.
+fn read_progress(text: &Text) -> Value {
+    text.copy_input("it", limits::PROGRESS_BYTES)
+        .and_then(|text| json::parse(&text).map_err(|reason| format!("it is {reason}")))
+        .unwrap_or_else(|reason| format!("The progress cannot be shown: {reason}.").into())
+}
+
 impl From<protocol::Event> for Event {
     fn from(event: protocol::Event) -> Self {
         use protocol::Event as In;
@@ -255,6 +265,7 @@ impl From<protocol::Event> for Event {
             In::Authorized(count) => Self::Authorized(count as usize),
             In::Liveness(liveness) => Self::Liveness(liveness),
             In::Done { ticket, ending } => Self::Done(ticket, ending.into()),
+            In::Progress { ticket, json } => Self::Progress(ticket, read_progress(&json)),
             In::Timer(timer) => Self::Timer(timer),
             In::Changed => Self::Changed,
             In::Halted => Self::Halted,

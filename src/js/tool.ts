@@ -2,7 +2,7 @@
 import { copyOptions } from "./options.js";
 import type { Json, JsonSchema } from "./types/json.js";
 import type { Part } from "./types/model.js";
-import type { Expiry, Tool, ToolDefinition } from "./types/tool.js";
+import type { Expiry, StandardSchema, Tool, ToolDefinition } from "./types/tool.js";
 
 /** On a tool that has no code of its own: the machine's name for what it does. */
 export const ACTION = Symbol.for("askance.action");
@@ -72,8 +72,13 @@ export interface InputNeeded {
   readonly declinable?: boolean | undefined;
 }
 
-/** Return this from `execute` to pause. It is called again with the answer in `ctx.resumed`. */
-export function needsInput(needed: InputNeeded): ToolReturn {
+/**
+ * Return this from `execute` to pause. It is called again with the answer in `ctx.resumed`.
+ * Of a schema such as Zod's only the JSON Schema is saved, so its refinements do not apply.
+ */
+export function needsInput(
+  needed: InputNeeded | (Omit<InputNeeded, "schema"> & { readonly schema: StandardSchema }),
+): ToolReturn {
   return { [COMPLETION]: { needsInput: needed } };
 }
 

@@ -46,7 +46,7 @@ impl Secrets {
         }
     }
 
-    pub(super) fn redact(&self, value: Value) -> Value {
+    pub(crate) fn redact(&self, value: Value) -> Value {
         match value {
             _ if self.spellings.is_empty() => value,
             Value::String(text) => match self.redact_text(&text) {

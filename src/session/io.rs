@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::json;
+use crate::json::{self, Value};
 use crate::request::{Answer, Request};
 use crate::run::{Completion, Effect, Entry, Environment, Run, View};
 use crate::snapshot::Stored;
@@ -89,6 +89,14 @@ pub enum Action<'a> {
     Abort(&'a str),
     /// The reply of the model call with this ticket is about to be saved, in place of its draft.
     EndDraft(&'a str),
+    /// Tell the run's listeners how far a tool has come. Nothing is saved.
+    #[non_exhaustive]
+    ShowProgress {
+        /// The tool's.
+        ticket: &'a str,
+        /// What [`Event::Progress`] brought, without its secrets.
+        progress: &'a Value,
+    },
     /// Give [`Event::Timer`] after a while.
     #[non_exhaustive]
     SetTimer {
@@ -230,6 +238,8 @@ pub enum Event {
     Liveness(Liveness),
     /// The effect with this ticket has ended.
     Done(String, Completion),
+    /// The tool with this ticket says how far it has come. The host limits how often, and how much.
+    Progress(String, Value),
     /// This timer's time is up.
     Timer(u32),
     /// Someone else has saved the run. Without this, the session finds out by polling.

@@ -90,6 +90,10 @@ impl<I: Io> Session<'_, I> {
                 self.jobs.end(&ticket, completion, self.io.is_halted());
                 self.clear_timers(&|timer| matches!(timer, Timer::Timeout(of) if *of == ticket));
             }
+            Event::Progress(ticket, progress) => {
+                let progress = &self.driver.secrets.redact(progress);
+                self.io.act(Action::ShowProgress { ticket: &ticket, progress });
+            }
             Event::Timer(number) => return self.take_timer(number),
             Event::Changed => self.waits.is_stale = true,
             Event::Halted => self.jobs.abort(self.io, &|_| true),

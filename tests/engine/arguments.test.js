@@ -168,9 +168,9 @@ scenario("an async refinement runs once, and its failure is the call's alone", a
 scenario("a Zod schema where only JSON Schema is read is refused, not ignored", async (w) => {
   const input = { type: "object", properties: { count: z.number().max(5) } };
   await refused(paying(w, { input }).list(), "invalid_config", /ZodNumber/);
-  const execute = () => needsInput({ message: "How many?", schema: z.object({}) });
+  const execute = () => needsInput({ message: "How many?", schema: input });
   const run = await paying(w, { execute, requiresConfirmation: false }, {}).run("Go.");
-  has(results(run)[0], { outcome: "error", content: /z\.toJSONSchema/ });
+  has(results(run)[0], { outcome: "error", content: /plain JSON Schema/ });
 });
 
 scenario("a validator that throws or refuses later runs nothing", async (w) => {

@@ -20,20 +20,31 @@ export async function watch(
   for (let change = LOOK; !signal.aborted; change = await follower.changes.take()) {
     if (change.saved) await follower.refresh();
     const { run, error } = follower.reader;
-    const draft = run?.status === "running" ? busOf(agent.store).draft(id) : undefined;
+    const bus = run?.status === "running" ? busOf(agent.store) : undefined;
+    const [draft, progress] = [bus?.draft(id), bus?.progress(id) ?? []];
+    const hasProgressed = !haveSameItems(shown?.progress ?? [], progress);
     // A draft that is gone has become a message: show the two changes as one.
     if (!change.saved && !draft && change.delta?.type !== "draft_dropped") {
-      if (!shown?.draft) continue;
-      follower.distrust();
-      follower.changes.putOnce(LOOK);
-      continue;
+      if (shown?.draft) {
+        follower.distrust();
+        follower.changes.putOnce(LOOK);
+      }
+      if (shown?.draft || !hasProgressed) continue;
     }
     const isSame = shown && shown.run === run && shown.draft === draft && shown.error === error;
-    if (signal.aborted || isSame) continue;
-    shown = Object.freeze(error ? { run, draft, error } : { run, draft });
+    if (signal.aborted || (isSame && !hasProgressed)) continue;
+    shown = Object.freeze({
+      run,
+      draft,
+      ...(progress.length > 0 && { progress: Object.freeze(progress) }),
+      ...(error && { error }),
+    });
     emit(listener, shown);
   }
 }
+
+const haveSameItems = (a: readonly unknown[], b: readonly unknown[]) =>
+  a.length === b.length && a.every((item, index) => item === b[index]);
 
 export async function* events(
   agent: PreparedAgent,

@@ -12,6 +12,9 @@ import { RunReader } from "./reader.js";
 /** After this long, a read that another follower began may have ended with that one's request. */
 const STUCK_MS = 5000;
 
+/** A reader who is this many changes behind gets only the latest report of each call. */
+const LONG_BACKLOG = 100;
+
 /** The run may have changed. */
 export const LOOK: RunChange = { saved: true };
 
@@ -36,6 +39,15 @@ export class Follower {
     this.#wanted = this.reader.begun + 1;
     this.#unlisten = busOf(agent.store).listen(id, (change) => {
       if (change.saved) this.distrust();
+      const { delta } = change;
+      if (delta?.type === "tool_progress" && this.changes.length >= LONG_BACKLOG) {
+        this.changes.remove(
+          ({ delta: older }) =>
+            older?.type === delta.type &&
+            older.callId === delta.callId &&
+            String(older.path) === String(delta.path),
+        );
+      }
       this.changes.put(change);
     });
     this.#poll(this.#wanted);

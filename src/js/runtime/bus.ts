@@ -1,9 +1,9 @@
 // Tells those who use one store, in this process and in other tabs, that a run has changed.
 // It only saves time: the store is the truth, and everyone also polls.
 import type { Json } from "../types/json.js";
-import type { Draft, RunEvent } from "../types/run.js";
+import type { Draft, RunEvent, ToolProgress } from "../types/run.js";
 import type { Store } from "../types/store.js";
-import { isObject } from "../util/plain.js";
+import { freeze, isObject } from "../util/plain.js";
 
 /** Other tabs get the whole draft, so that one opened late has it all; hence not at every token. */
 const DRAFT_INTERVAL_MS = 50;
@@ -11,10 +11,12 @@ const DRAFT_INTERVAL_MS = 50;
 export interface RunChange {
   /** The run was saved. */
   readonly saved?: boolean;
-  /** How long its log was at the time. Only a change in this process has it. */
+  /** How long its log was at the time. Another tab tells it only with progress. */
   readonly entries?: number;
   readonly delta?: RunEvent;
 }
+
+type ProgressEvent = Extract<RunEvent, { type: "tool_progress" }>;
 
 type Listener = (change: RunChange) => void;
 
@@ -30,6 +32,8 @@ export class Bus {
   readonly #store: Store;
   readonly #listeners = new Map<string, Set<Listener>>();
   readonly #drafts = new Map<string, Draft>();
+  /** For each run that has listeners, the latest report of each running call, by its ticket. */
+  readonly #progress = new Map<string, Map<string, ToolProgress>>();
   readonly #unsent = new Set<string>();
   #stopListening: (() => void) | undefined;
 
@@ -42,7 +46,10 @@ export class Bus {
     this.#listeners.set(id, listeners.add(listener));
     this.#stopListening ??= this.#store.peers?.listen((message) => this.#onMessage(message));
     return () => {
-      if (listeners.delete(listener) && listeners.size === 0) this.#listeners.delete(id);
+      if (listeners.delete(listener) && listeners.size === 0) {
+        this.#listeners.delete(id);
+        this.#progress.delete(id);
+      }
       if (this.#listeners.size > 0) return;
       this.#stopListening?.();
       this.#stopListening = undefined;
@@ -51,6 +58,10 @@ export class Bus {
 
   draft(id: string): Draft | undefined {
     return this.#drafts.get(id);
+  }
+
+  progress(id: string): ToolProgress[] {
+    return [...(this.#progress.get(id)?.values() ?? [])];
   }
 
   /** With `endsDraft`, the draft goes in the same breath as the message that it became. */
@@ -74,9 +85,35 @@ export class Bus {
     }, DRAFT_INTERVAL_MS);
   }
 
+  /** Without `event`, the call with this ticket has ended. */
+  progressed(id: string, ticket: string, entries: number, event: ProgressEvent | undefined): void {
+    this.#setProgress(id, ticket, entries, event);
+    this.#post({ id, ticket, entries, event: (event as Json | undefined) ?? null });
+  }
+
+  #setProgress(
+    id: string,
+    ticket: string,
+    entries: number,
+    event: ProgressEvent | undefined,
+  ): void {
+    if (!this.#listeners.has(id)) return;
+    const calls = this.#progress.get(id) ?? new Map<string, ToolProgress>();
+    this.#progress.set(id, calls);
+    if (event) {
+      const { type: _type, runId: _runId, ...progress } = event;
+      calls.set(ticket, Object.freeze(progress));
+    } else calls.delete(ticket);
+    this.#emit(id, event ? { delta: event, entries } : { entries });
+  }
+
   #onMessage(message: unknown): void {
     if (!isObject(message) || typeof message.id !== "string") return;
-    const { id, draft, saved } = message;
+    const { id, draft, saved, ticket, entries, event } = message;
+    if (typeof ticket === "string") {
+      this.#setProgress(id, ticket, Number(entries), freeze(event as ProgressEvent) ?? undefined);
+      return;
+    }
     if (draft === null || (draft && this.#listeners.has(id)))
       this.#setDraft(id, (draft as Draft) ?? undefined);
     this.#emit(id, { saved: saved === true });

@@ -1,19 +1,20 @@
 // Performs the machine's effects with the host's code. See `Task` in src/run/effect.rs.
-import { COMPLETION, type InputNeeded } from "../tool.js";
+import type { InputNeeded } from "../tool.js";
 import type { ModelCall, Reply } from "../types/model.js";
 import type { Run } from "../types/run.js";
-import type { ToolContext } from "../types/tool.js";
-import { freeze, isObject, whatIsNotJson } from "../util/plain.js";
+import type { ExecuteContext, ToolContext } from "../types/tool.js";
+import { freeze, whatIsNotJson } from "../util/plain.js";
 import { agentAt, type PreparedAgent, type ToolCode, toolOf } from "./agent.js";
 import { askEnabled, briefingFor } from "./briefing.js";
 import { askGate, askPolicies, askRule, askScope } from "./checks.js";
 import { completed, failed, replied, returned } from "./endings.js";
+import { iteratorOf, lastValueOf, markOf } from "./generators.js";
 import { revived } from "./instances.js";
 import type { Log } from "./log.js";
 import { notify } from "./notify.js";
 import { messagesOf } from "./prompt.js";
 import type { Completion, Effect, Ending, Invocation, Job, Transcript } from "./protocol.js";
-import { outputWithout, type Result, validate } from "./standard-schema.js";
+import { outputWithout, type Result, unwrapped, validate, validatorOf } from "./standard-schema.js";
 import type { Tracing } from "./tracing.js";
 import { runValidator } from "./validate.js";
 
@@ -29,6 +30,8 @@ export interface EffectContext {
   readonly controller: AbortController;
   /** Of a model call. */
   readonly emit: ModelCall["emit"] | undefined;
+  /** Of a tool that runs. */
+  readonly progress: ExecuteContext["progress"] | undefined;
 }
 
 type ToolContextData = {
@@ -64,7 +67,8 @@ async function attempt({ job, task, notice }: Effect, cx: EffectContext): Promis
   const ctx = withContext(dataOf(invocation, job), cx) as ToolContext;
   const args = invocation.reparse ? await reparsed(tool, invocation, job, cx) : invocation.args;
   if ("execute" in task) {
-    const work = () => execute(tool, args, ctx);
+    const work = () =>
+      execute(tool, args, Object.assign(ctx, { progress: cx.progress }) as ExecuteContext);
     return endingOf(await (cx.tracing?.tool({ tool, path: job.path, args, ctx }, work) ?? work()));
   }
   if ("policy" in task) return askPolicies(cx.agent.root, job, invocation, args, ctx);
@@ -97,54 +101,31 @@ async function callModel(
   return replied(reply as Reply, hidden);
 }
 
-async function execute(tool: ToolCode, args: unknown, ctx: ToolContext): Promise<unknown> {
+async function execute(tool: ToolCode, args: unknown, ctx: ExecuteContext): Promise<unknown> {
   const result = await tool.execute?.(args, ctx);
   const steps = iteratorOf(result);
-  return steps ? lastValueOf(steps, ctx.signal) : result;
+  return steps ? lastValueOf(steps, ctx) : result;
 }
 
 function endingOf(result: unknown): Ending {
   const completion = markOf(result);
   if (!completion) return returned(result);
   const { needsInput } = completion as { needsInput?: InputNeeded };
-  if (whatIsNotJson(needsInput?.schema, true)) {
-    throw new Error("The tool's needsInput takes a plain JSON Schema, as z.toJSONSchema gives.");
-  }
-  return completed(completion);
+  if (!needsInput?.schema) return completed(completion);
+  const schema = jsonSchemaOf(needsInput.schema);
+  return completed({ needsInput: { ...needsInput, schema } } as Completion);
 }
 
-type AnyIterator = AsyncIterator<unknown, unknown> | Iterator<unknown, unknown>;
-
-/** Of a generator or another async iterable, whose work is not done until it is read. */
-function iteratorOf(value: unknown): AnyIterator | undefined {
-  if (!isObject(value)) return undefined;
-  if (typeof value.next === "function" && typeof value.throw === "function") {
-    return value as unknown as AnyIterator;
-  }
-  // The last chunk of a stream would pass for all of it.
-  if ("getReader" in value || "pipe" in value) return undefined;
-  return (value as Partial<AsyncIterable<unknown>>)[Symbol.asyncIterator]?.();
+/** The request is saved, and may be answered where there is no code. So only JSON Schema can go. */
+function jsonSchemaOf(given: object): unknown {
+  const converter = validatorOf(given)?.jsonSchema;
+  // The copy leaves behind the validator that Zod hides on its JSON Schema.
+  const schema = converter ? { ...converter.input({ target: "draft-2020-12" }) } : unwrapped(given);
+  if (!whatIsNotJson(schema, true)) return schema;
+  throw new Error(
+    "The tool's needsInput takes a plain JSON Schema, or a schema that yields one, as Zod's do from 4.2.",
+  );
 }
-
-/** What it returns, or else what it yielded last. After an abort it ends at its next `yield`. */
-async function lastValueOf(generator: AnyIterator, signal: AbortSignal): Promise<unknown> {
-  let last: unknown;
-  let step = await generator.next();
-  while (!step.done) {
-    last = step.value;
-    // What follows a question must not happen before its answer.
-    if (signal.aborted || "needsInput" in Object(markOf(last))) {
-      await generator.return?.();
-      signal.throwIfAborted();
-      return last;
-    }
-    step = await generator.next();
-  }
-  return step.value === undefined ? last : step.value;
-}
-
-const markOf = (value: unknown) =>
-  (value as { [COMPLETION]?: Completion } | undefined)?.[COMPLETION];
 
 function dataOf(
   { idempotencyKey, approval, resumed, metadata, owner }: Invocation,

@@ -25,7 +25,7 @@ export type Action = { "type": "load", from: number, known?: number, } | { "type
 /**
  * Only with a notice.
  */
-run: JsonText<View> | undefined, } | { "type": "abort", ticket: string, } | { "type": "endDraft", ticket: string, } | { "type": "setTimer", timer: number, ms: number, } | { "type": "clearTimer", timer: number, } | { "type": "announce", entry?: number, pending: JsonText<InputRequest[]> | undefined, } | { "type": "accepted", run: JsonText<View>, } | { "type": "keep", id: string, work: string, hasResults: boolean, } | { "type": "forget", id: string, } | { "type": "finish", run: JsonText<View> | undefined,
+run: JsonText<View> | undefined, } | { "type": "abort", ticket: string, } | { "type": "endDraft", ticket: string, } | { "type": "showProgress", ticket: string, progress: string, } | { "type": "setTimer", timer: number, ms: number, } | { "type": "clearTimer", timer: number, } | { "type": "announce", entry?: number, pending: JsonText<InputRequest[]> | undefined, } | { "type": "accepted", run: JsonText<View>, } | { "type": "keep", id: string, work: string, hasResults: boolean, } | { "type": "forget", id: string, } | { "type": "finish", run: JsonText<View> | undefined,
 /**
  * Without its log.
  */
@@ -33,7 +33,7 @@ snapshot: JsonText<object> | undefined, } | { "type": "fail", error: JsonText<Pi
 
 export type Imported = "history" | { "logFrom": number };
 
-export type Event = { "loaded": string | undefined } | "unchanged" | { "saved": boolean } | { "storeFailed": { reason: string, mayPass: boolean, } } | { "authorized": number } | { "liveness": Liveness } | { "done": { ticket: string, ending: Ending, } } | { "timer": number } | "changed" | "halted";
+export type Event = { "loaded": string | undefined } | "unchanged" | { "saved": boolean } | { "storeFailed": { reason: string, mayPass: boolean, } } | { "authorized": number } | { "liveness": Liveness } | { "done": { ticket: string, ending: Ending, } } | { "progress": { ticket: string, json: string, } } | { "timer": number } | "changed" | "halted";
 
 export type Liveness = "alive" | "gone" | "unknown";
 

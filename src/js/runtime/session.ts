@@ -3,11 +3,12 @@
 import { AskanceError, messageOf } from "../error.js";
 import type { DriveOptions } from "../types/agent.js";
 import type { InputRequest } from "../types/request.js";
-import type { RunEvent } from "../types/run.js";
+import type { RunEvent, ToolProgress } from "../types/run.js";
 import type { Change } from "../types/store.js";
 import { newId } from "../util/ids.js";
 import { emit } from "../util/listeners.js";
 import { Mailbox } from "../util/mailbox.js";
+import { freeze } from "../util/plain.js";
 import { guarded, onTrap } from "../wasm/trap.js";
 import { type PreparedAgent, timeOf } from "./agent.js";
 import { authorize } from "./authorize.js";
@@ -21,6 +22,7 @@ import { type JsonText, parse } from "./json-text.js";
 import type { Log, Reply } from "./log.js";
 import { memoryOf, type ProcessMemory } from "./memory.js";
 import { matches } from "./patterns.js";
+import { Progress } from "./progress.js";
 import type { Action, Command, Effect, Event } from "./protocol.js";
 import type { Tracing } from "./tracing.js";
 
@@ -43,6 +45,10 @@ export class SessionHost {
   readonly #bus: Bus;
   readonly #memory: ProcessMemory;
   readonly #drafts: Drafts;
+  readonly #progress = new Progress({
+    toSession: (ticket, json) => this.#events.put({ progress: { ticket, json } }),
+    publish: (ticket, progress) => this.#publishProgress(ticket, progress),
+  });
   readonly #jobs: Jobs;
   readonly #events = new Mailbox<Event | (() => Event | undefined)>();
   readonly #timers = new Map<number, ReturnType<typeof setTimeout>>();
@@ -69,7 +75,11 @@ export class SessionHost {
       this.#bus.wrote(delta, log.length, draft);
       this.#emit(delta);
     });
-    this.#jobs = new Jobs({ agent, log, context: options.context, tracing }, this.#drafts);
+    this.#jobs = new Jobs(
+      { agent, log, context: options.context, tracing },
+      this.#drafts,
+      this.#progress,
+    );
   }
 
   /** Gives the caller's result. The loop goes on after that while a tool is still running. */
@@ -87,6 +97,7 @@ export class SessionHost {
     } finally {
       this.#memory.drives.delete(token);
       this.#drafts.endAll();
+      this.#progress.endAll();
       unlisten();
       signal?.removeEventListener("abort", halt);
     }
@@ -139,6 +150,9 @@ export class SessionHost {
         break;
       case "endDraft":
         this.#drafts.end(action.ticket);
+        break;
+      case "showProgress":
+        this.#progress.show(action.ticket, action.progress);
         break;
       case "setTimer":
         this.#setTimer(action);
@@ -263,7 +277,12 @@ export class SessionHost {
     const run = action.run === undefined ? undefined : this.log.run(action.run);
     for (const effect of parse(action.effects)) {
       const { ticket } = effect.job;
-      this.#jobs.begin(effect, run, (ending) => this.#events.put({ done: { ticket, ending } }));
+      this.#jobs.begin(effect, run, (ending) =>
+        this.#events.put(() => {
+          this.#progress.end(ticket);
+          return { done: { ticket, ending } };
+        }),
+      );
     }
   }
 
@@ -282,6 +301,13 @@ export class SessionHost {
     if (this.#agent.root.config.onEvent || this.#options.onEvent) {
       for (const event of eventsOf(this.log, index, pending)) this.#emit(event);
     }
+  }
+
+  #publishProgress(ticket: string, progress: ToolProgress | undefined): void {
+    const { id, length } = this.log;
+    const event = progress && freeze({ type: "tool_progress" as const, runId: id, ...progress });
+    this.#bus.progressed(id, ticket, length, event);
+    if (event) this.#emit(event);
   }
 
   #emit(event: RunEvent): void {

@@ -100,7 +100,9 @@ export interface ModelCompaction {
 export interface Attempt<Output = Json> {
   readonly run: Run<Output>;
   readonly request: InputRequest;
-  readonly answer: Answer;
+  /** Its `input` is as the sender wrote it, but for secrets. A dismissal has none. */
+  // biome-ignore lint/suspicious/noExplicitAny: its shape depends on the request's kind and schema
+  readonly answer: Answer & { readonly input?: any };
 }
 
 export interface DriveOptions {

@@ -83,10 +83,18 @@ export type SavedEvent = { readonly id: string; readonly at: number } & (
   | { readonly type: "status"; readonly status: RunStatus }
 );
 
+/** What a running call has reported, with `ctx.progress` or by yielding. It is not saved. */
+export interface ToolProgress extends CallEvent {
+  /** The sub-agent tools that lead to the call. */
+  readonly path?: readonly string[];
+  readonly progress: Json;
+}
+
 /** More types may be added. A sub-agent's events have a `path`. */
 export type RunEvent = { readonly runId: string; readonly path?: readonly string[] } & (
   | SavedEvent
   | (Delta & { readonly id?: undefined })
+  | (ToolProgress & { readonly type: "tool_progress"; readonly id?: undefined })
 );
 
 /** The reply that the model is writing now. */
@@ -99,6 +107,8 @@ export interface Draft {
 export interface RunView<Output = Json> {
   readonly run: Run<Output> | undefined;
   readonly draft: Draft | undefined;
+  /** The latest report of each running call. Absent if there is none. */
+  readonly progress?: readonly ToolProgress[];
   /** Why the run could not be read just now. `run` is then the last that was. */
   readonly error?: Error;
 }

@@ -103,6 +103,17 @@ export interface ToolContext {
   readonly metadata?: JsonObject;
 }
 
+/** What `execute` is given. */
+export interface ExecuteContext extends ToolContext {
+  /**
+   * Tells the run's listeners how far the call has come: up to 1 MB of JSON. It is not saved, the
+   * model never reads it, and it never throws.
+   *
+   * @example ctx.progress({ done: 3, total: 10 });
+   */
+  readonly progress: (progress: unknown) => void;
+}
+
 /** Only `false` lets the call run unasked. */
 export type Gate = boolean | { readonly message: string; readonly details?: unknown };
 
@@ -133,8 +144,10 @@ export interface ToolOptions<Args> {
   readonly timeoutMs?: number;
 }
 
-/** What `tool` takes: `ToolOptions`, with `enabled` and the longer form of `allowRemember`. */
-export interface ToolDefinition<Args> extends Omit<ToolOptions<Args>, "allowRemember"> {
+/** What `tool` takes: `ToolOptions`, with `enabled`, `ctx.progress` and the longer `allowRemember`. */
+export interface ToolDefinition<Args> extends Omit<ToolOptions<Args>, "allowRemember" | "execute"> {
+  /** Without it, the host supplies the result. Of a generator, the last value is the result. */
+  readonly execute?: (args: Args, ctx: ExecuteContext) => unknown;
   /** With a function, a standing approval covers only the calls for which it gives the same string. */
   readonly allowRemember?: boolean | ((args: Args) => Awaitable<string>);
   /** Unless it gives `true`, the tool is not shown and cannot start. A throw fails the run. */

@@ -1,6 +1,6 @@
 /** A queue with one reader. */
 export class Mailbox<T> {
-  readonly #items: T[] = [];
+  #items: T[] = [];
   #wake: ((item: T) => void) | undefined;
 
   put(item: T): void {
@@ -24,6 +24,14 @@ export class Mailbox<T> {
     return new Promise((wake) => {
       this.#wake = wake;
     });
+  }
+
+  get length(): number {
+    return this.#items.length;
+  }
+
+  remove(test: (item: T) => boolean): void {
+    this.#items = this.#items.filter((item) => !test(item));
   }
 
   some(test: (item: T) => boolean): boolean {
