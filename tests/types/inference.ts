@@ -1,6 +1,7 @@
 // Never run: tsc checks it, and fails too if a line that is marked as an error compiles.
-import { jsonSchema, zodSchema } from "ai";
-import { approve, createAgent, type Json, type Model, tool } from "askance";
+import { tool as aiTool, jsonSchema, type ModelMessage, type UIMessage, zodSchema } from "ai";
+import { approve, createAgent, type Json, type Model, needsInput, tool } from "askance";
+import { fromAiSdkMessages, fromAiSdkTools, toUIMessages } from "askance/interop";
 import { z } from "zod";
 
 /** Unlike an assignment, it tells `any` from the type that is wanted. */
@@ -69,3 +70,15 @@ createAgent({
     summarize: (messages, { tools, ...call }) => model({ messages, tools }, { ...call, emit() {} }),
   },
 });
+
+createAgent({ authorize: ({ answer }) => answer.input.args === undefined });
+tool({ name: "ask", execute: () => needsInput({ message: "Who?", schema: input }) });
+tool({ name: "slow", execute: (_args, ctx) => ctx.progress({ done: 1 }) });
+// @ts-expect-error: only `execute` has it
+tool({ name: "slow", requiresConfirmation: (_args, ctx) => ctx.progress });
+
+declare const saved: ModelMessage[];
+const page: UIMessage[] = toUIMessages(run);
+await createAgent({
+  tools: fromAiSdkTools({ mail: aiTool({ inputSchema: input, execute: ({ to }) => to }) }),
+}).run([...fromAiSdkMessages(saved).messages, ...fromAiSdkMessages(page).messages]);

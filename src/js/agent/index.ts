@@ -21,6 +21,7 @@ import { idOf, type Order, serve, serveRun } from "./command.js";
 import { converse, handleOf } from "./conversation.js";
 import { decisions } from "./decisions.js";
 import { events, watch } from "./follow.js";
+import { namingConverter } from "./foreign-history.js";
 import { inbox, inboxItem } from "./inbox.js";
 import { list } from "./list.js";
 import { overIndex, type RemoteRuns } from "./over-index.js";
@@ -86,7 +87,9 @@ function methods(
   }
 
   const begin = async (input: unknown, options: StartOptions) =>
-    create({ verb: "start", imported: importHistory(input) }, options);
+    create({ verb: "start", imported: importHistory(input) }, options).catch((error) => {
+      throw namingConverter(error, input);
+    });
 
   async function create(order: Order, options: StartOptions): Promise<Run<unknown>> {
     const { idempotencyKey: key, metadata } = options;

@@ -1,0 +1,56 @@
+// The histories of Anthropic's Messages API.
+import { type ConvertedHistory, HistoryBuilder } from "./history.js";
+import { type Foreign, mediaOf, type ReadPart, textOf } from "./parts.js";
+
+/**
+ * Converts Anthropic's messages, or a whole request with its `system`.
+ *
+ * @example
+ * const { instructions, messages } = fromAnthropicMessages({ system, messages: saved });
+ */
+export function fromAnthropicMessages(
+  messages:
+    | readonly unknown[]
+    | { readonly system?: unknown; readonly messages: readonly unknown[] },
+): ConvertedHistory {
+  const history = new HistoryBuilder();
+  history.system(history.parts(Object(messages).system, blockReader(history)));
+  history.readAll("fromAnthropicMessages", messages, (each) => readMessage(each, history));
+  return history.finish();
+}
+
+function readMessage({ role, content }: Foreign, history: HistoryBuilder): void {
+  if (typeof role !== "string") throw new Error("it has no role");
+  history.endReply();
+  const parts = () => history.parts(content, blockReader(history));
+  if (role === "system") history.system(parts());
+  else if (role === "user") history.user(parts());
+  else if (role === "assistant") history.assistant(parts());
+  else history.omit(`a message with the role ${JSON.stringify(role)}`);
+}
+
+function blockReader(history: HistoryBuilder): ReadPart {
+  return function read(block): ReturnType<ReadPart> {
+    const { type, source } = block;
+    switch (type) {
+      case "text":
+        return textOf(block.text);
+      case "image":
+        return mediaOf(source?.data ?? source?.url, source?.media_type ?? "image");
+      case "document":
+        if (source?.type === "text") return textOf(source.data);
+        if (source?.type === "content") return history.parts(source.content, read);
+        return mediaOf(source?.data ?? source?.url, "application/pdf", block.title);
+      case "tool_use":
+        history.call(block.id, block.name, block.input);
+        return [];
+      case "tool_result": {
+        const outcome = block.is_error ? "error" : "ok";
+        history.result(block.tool_use_id, outcome, history.parts(block.content, read));
+        return [];
+      }
+      default:
+        return undefined;
+    }
+  };
+}
