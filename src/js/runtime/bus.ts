@@ -1,7 +1,7 @@
 // Tells those who use one store, in this process and in other tabs, that a run has changed.
 // It only saves time: the store is the truth, and everyone also polls.
 import type { Json } from "../types/json.js";
-import type { Draft, RunEvent, ToolProgress } from "../types/run.js";
+import type { Draft, RunEvent, ToolProgress, ToolProgressEvent } from "../types/run.js";
 import type { Store } from "../types/store.js";
 import { freeze, isObject } from "../util/plain.js";
 
@@ -13,10 +13,8 @@ export interface RunChange {
   readonly saved?: boolean;
   /** How long its log was at the time. Another tab tells it only with progress. */
   readonly entries?: number;
-  readonly delta?: RunEvent;
+  readonly delta?: RunEvent | ToolProgressEvent;
 }
-
-type ProgressEvent = Extract<RunEvent, { type: "tool_progress" }>;
 
 type Listener = (change: RunChange) => void;
 
@@ -86,7 +84,12 @@ export class Bus {
   }
 
   /** Without `event`, the call with this ticket has ended. */
-  progressed(id: string, ticket: string, entries: number, event: ProgressEvent | undefined): void {
+  progressed(
+    id: string,
+    ticket: string,
+    entries: number,
+    event: ToolProgressEvent | undefined,
+  ): void {
     this.#setProgress(id, ticket, entries, event);
     this.#post({ id, ticket, entries, event: (event as Json | undefined) ?? null });
   }
@@ -95,7 +98,7 @@ export class Bus {
     id: string,
     ticket: string,
     entries: number,
-    event: ProgressEvent | undefined,
+    event: ToolProgressEvent | undefined,
   ): void {
     if (!this.#listeners.has(id)) return;
     const calls = this.#progress.get(id) ?? new Map<string, ToolProgress>();
@@ -111,7 +114,12 @@ export class Bus {
     if (!isObject(message) || typeof message.id !== "string") return;
     const { id, draft, saved, ticket, entries, event } = message;
     if (typeof ticket === "string") {
-      this.#setProgress(id, ticket, Number(entries), freeze(event as ProgressEvent) ?? undefined);
+      this.#setProgress(
+        id,
+        ticket,
+        Number(entries),
+        freeze(event as ToolProgressEvent) ?? undefined,
+      );
       return;
     }
     if (draft === null || (draft && this.#listeners.has(id)))

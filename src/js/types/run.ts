@@ -90,11 +90,17 @@ export interface ToolProgress extends CallEvent {
   readonly progress: Json;
 }
 
+/** A report, as `onEvent` and `events` give it. */
+export interface ToolProgressEvent extends ToolProgress {
+  readonly type: "tool_progress";
+  readonly runId: string;
+  readonly id?: undefined;
+}
+
 /** More types may be added. A sub-agent's events have a `path`. */
 export type RunEvent = { readonly runId: string; readonly path?: readonly string[] } & (
   | SavedEvent
   | (Delta & { readonly id?: undefined })
-  | (ToolProgress & { readonly type: "tool_progress"; readonly id?: undefined })
 );
 
 /** The reply that the model is writing now. */
