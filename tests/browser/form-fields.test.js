@@ -306,14 +306,14 @@ test("a consent is a checkbox, a blankable string is text, and a list starts at 
 
 test("a JSON editor outlines what it takes", async (t) => {
   const { page } = await fields(t, {
-    method: z.discriminatedUnion("by", [
+    method: z.union([
       z.object({ by: z.literal("bank"), iban: z.string() }),
-      z.object({ by: z.literal("cash") }),
+      z.object({ cash: z.number() }),
     ]),
     pair: z.tuple([z.string(), z.int()]),
     names: z.record(z.string(), z.string()),
   });
-  await see(page, '{"by":"bank","iban":"…"} · {"by":"cash"}');
+  await see(page, '{"by":"bank","iban":"…"} · {"cash":0}');
   await see(page, '["…",0]');
   await see(page, '{"…":"…"}');
 });

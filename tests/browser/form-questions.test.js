@@ -40,7 +40,7 @@ test("radios and checkboxes give values, with free text apart", async (t) => {
   );
 });
 
-test("in a single choice, free text and an option replace each other", async (t) => {
+test("in a single choice, free text replaces an option, and an option keeps the text", async (t) => {
   const { page, click, sent } = await ask(t, [COLOUR, { ...COLOUR, question: "And inside?" }]);
   await page.getByRole("radio", { name: "Blue" }).first().check();
   await textbox(page, "Other").first().fill("Green");
@@ -49,7 +49,7 @@ test("in a single choice, free text and an option replace each other", async (t)
   await click("Submit");
   assert.deepEqual(Object.values(sent[0].input), [
     { values: [], freeText: "Green" },
-    { values: ["Blue"] },
+    { values: ["Blue"], freeText: "Green" },
   ]);
 });
 

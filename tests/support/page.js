@@ -47,6 +47,22 @@ export async function assertFitsWidth(page) {
   assert.deepEqual(tooWide, []);
 }
 
+/** Is every control large enough for a finger? A radio or a checkbox counts with its label. */
+export async function assertTargets(page) {
+  const tooSmall = await page
+    .locator("a, button, input, select, summary, textarea")
+    .filter({ visible: true })
+    .evaluateAll((all) =>
+      all
+        .filter((control) => {
+          const { width, height } = (control.closest("label") ?? control).getBoundingClientRect();
+          return Math.min(width, height) < 43.9;
+        })
+        .map((control) => control.outerHTML.slice(0, 80)),
+    );
+  assert.deepEqual(tooSmall, []);
+}
+
 /** Each theme, at a desktop's width and at a small phone's. */
 export const SCREENS = ["light", "dark"].flatMap((colorScheme) =>
   [1280, 360].map((width) => ({ colorScheme, viewport: { width, height: 800 } })),

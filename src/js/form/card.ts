@@ -1,8 +1,10 @@
+import type { Json } from "../types/json.js";
 import type { Answer, InputRequest, Issue } from "../types/request.js";
 import { isWithOthers, voteOf } from "./audience.js";
 import type { Scope } from "./controls.js";
 import { capitalize, reveal, showTime } from "./display.js";
-import { button, focusIn, h } from "./dom.js";
+import { button, focusIn, h, scrollToError } from "./dom.js";
+import { restore, save } from "./draft.js";
 import type { Reading } from "./field.js";
 import { frame, subjectOf } from "./frame.js";
 import { guard } from "./guard.js";
@@ -16,6 +18,7 @@ import type { Labels, Translator } from "./labels.js";
 import { MAX_CONTROLS } from "./limits.js";
 import { type Notes, notes } from "./notes.js";
 import { same } from "./options.js";
+import { member } from "./shape.js";
 import { stillNeeded, votesPanel } from "./votes.js";
 
 type Problem = Omit<Issue, "request">;
@@ -35,13 +38,13 @@ function statusOf(request: InputRequest): keyof Labels {
   return ["confirmation", "review"].includes(request.kind) ? "needsApproval" : "needsAnswer";
 }
 
-function bodyOf(request: InputRequest, scope: Scope, args?: HTMLElement, actor?: string): Body {
+function bodyOf(request: InputRequest, scope: Scope, actor?: string): Body {
   if (isWithOthers(request)) return withOthers(request);
   switch (request.kind) {
     case "review":
       return review(request, actor);
     case "confirmation":
-      return confirmation(request, scope, args);
+      return confirmation(request, scope);
     case "user_input":
       return userInput(request, scope);
     case "question":
@@ -55,6 +58,15 @@ function bodyOf(request: InputRequest, scope: Scope, args?: HTMLElement, actor?:
   }
 }
 
+/** What a card needs from the form around it. */
+export interface Host {
+  readonly translator: Translator;
+  readonly actor: string | undefined;
+  onAnswer(answer: Answer): void;
+  /** Something in the card may have been changed. */
+  onInput(): void;
+}
+
 /** A pending request, and whatever has been typed in answer to it. */
 export class Card {
   readonly node: HTMLElement;
@@ -63,9 +75,9 @@ export class Card {
   request: InputRequest;
   readonly #body: Body;
   readonly #notes: Notes;
-  readonly #translator: Translator;
-  readonly #actor: string | undefined;
-  readonly #onAnswer: (answer: Answer) => void;
+  readonly #host: Host;
+  /** Its controls before anyone touched them. */
+  readonly #pristine: Json[];
   readonly #deadline = h("span", { part: "time deadline" });
   readonly #votes = h("div");
   /** Says what the request waits for, and tells a screen reader when that changes. */
@@ -73,20 +85,13 @@ export class Card {
   /** For problems that belong to no one field. */
   readonly #alert = h("p", { part: "error", role: "alert" });
 
-  constructor(
-    request: InputRequest,
-    translator: Translator,
-    actor: string | undefined,
-    onAnswer: (answer: Answer) => void,
-  ) {
+  constructor(request: InputRequest, host: Host) {
     this.request = request;
-    this.#translator = translator;
-    this.#actor = actor;
-    this.#onAnswer = onAnswer;
+    this.#host = host;
+    const { translator, actor } = host;
     this.#notes = notes(request, translator);
-    const [details, args] = subjectOf(request);
     const scope = { translator, root: request.schema, room: MAX_CONTROLS };
-    this.#body = bodyOf(request, scope, args, actor);
+    this.#body = bodyOf(request, scope, actor);
     const { content, footer } = this.#body;
     // An inbox and a link take an `input`, and no dismissal.
     const actions = this.#body.actions.filter((action) => action !== SKIP || !request.approvers);
@@ -108,37 +113,44 @@ export class Card {
       request,
       translator,
       { parts: "card pending", status, time: this.#deadline },
-      [details, args, review, content, this.#notes.nodes, footer, this.#alert, row],
+      [subjectOf(request), review, content, this.#notes.nodes, footer, this.#alert, row],
     );
     this.placed = guard(this.node, row, translator.t("moved"));
     this.node.onkeydown = (event) => this.#onKey(event);
+    for (const type of ["input", "change", "click"]) this.node.addEventListener(type, host.onInput);
+    this.#pristine = save(this.node);
     this.#refresh();
     if (request.issues) this.show(request.issues);
   }
 
-  /** Takes the request as it now stands, or the one that asks it again. What was typed stays. */
-  update(request: InputRequest): void {
+  /**
+   * Takes the request as it now stands, or the one that asks it again. What was typed stays.
+   * Says whether anything changed.
+   */
+  update(request: InputRequest): boolean {
     const before = this.request;
     this.request = request;
-    if (same(changeable(before), changeable(request))) return;
+    if (same(changeable(before), changeable(request))) return false;
     this.#refresh();
     if (request.issues) this.show(request.issues);
+    return true;
   }
 
   #refresh(): void {
     const { request } = this;
-    const { t } = this.#translator;
+    const { translator, actor } = this.#host;
+    const { t } = translator;
     const { expiresAt } = request;
     this.#deadline.textContent = expiresAt
-      ? t("deadline", { time: showTime(expiresAt, this.#translator) })
+      ? t("deadline", { time: showTime(expiresAt, translator) })
       : "";
     if (isWithOthers(request)) this.#progress.textContent = t("othersDecide");
     if (!request.approvers) return;
 
-    this.#votes.replaceChildren(votesPanel(request, this.#translator) ?? "");
-    const vote = voteOf(request, this.#actor);
+    this.#votes.replaceChildren(votesPanel(request, translator) ?? "");
+    const vote = voteOf(request, actor);
     const own = vote ? `${t(request.kind === "review" ? "youApproved" : "youRetried")} ` : "";
-    this.#progress.textContent = own + stillNeeded(request, this.#translator);
+    this.#progress.textContent = own + stillNeeded(request, translator);
     if (!vote) return;
     this.#notes.clear(vote);
     // It keeps its place, so that Reject does not slide under the pointer.
@@ -153,7 +165,7 @@ export class Card {
     this.#alert.replaceChildren();
     for (let { path, message } of problems) {
       // A regular expression tells a person nothing. The field's hint has any example.
-      if (/must match (the )?pattern /.test(message)) message = this.#translator.t("mismatch");
+      if (/must match (the )?pattern /.test(message)) message = this.#host.translator.t("mismatch");
       let at = path;
       while (at && !places.has(at)) at = at.slice(0, Math.max(0, at.lastIndexOf("/")));
       const rest = path.slice(at.length + 1).replace(/^(values|freeText)\b.*/, "");
@@ -167,6 +179,28 @@ export class Card {
     if (!invalid || !this.node.matches(":focus-within")) return;
     if (invalid.matches("fieldset")) focusIn(invalid);
     else invalid.focus();
+  }
+
+  /** All that was typed and chosen, except secrets. Nothing if the card is as it began. */
+  get draft(): Json | undefined {
+    const values = save(this.node);
+    return same(values, this.#pristine) ? undefined : { by: this.#author, values };
+  }
+
+  set draft(draft: unknown) {
+    const values = member(draft, "by") === this.#author && member(draft, "values");
+    if (!Array.isArray(values) || !restore(this.node, values)) restore(this.node, this.#pristine);
+  }
+
+  /** One approver's notes must not turn up in another's boxes. */
+  get #author(): string {
+    return (this.request.approvers && this.#host.actor) || "";
+  }
+
+  /** Never a button, where the next key would answer. */
+  focus(options?: FocusOptions): void {
+    const fields = this.node.querySelectorAll<HTMLElement>("input, textarea, select");
+    ([...fields].find((field) => !field.closest("[hidden]")) ?? this.node).focus(options);
   }
 
   forgetSecrets(): void {
@@ -183,9 +217,10 @@ export class Card {
   #act(action: Action): void {
     const { input, problems } = this.#read(action);
     this.show(problems);
+    scrollToError(this.node);
     if (problems.length) return;
     const { id } = this.request;
-    this.#onAnswer(action.read ? { id, input, ...this.#notes.read() } : { id, dismiss: true });
+    this.#host.onAnswer(action.read ? { id, input, ...this.#notes.read() } : { id, dismiss: true });
   }
 
   #onKey(event: KeyboardEvent): void {
@@ -194,6 +229,10 @@ export class Card {
       return;
     if (!(event.target instanceof HTMLInputElement || event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    this.#act(main);
+    // Someone who presses Enter on an option means to pick it, not to answer without it.
+    const picks = "[type=checkbox], [type=radio]:not(:checked)";
+    const target = event.target as HTMLElement;
+    if (target.matches(picks) && !event.ctrlKey && !event.metaKey) target.click();
+    else this.#act(main);
   }
 }

@@ -1,13 +1,24 @@
 import type { JsonSchema } from "../types/json.js";
 import { humanize } from "./display.js";
 import { button, focusIn, h } from "./dom.js";
+import { keep } from "./draft.js";
 import { entry } from "./entry.js";
 import { exampleOf } from "./example.js";
 import { type Caption, type Control, field } from "./field.js";
 import type { Translator } from "./labels.js";
+import { lazy } from "./lazy.js";
 import { MAX_CONTROL_DEPTH, MAX_FIRST_ROWS, MAX_RADIOS } from "./limits.js";
 import { labelOf, optionList, same } from "./options.js";
-import { isObject, member, type Option, pointer, type Shape, shapeOf } from "./shape.js";
+import {
+  isObject,
+  member,
+  type Option,
+  pointer,
+  type Shape,
+  shapeOf,
+  type Tag,
+  tagOf,
+} from "./shape.js";
 
 /** What all the controls of one request share. */
 export interface Scope {
@@ -70,6 +81,10 @@ function choose(scope: Scope, shape: Shape, slot: Slot): Control {
     if (item.options && !repeats) return someOf(translator, item.options, slot);
     return list(scope, item, slot, shape);
   }
+  const tag = roomy ? tagOf(shape, scope.root) : undefined;
+  if (tag && (fits || tag.options.some(({ value }) => value === member(initial, tag.name)))) {
+    return union(scope, shape, tag, slot);
+  }
   const named = shape.type === "object" && Object.keys(shape.properties ?? {}).length > 0;
   if (named && roomy && (fits || isObject(initial))) {
     if (!slot.required) return optionalGroup(scope, shape, slot);
@@ -93,11 +108,18 @@ function typed({ translator, root }: Scope, shape: Shape, slot: Slot): Control {
   });
 }
 
-function oneOf(translator: Translator, given: readonly Option[], slot: Slot): Control {
+/** `onChoice` hears of each choice, whether a person makes it or a draft brings it back. */
+function oneOf(
+  translator: Translator,
+  given: readonly Option[],
+  slot: Slot,
+  onChoice?: (value: unknown) => void,
+): Control {
   const none = { value: undefined, label: slot.required ? "" : translator.t("noAnswer") };
   if (given.length <= MAX_RADIOS) {
     // A radio cannot be unchosen, so an optional field has one more.
     const radios = optionList("radio", slot.required ? given : [...given, none], [slot.initial]);
+    radios.node.onchange = () => onChoice?.(radios.chosen()[0]);
     return field(translator, slot, [radios.node], () => radios.chosen()[0]);
   }
   const options = [none, ...given];
@@ -106,7 +128,64 @@ function oneOf(translator: Translator, given: readonly Option[], slot: Slot): Co
     { part: "input" },
     options.map((o) => h("option", { selected: same(o.value, slot.initial) }, labelOf(o))),
   );
-  return field(translator, slot, select, () => options[select.selectedIndex]?.value);
+  const chosen = () => options[select.selectedIndex]?.value;
+  select.onchange = () => onChoice?.(chosen());
+  keep(select, {
+    kind: "menu",
+    get: () => select.selectedIndex,
+    set(index) {
+      select.selectedIndex = index;
+      onChoice?.(chosen());
+    },
+  });
+  return field(translator, slot, select, chosen);
+}
+
+/** A picker, and the fields of the branch that is picked. Another's keep their text, out of sight. */
+function union(
+  scope: Scope,
+  { branches = [] }: Shape,
+  { name, options }: Tag,
+  slot: Slot,
+): Control {
+  const initial = member(slot.initial, name);
+  const pages = branches.map((branch, at) => {
+    const { value } = options[at] as Option;
+    const names = Object.keys(branch.properties ?? {}).filter((other) => other !== name);
+    const own = {
+      depth: slot.depth,
+      initial: value === initial ? slot.initial : { [name]: value },
+    };
+    return lazy(() =>
+      members(
+        scope,
+        branch,
+        own,
+        names.map((name) => ({ name })),
+      ),
+    );
+  });
+  function show(choice: unknown): void {
+    for (const [at, { node, toggle }] of pages.entries()) {
+      node.hidden = options[at]?.value !== choice;
+      if (!node.hidden) toggle(true);
+    }
+  }
+  show(initial);
+  for (const { node } of pages) node.classList.add("nested");
+  const picker = oneOf(scope.translator, options, { ...slot, initial }, show);
+  return {
+    node: h(
+      "div",
+      { class: "fields" },
+      picker.node,
+      pages.map(({ node }) => node),
+    ),
+    read(path, reading) {
+      picker.read(path, reading);
+      return pages.find(({ node }) => !node.hidden)?.control?.read(path, reading);
+    },
+  };
 }
 
 function yesOrNo(translator: Translator, slot: Slot): Control {
@@ -146,16 +225,17 @@ function someOf(translator: Translator, options: readonly Option[], slot: Slot):
 /** Rows that can be added and removed. They are made on demand, so a schema may be recursive. */
 function rows(scope: Scope, item: Shape, slot: Slot, initial: readonly unknown[], max: number) {
   const { t } = scope.translator;
-  const controls = new Set<Control>();
+  /** Each row, with the place in `initial` that it began from, or -1. */
+  const controls = new Map<Control, number>();
   const addButton = button("add", t("add"), () => focusIn(add()));
   addButton.ariaLabel = `${t("add")}: ${slot.label}`;
   const node = h("div", { class: "stack" }, addButton);
   let made = 0;
 
-  function add(value?: unknown): HTMLElement {
+  function add(origin = -1): HTMLElement {
     const label = max === 1 ? slot.label : `${slot.label} ${++made}`;
     const { depth } = slot;
-    const place = { label, hint: "", required: true, quiet: true, initial: value, depth };
+    const place = { label, hint: "", required: true, quiet: true, initial: initial[origin], depth };
     const row = control(scope, { ...item, title: "" }, place);
     const remove = button("remove", "×", () => {
       controls.delete(row);
@@ -166,11 +246,25 @@ function rows(scope: Scope, item: Shape, slot: Slot, initial: readonly unknown[]
     remove.ariaLabel = `${t("remove")}: ${label}`;
     const line = h("div", { class: item.properties ? "item nested" : "item" }, row.node, remove);
     addButton.before(line);
-    addButton.hidden = controls.add(row).size >= max;
+    addButton.hidden = controls.set(row, origin).size >= max;
     return line;
   }
 
-  for (const value of initial) add(value);
+  const origins = () => [...controls.values()];
+  keep(node, {
+    kind: "rows",
+    get: origins,
+    set(wanted) {
+      if (same(wanted, origins())) return;
+      controls.clear();
+      node.replaceChildren(addButton);
+      addButton.hidden = false;
+      made = 0;
+      for (const origin of wanted) add(origin);
+    },
+  });
+
+  for (const origin of initial.keys()) add(origin);
   return { node, controls, add };
 }
 
@@ -186,7 +280,7 @@ function list(scope: Scope, item: Shape, slot: Slot, shape: Shape): Control {
 
   return field(scope.translator, slot, [node], (path, reading) => {
     const values: unknown[] = [];
-    for (const row of controls) {
+    for (const row of controls.keys()) {
       const at = pointer(path, values.length);
       const value = row.read(at, reading);
       const problem = reading.problems.at(-1);
@@ -208,7 +302,7 @@ function optionalGroup(scope: Scope, shape: Shape, slot: Slot): Control {
   const initial = isObject(slot.initial) ? [slot.initial] : [];
   const { node, controls } = rows(scope, { ...shape, nullable: false }, slot, initial, 1);
   return field(scope.translator, slot, [node], (path, reading) =>
-    [...controls][0]?.read(path, reading),
+    [...controls.keys()][0]?.read(path, reading),
   );
 }
 

@@ -42,6 +42,11 @@ export function arrange(parent: Element, nodes: readonly Element[]): void {
   }
 }
 
+/** Scrolls no further than it takes to show the first error in `node`. */
+export function scrollToError(node: Element): void {
+  node.querySelector("[part~=error] > span")?.scrollIntoView({ block: "nearest" });
+}
+
 export function focusIn(node: Element): void {
   node.querySelector<HTMLElement>("input, textarea, select, button")?.focus();
 }

@@ -1,11 +1,13 @@
+import type { Json, JsonObject } from "../types/json.js";
 import type { Answer, InputRequest, Issue } from "../types/request.js";
 import { asSeenBy, isWithOthers } from "./audience.js";
 import { Card } from "./card.js";
 import { capitalize, reveal } from "./display.js";
-import { arrange, h } from "./dom.js";
+import { arrange, h, scrollToError } from "./dom.js";
 import { type Labels, type Translator, translatorOf } from "./labels.js";
 import { same } from "./options.js";
 import { record } from "./record.js";
+import { isObject } from "./shape.js";
 import { styleSheet } from "./styles.js";
 
 /** An `AskanceError`, or anything else with a message. */
@@ -42,6 +44,8 @@ export class AskanceForm extends Base {
   #error: FormError | undefined;
   #labels: Partial<Labels> = {};
   #actor: string | undefined;
+  /** By request id. One may be given before its request is. */
+  #drafts = new Map<string, Json | undefined>();
   readonly #translator: Translator = translatorOf(this);
   /** By status, id and audience, which together fix the controls that a request gets. */
   #shown = new Map<string, Card | { readonly node: HTMLElement }>();
@@ -59,7 +63,7 @@ export class AskanceForm extends Base {
     this.#root.adoptedStyleSheets = [styleSheet()];
     this.#root.append(this.#list, this.#status);
     // A property set before the element was defined hides its accessor.
-    for (const name of ["labels", "actor", "requests", "error", "disabled"] as const) {
+    for (const name of ["labels", "actor", "drafts", "requests", "error", "disabled"] as const) {
       if (!Object.hasOwn(this, name)) continue;
       const value = this[name];
       delete this[name];
@@ -91,7 +95,7 @@ export class AskanceForm extends Base {
     this.#showError();
   }
 
-  /** Replaces any of `defaultLabels`. Changing them starts the forms afresh. */
+  /** Replaces any of `defaultLabels`. Changing them draws the forms again, which empties any secret. */
   get labels(): Partial<Labels> {
     return this.#labels;
   }
@@ -117,12 +121,41 @@ export class AskanceForm extends Base {
     this.#render();
   }
 
+  /**
+   * What has been typed into the pending requests, by request id, and never a secret. Each value is
+   * JSON of the form's own: store it on the `draft` event, and set it again after a reload.
+   */
+  get drafts(): JsonObject {
+    const isPending = (id: string) =>
+      this.#requests.some((request) => request.id === id && request.status === "pending");
+    return Object.fromEntries([...this.#drafts].filter(([id]) => isPending(id)));
+  }
+
+  set drafts(drafts: JsonObject | null | undefined) {
+    if (drafts && !isObject(drafts)) {
+      throw new TypeError("drafts must be an object, as form.drafts gave it");
+    }
+    const before = this.#drafts;
+    this.#drafts = new Map(Object.entries(drafts ?? {}));
+    for (const card of this.#cards()) {
+      const draft = this.#drafts.get(card.request.id);
+      if (!same(draft, before.get(card.request.id))) card.draft = draft;
+    }
+  }
+
   get disabled(): boolean {
     return this.hasAttribute("disabled");
   }
 
   set disabled(disabled: boolean) {
     this.toggleAttribute("disabled", Boolean(disabled));
+  }
+
+  /** Moves the focus to the first field of the first request that waits, and never to a button. */
+  override focus(options?: FocusOptions): void {
+    const card = this.#cards().find(({ request }) => !isWithOthers(request));
+    if (card) card.focus(options);
+    else super.focus(options);
   }
 
   attributeChangedCallback(): void {
@@ -150,13 +183,14 @@ export class AskanceForm extends Base {
     const focused = [...before.values()].findIndex(({ node }) => node === this.#focusedCard());
 
     this.#shown = new Map();
+    const updated: Card[] = [];
     for (const whole of this.#requests) {
       const request = asSeenBy(whole, this.#actor);
       // One approver's notes must not be left in the boxes for the next.
       const audience = request.approvers ? `for ${this.#actor}` : "";
       const key = `${request.status} ${request.id} ${audience}`;
       const view = before.get(key) ?? this.#view(request);
-      if (view instanceof Card) view.update(request);
+      if (view instanceof Card && view.update(request)) updated.push(view);
       this.#shown.set(key, view);
     }
     for (const [key, view] of before) {
@@ -171,6 +205,8 @@ export class AskanceForm extends Base {
     const count = this.#cards().filter(({ request }) => !isWithOthers(request)).length;
     const status = count ? this.#translator.t("waiting", { count }) : "";
     if (this.#status.textContent !== status) this.#status.textContent = status;
+    // A vote empties its notes, and a request that asks again has a new id.
+    for (const card of updated) this.#keepDraft(card);
   }
 
   #view(request: InputRequest): Card | { node: HTMLElement } {
@@ -180,14 +216,30 @@ export class AskanceForm extends Base {
       (r) => r.id === last?.request.id && r.status === "pending",
     );
     if (last && !stillOpen && asksAgain(last.request, request)) return last;
-    const card: Card = new Card(request, this.#translator, this.#actor, (answer) => {
-      this.#lastAnswered = card;
-      this.error = undefined;
-      this.#arrange();
-      const init = { detail: [answer], bubbles: true, composed: true };
-      this.dispatchEvent(new CustomEvent("answer", init));
+    const card: Card = new Card(request, {
+      translator: this.#translator,
+      actor: this.#actor,
+      onAnswer: (answer) => {
+        this.#lastAnswered = card;
+        this.error = undefined;
+        this.#arrange();
+        this.#fire("answer", [answer]);
+      },
+      onInput: () => this.#keepDraft(card),
     });
+    card.draft = this.#drafts.get(request.id);
     return card;
+  }
+
+  #keepDraft({ request: { id }, draft }: Card): void {
+    if (same(draft, this.#drafts.get(id))) return;
+    if (draft === undefined) this.#drafts.delete(id);
+    else this.#drafts.set(id, draft);
+    this.#fire("draft");
+  }
+
+  #fire(type: "answer" | "draft", detail?: Answer[]): void {
+    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
   }
 
   #cards(): Card[] {
@@ -213,6 +265,7 @@ export class AskanceForm extends Base {
       const own = issues.filter(({ request }) => request === card.request.id);
       placed += own.length;
       card.show(own.length || card === this.#lastAnswered ? own : (card.request.issues ?? []));
+      if (own.length && card === this.#lastAnswered) scrollToError(card.node);
     }
     this.#arrange();
     this.#alert.replaceChildren();
@@ -222,11 +275,13 @@ export class AskanceForm extends Base {
     const label = code === "already_settled" ? "tooLate" : code === "forbidden" && code;
     const text = label ? this.#translator.t(label) : message;
     this.#alert.append(h("span", {}, reveal(capitalize(String(text)))));
+    if (this.#lastAnswered) this.#alert.scrollIntoView({ block: "nearest" });
   }
 }
 
 declare global {
   interface HTMLElementEventMap {
     answer: AnswerEvent;
+    draft: Event;
   }
 }

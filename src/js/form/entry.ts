@@ -1,4 +1,5 @@
 import { h } from "./dom.js";
+import { keep } from "./draft.js";
 import type { Translator } from "./labels.js";
 import { LINE_LENGTH } from "./limits.js";
 import type { Shape } from "./shape.js";
@@ -117,6 +118,15 @@ export function entry(
   if (code || secret) input.spellcheck = false;
   input.value = text;
   const untouched = input.value;
+  function set(typed: string): void {
+    if (input.value === typed) return;
+    input.value = typed;
+    // A picker refuses a time with an offset, which was typed after it became a line of text.
+    if (input.value) return;
+    if (typed) input.setAttribute("type", "text");
+    input.value = typed;
+  }
+  if (!secret) keep(input, { kind: "text", get: () => input.value, set });
 
   return {
     input,
@@ -125,6 +135,9 @@ export function entry(
       if (input.validity.badInput) throw new Unreadable("incomplete");
       // A box drops carriage returns, milliseconds and the like. What was not edited must not.
       if (input.value === untouched) return initial;
+      // A picker takes "27" for the year 0027.
+      if (type?.startsWith("date") && input.value.startsWith("0"))
+        throw new Unreadable("shortYear");
       // Space at the ends is a slip, except in a password or in text that came with some.
       const verbatim = shape.type === "string" && (secret || text !== text.trim());
       const typed = verbatim ? input.value : input.value.trim();

@@ -56,7 +56,7 @@ const onlyAsks = (request: InputRequest): boolean =>
   (request.kind === "user_input" && request.fields.some(({ type }) => type));
 
 /** What the request is about: the host's details and the call's arguments. */
-export const subjectOf = (request: InputRequest): (HTMLElement | undefined)[] => [
+export const subjectOf = (request: InputRequest): Child[] => [
   panel("details", request.details),
   onlyAsks(request)
     ? undefined

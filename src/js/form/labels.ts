@@ -1,6 +1,7 @@
 const english = {
   approve: "Approve",
   reject: "Reject",
+  rejectAndStop: "Reject and stop",
   submit: "Submit",
   skip: "Skip",
   decline: "Decline",
@@ -73,6 +74,7 @@ const english = {
   edited: "Approved with edits",
   remembered: "Always allowed from here on",
   rejected: "Rejected",
+  stopped: "Rejected and stopped",
   declined: "Declined",
   answered: "Answered",
   dismissed: "Skipped",
@@ -90,6 +92,7 @@ const english = {
   inexact: "Has too many digits to be sent exactly",
   ambiguous: "Can be read in two ways. Type {first} or {second}",
   incomplete: "Is not a complete date or time",
+  shortYear: "Needs all four digits of the year",
   skippedTime: "Does not exist, because the clocks go forward then",
   notJson: "Is not valid JSON",
 };

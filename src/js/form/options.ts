@@ -1,5 +1,6 @@
 import { reveal } from "./display.js";
 import { h, newId } from "./dom.js";
+import { keep } from "./draft.js";
 import type { Option } from "./shape.js";
 
 export interface OptionList {
@@ -46,8 +47,18 @@ export function optionList(
     ]);
   });
   const brief = options.every((o) => !o.description && !o.preview && labelOf(o).length < 25);
+  const node = h("div", { class: brief ? "row" : "stack" }, rows);
+  keep(node, {
+    kind: "options",
+    get: () => inputs.flatMap(({ checked }, at) => (checked ? [at] : [])),
+    set(checked) {
+      for (const [at, input] of inputs.entries()) input.checked = checked.includes(at);
+      // Other fields may depend on the choice.
+      node.dispatchEvent(new Event("change"));
+    },
+  });
   return {
-    node: h("div", { class: brief ? "row" : "stack" }, rows),
+    node,
     inputs,
     chosen: () => options.filter((_, at) => inputs[at]?.checked).map(({ value }) => value),
   };

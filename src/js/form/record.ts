@@ -91,7 +91,8 @@ function answerOf(request: InputRequest, translator: Translator): Child {
 export function record(request: InputRequest, translator: Translator): HTMLElement {
   const { answeredAt, answeredBy } = request;
   const verdict = verdictOf(request);
-  const status = verdict in defaultLabels ? translator.t(verdict) : humanize(verdict);
+  const label = request.kind === "confirmation" && request.input?.stop ? "stopped" : verdict;
+  const status = label in defaultLabels ? translator.t(label) : humanize(verdict);
   const subject = subjectOf(request);
   const top = {
     parts: `card settled ${verdict}`,

@@ -35,6 +35,12 @@ export interface Shape {
   readonly required?: readonly string[];
 }
 
+/** Of a discriminated union: the member that names the branch, and an option for each branch. */
+export interface Tag {
+  readonly name: string;
+  readonly options: readonly Option[];
+}
+
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
@@ -85,6 +91,20 @@ export function shapeOf(schema: unknown, root?: JsonSchema, budget = { steps: 99
   if (own.prefixItems || Array.isArray(own.items)) return { ...shape, ...MIXED };
   const implied = shape.properties ? "object" : shape.items ? "array" : undefined;
   return { ...shape, options, type: typeof type === "string" ? type : (shape.type ?? implied) };
+}
+
+/** The member whose constant value tells a union's branches apart, if there is one. */
+export function tagOf({ branches = [] }: Shape, root?: JsonSchema): Tag | undefined {
+  for (const name of Object.keys(branches[0]?.properties ?? {})) {
+    const options = branches.flatMap(({ properties, title, description }) => {
+      const [only, ...more] = shapeOf(member(properties, name), root).options ?? [];
+      return only && !more.length ? [{ ...only, label: only.label ?? title, description }] : [];
+    });
+    if (new Set(options.map(({ value }) => value)).size === branches.length) {
+      return { name, options };
+    }
+  }
+  return undefined;
 }
 
 function both(first: Shape, second: Shape): Shape {

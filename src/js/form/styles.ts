@@ -1,19 +1,32 @@
+/** Each colour in a light theme and in a dark one. */
+const COLOURS = {
+  text: ["#1c1d22", "#ececf1"],
+  muted: ["#5d606b", "#a4a7b4"],
+  surface: ["#fff", "#1d1e24"],
+  inset: ["#f5f5f7", "#26272f"],
+  border: ["#dedfe5", "#3a3c47"],
+  accent: ["#4a44d4", "#a5a2ff"],
+  "on-accent": ["#fff", "#15143a"],
+  danger: ["#b9261c", "#ff9b91"],
+  success: ["#14713d", "#6fd49a"],
+} as const;
+
+const colours = (pick: (light: string, dark: string) => string): string =>
+  Object.entries(COLOURS)
+    .map(([name, [light, dark]]) => `--${name}: var(--askance-${name}, ${pick(light, dark)});`)
+    .join("");
+
 // Text is clipped to its own box, since stacked combining marks would paint over what is near.
 const CSS = `
 :host {
   display: block;
   color-scheme: light dark;
-  --text: var(--askance-text, light-dark(#1c1d22, #ececf1));
-  --muted: var(--askance-muted, light-dark(#5d606b, #a4a7b4));
-  --surface: var(--askance-surface, light-dark(#fff, #1d1e24));
-  --inset: var(--askance-inset, light-dark(#f5f5f7, #26272f));
-  --border: var(--askance-border, light-dark(#dedfe5, #3a3c47));
-  --accent: var(--askance-accent, light-dark(#4a44d4, #a5a2ff));
-  --on-accent: var(--askance-on-accent, light-dark(#fff, #15143a));
-  --danger: var(--askance-danger, light-dark(#b9261c, #ff9b91));
-  --success: var(--askance-success, light-dark(#14713d, #6fd49a));
+  ${colours((light) => light)}
   --radius: var(--askance-radius, 8px);
   --edge: color-mix(in srgb, var(--muted) 45%, var(--border)) }
+@media (prefers-color-scheme: dark) { :host { ${colours((_, dark) => dark)} } }
+@supports (color: light-dark(#000, #fff)) {
+  :host { ${colours((light, dark) => `light-dark(${light}, ${dark})`)} } }
 :host([hidden]), [hidden], [part~=hint]:empty, .fields:empty { display: none !important }
 * { box-sizing: border-box; min-width: 0 }
 p, dl, dd, ul, fieldset, legend { margin: 0; padding: 0; border: 0 }
@@ -44,7 +57,7 @@ code, .code { font: .9em/1.5 var(--askance-mono, ui-monospace, Menlo, Consolas, 
 [part~=rejected] [part~=status] { color: var(--danger) }
 [part~=source] { flex: auto }
 [part~=pending] [part~=title] { margin-top: -6px; font-size: 1.07em; font-weight: 600 }
-[part~=panel]:not([hidden]) + [part~=edit] { margin-top: -6px }
+.fields:empty + [part~=edit] { margin-top: -6px }
 [part~=note], .nested { padding-inline-start: 12px; border-inline-start: 2px solid var(--border) }
 [part~=header] { color: var(--muted); font-size: .75em; font-weight: 600; text-transform: uppercase }
 summary { width: fit-content; color: var(--muted); font-size: .9em; line-height: 24px; cursor: pointer }
@@ -78,7 +91,7 @@ mark {
 small, [part~=hint], [part~=error] { font-size: .9em }
 [part~=field] > [part~=hint] { margin: -4px 0 6px }
 [part~=field] > .quiet + [part~=hint] { margin-top: 0 }
-[part~=error] span { display: block; color: var(--danger) }
+[part~=error] span { display: block; color: var(--danger); scroll-margin: 24px }
 [part~=field] > [part~=error] span { margin-top: 4px }
 [part~=alert] span { padding: 10px 16px; border: 1px solid; border-radius: var(--radius); background: var(--surface); overflow-wrap: anywhere }
 [part~=input], button, [part~=option] {
@@ -109,11 +122,16 @@ button[part~=primary] { border-color: var(--accent); background: var(--accent); 
 .moved > * { pointer-events: none }
 [part~=actions] > small { position: absolute; bottom: 0; color: var(--danger); font-size: .75em; font-weight: 600 }
 [part~=primary]:hover { opacity: .9 }
-[part~=skip], [part~=remove] { border-color: transparent; color: var(--muted) }
+[part~=skip], [part~=rejectAndStop], [part~=remove] { border-color: transparent; color: var(--muted) }
 [part~=remove] { flex: none; padding: 0 12px; font-size: 1.3em }
 [part~=add], [part~=edit] {
   justify-self: start; min-height: 28px; padding: 2px 10px; border-color: var(--border);
   color: var(--accent); font-size: .9em }
+@media (pointer: coarse) {
+  [part~=input], button[part], label[part~=option], label[part~=option]:only-child {
+    min-width: 44px; min-height: 44px }
+  summary { line-height: 44px }
+}
 `;
 
 let sheet: CSSStyleSheet | undefined;

@@ -1,13 +1,15 @@
 import type { ConfirmationRequest } from "../../types/request.js";
 import { control, type Scope } from "../controls.js";
 import { button, focusIn } from "../dom.js";
-import type { Control, Reading } from "../field.js";
+import type { Reading } from "../field.js";
+import { lazy } from "../lazy.js";
 import { optionList, same } from "../options.js";
 import { shapeOf } from "../shape.js";
-import { type Body, REJECT } from "./body.js";
+import { type Action, type Body, REJECT } from "./body.js";
 
-/** `args` is the panel of arguments, which makes way for their editor. */
-export function confirmation(request: ConfirmationRequest, scope: Scope, args?: HTMLElement): Body {
+const STOP: Action = { label: "rejectAndStop", read: () => ({ approved: false, stop: true }) };
+
+export function confirmation(request: ConfirmationRequest, scope: Scope): Body {
   const { translator, root } = scope;
   const { t } = translator;
   const permitted = shapeOf(root, root).properties ?? {};
@@ -15,38 +17,37 @@ export function confirmation(request: ConfirmationRequest, scope: Scope, args?: 
   const description = request.scope === undefined ? "" : t("scope", { scope: request.scope });
   const remember = optionList("checkbox", [{ value: true, label, description }]);
 
-  let editor: Control | undefined;
+  const editor = lazy(
+    () =>
+      // Each editor has the same room, so that a draft always finds the same controls.
+      control({ ...scope }, shapeOf(permitted.args, root), {
+        label: t("details"),
+        hint: t("editing"),
+        required: true,
+        quiet: true,
+        initial: request.args,
+      }),
+    (open) => {
+      edit.textContent = t(open ? "discardEdits" : "edit");
+    },
+  );
   const edit = button("edit", t("edit"), () => {
-    editor?.node.remove();
-    editor = editor
-      ? undefined
-      : control(scope, shapeOf(permitted.args, root), {
-          label: t("details"),
-          hint: t("editing"),
-          required: true,
-          quiet: true,
-          initial: request.args,
-        });
-    edit.textContent = t(editor ? "discardEdits" : "edit");
-    // A text box cannot show unseen characters, so arguments that have some stay in view.
-    if (args) args.hidden = Boolean(editor) && !args.querySelector("mark");
-    if (!editor) return;
-    edit.before(editor.node);
+    editor.toggle(!editor.control);
     focusIn(editor.node);
   });
 
   function approval(reading: Reading) {
-    const edited = editor?.read("/args", reading);
+    const edited = editor.control?.read("/args", reading);
     return {
       approved: true,
-      ...(editor && !same(edited, request.args) && { args: edited }),
+      ...(editor.control && !same(edited, request.args) && { args: edited }),
       ...(remember.chosen().length > 0 && { remember: true }),
     };
   }
 
   return {
-    content: "args" in permitted && edit,
+    content: "args" in permitted && [editor.node, edit],
     footer: "remember" in permitted && remember.node,
-    actions: [{ label: "approve", read: approval }, REJECT],
+    actions: [{ label: "approve", read: approval }, REJECT, ...("stop" in permitted ? [STOP] : [])],
   };
 }

@@ -36,12 +36,12 @@ function ask(question: Question, translator: Translator, quiet: boolean): Contro
     const row = h("div", { class: "other" }, other.parentElement ?? undefined, text.input);
     list.node.append(row);
   }
-  return field(translator, caption, [list.node], () =>
-    choice(
-      list.chosen().filter((value) => typeof value === "string"),
-      other?.checked && text.read(),
-    ),
-  );
+  return field(translator, caption, [list.node], () => {
+    const values = list.chosen().filter((value) => typeof value === "string");
+    // Picking a radio unpicks Other, but says nothing against the words that are still in its box.
+    const isMeant = other?.checked || (!multiSelect && values.length > 0);
+    return choice(values, isMeant && text.read());
+  });
 }
 
 export function question({ questions, message }: QuestionRequest, { translator }: Scope): Body {
