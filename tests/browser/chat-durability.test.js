@@ -2,18 +2,22 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { createAgent } from "askance";
-import { say, secondTab, shelf, suggest, useChat, useEndpoint } from "../support/chat.js";
+import {
+  API_KEY,
+  importFile,
+  say,
+  secondTab,
+  shelf,
+  suggest,
+  useChat,
+  useEndpoint,
+} from "../support/chat.js";
 import { button, see, textbox } from "../support/page.js";
 
 const open = useChat();
 
 /** From here on no lease can run out, so a run goes on only if a tab sees that its driver is gone. */
 const stopTheClock = (page) => page.clock.setFixedTime(Date.now());
-
-const importFile = (page, text) =>
-  page
-    .locator("[type=file]")
-    .setInputFiles({ name: "run.json", mimeType: "application/json", buffer: Buffer.from(text) });
 
 test("after a reload while streaming, the reply starts again at once", async (t) => {
   const page = await open(t);
@@ -39,6 +43,9 @@ test("another tab sees the stream, and takes over when the first is closed", asy
   const first = await nextCall();
   await button(page, "Stop").waitFor();
   const other = await secondTab(t, page);
+  await button(other, "Enter the key").click();
+  await other.getByLabel("API key").fill(API_KEY);
+  await button(other, "Save").click();
   await button(other, "Stop").waitFor();
   first.write("Once upon");
   await see(other, "Once upon");

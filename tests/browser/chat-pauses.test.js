@@ -29,7 +29,7 @@ const SCENES = {
     return ["Notice board", "The lake, Dinner"];
   },
   async "Book a meeting room"(page) {
-    await page.getByLabel("Starts").fill("2027-02-03T09:30");
+    await page.getByLabel("Starts").fill("2099-02-03T09:30");
     await textbox(page, "People").fill("40");
     await button(page, "Submit").click();
     await see(page, "at most 12");

@@ -1,11 +1,12 @@
 // The built chat page in Chromium, and a model endpoint on loopback that a test speaks for.
 import { on, once } from "node:events";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { after, before } from "node:test";
 import { inRoot, SITE } from "../../scripts/lib/project.js";
 import { openBrowser } from "./browser.js";
-import { button, openTab, textbox } from "./page.js";
+import { button, openTab, see, textbox } from "./page.js";
 
 /** Starts a browser for this file's tests. Returns a function that opens the page in it. */
 export function useChat() {
@@ -35,6 +36,31 @@ export async function say(page, text) {
   await textbox(page, "Message").fill(text);
   await button(page, "Send").click();
 }
+
+/** Follows a link in the side panel, and waits for its view. */
+export async function goTo(page, name) {
+  await page.getByRole("navigation").getByRole("link", { name }).click();
+  await page.getByRole("heading", { name, level: 1 }).waitFor();
+}
+
+export async function exported(page) {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Export").click(),
+  ]);
+  return readFile(await download.path(), "utf8");
+}
+
+export async function deleteOnlyRun(page) {
+  await button(page, "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await see(page, "None yet");
+}
+
+export const importFile = (page, text) =>
+  page
+    .locator("nav [type=file]")
+    .setInputFiles({ name: "run.json", mimeType: "application/json", buffer: Buffer.from(text) });
 
 export const API_KEY = "sk-test-4f1c9a";
 
@@ -69,10 +95,22 @@ export async function useEndpoint(t, page, provider = "OpenAI-compatible") {
       body: await json(request),
       /** Streams some text, as OpenAI does, and leaves the reply open. */
       write: (content) => chunk({ delta: { content } }),
-      end(content) {
-        chunk({ delta: { content }, finish_reason: "stop" });
+      think: (reasoning) => chunk({ delta: { reasoning } }),
+      end(content, finish_reason = "stop") {
+        chunk({ delta: { content }, finish_reason });
         response.end("data: [DONE]\n\n");
       },
+      /** Replies with one call of a tool. */
+      calls(name, args) {
+        const call = {
+          index: 0,
+          id: "call_0",
+          function: { name, arguments: JSON.stringify(args) },
+        };
+        chunk({ delta: { tool_calls: [call] }, finish_reason: "tool_calls" });
+        response.end("data: [DONE]\n\n");
+      },
+      raw: (status, text) => response.writeHead(status).end(text),
       json(status, body) {
         response.writeHead(status, { "content-type": "application/json" });
         response.end(JSON.stringify(body));

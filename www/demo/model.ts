@@ -1,6 +1,6 @@
-import type { Model, ModelRequest, Reply } from "askance";
+import type { Message, Model, ModelRequest, Reply, ToolMessage } from "askance";
 import { textOf } from "../state/turns.js";
-import { scenes } from "./scenes.js";
+import { type Scene, scenes } from "./scenes.js";
 
 const WORD_MS = 30;
 
@@ -10,30 +10,59 @@ ${scenes.map(({ prompt }) => `- ${prompt}`).join("\n")}
 
 To talk about anything else, choose a real model in **Settings**.`;
 
+const WAITING = "That is still with the approvers. I will tell you when they have decided.";
+
 const SETBACKS: Readonly<Record<string, string>> = {
-  rejected: "Understood. I have not done what you rejected.",
+  rejected: "I have not done what you rejected.",
   dismissed: "No problem. I will leave it there.",
   expired: "The deadline passed, so I did not go ahead.",
   unknown: "I cannot tell whether that went through, so I will not try it again.",
+  denied: "The office's rules do not allow that.",
+  pending: WAITING,
 };
+
+/** The scene whose cues the message has most of. */
+function sceneFor(asked: string): Scene | undefined {
+  const score = ({ cues }: Scene) => asked.match(cues)?.length ?? 0;
+  return scenes.filter(score).sort((a, b) => score(b) - score(a))[0];
+}
+
+/** The last thing that was asked for. "Try again" stands for the one before it. */
+function askedIn(messages: readonly Message[]): string {
+  const asked = messages.flatMap(({ role, content }) => (role === "user" ? textOf(content) : []));
+  return asked.findLast((text) => !/\btry\b.*\bagain\b/i.test(text)) ?? "";
+}
+
+/** Is a call with its approvers, and its result still to come? */
+function isInReview(messages: readonly Message[]): boolean {
+  const results = messages.filter((message) => message.role === "tool");
+  return results.findLast((it) => it.outcome === "pending" || it.resultOf)?.outcome === "pending";
+}
+
+/** Tells of every call: those that were done, in their own words, and then those that were not. */
+function account(results: readonly ToolMessage[], scene: Scene | undefined): string {
+  const sentence = ({ outcome, content }: ToolMessage) =>
+    outcome === "ok"
+      ? textOf(content)
+      : (scene?.setbacks?.[outcome] ?? SETBACKS[outcome] ?? "That did not work, so I stopped.");
+  const doneFirst = results.toSorted((a, b) => +(b.outcome === "ok") - +(a.outcome === "ok"));
+  return [...new Set(doneFirst.map(sentence))].join(" ");
+}
 
 /** It reads its place in the scene from the transcript, and so carries on after a reload. */
 function reply({ messages }: ModelRequest): Reply {
-  const start = messages.findLastIndex(({ role }) => role === "user");
-  const asked = textOf(messages[start]?.content ?? "");
-  const scene =
-    scenes.find(({ prompt }) => prompt === asked) ?? scenes.find(({ cue }) => cue.test(asked));
-  if (!scene) return { text: HELP };
-
-  const since = messages.slice(start);
-  const results = since
-    .slice(since.findLastIndex(({ role }) => role === "assistant") + 1)
+  const asked = askedIn(messages);
+  const results = messages
+    .slice(messages.findLastIndex(({ role }) => role !== "tool") + 1)
     .filter((message) => message.role === "tool");
-  const setback = results.find(({ outcome }) => outcome !== "ok");
-  if (setback) return { text: SETBACKS[setback.outcome] ?? "That did not work, so I stopped." };
+  const [first] = results;
+  if (!first)
+    return sceneFor(asked)?.start(asked) ?? { text: isInReview(messages) ? WAITING : HELP };
 
-  const turn = scene.turns[since.filter(({ role }) => role === "assistant").length];
-  return turn?.(textOf(results[0]?.content ?? "")) ?? { text: "That is all." };
+  // A reviewed call may end when the talk has long moved on.
+  const scene = [sceneFor(asked), ...scenes].find((one) => one?.after[first.name]);
+  const next = results.every(({ outcome }) => outcome === "ok") && scene?.after[first.name];
+  return next ? next(textOf(first.content)) : { text: account(results, scene) };
 }
 
 /** Streams at a reader's pace, so that there is something to watch and to stop. */

@@ -1,4 +1,12 @@
-import { askUser, askUserQuestion, getUserInput, needsInput, tool, UnknownOutcome } from "askance";
+import {
+  askUser,
+  askUserQuestion,
+  getUserInput,
+  needsInput,
+  type Policy,
+  tool,
+  UnknownOutcome,
+} from "askance";
 import * as z from "zod";
 import { office, put, take } from "./office.js";
 
@@ -6,6 +14,21 @@ import { office, put, take } from "./office.js";
 z.config({ jitless: true });
 
 const BANK_DELAY_MS = 4000;
+
+const INVOICES = [{ payee: "the print shop", euros: 240, reference: "invoice 1042" }];
+
+/** A claim above the first needs two approvers, and one above the second is not allowed at all. */
+const LARGE_CLAIM = 500;
+const LARGEST_CLAIM = 5000;
+
+/** The people whom the page lets you act as. */
+export const APPROVERS = [
+  { actor: "Team lead", roles: ["manager"] },
+  { actor: "Finance lead", roles: ["manager"] },
+];
+
+const isPaid = (reference: string): boolean =>
+  office.get().spending.some(({ detail }) => detail.endsWith(` for ${reference}`));
 
 const euros = (amount: number): string =>
   amount.toLocaleString("en", { style: "currency", currency: "EUR" });
@@ -56,7 +79,9 @@ const bookRoom = tool({
   description: "Book a meeting room. The person gives the time and the other details.",
   input: z.object({
     purpose: z.string(),
-    starts: z.iso.datetime({ offset: true }),
+    starts: z.iso
+      .datetime({ offset: true })
+      .refine((time) => Date.parse(time) > Date.now(), "must be in the future"),
     people: z.int().min(1).max(12).describe("The largest room seats 12."),
     room: z.enum(["Library", "Studio", "Garden room"]).default("Library"),
     coffee: z.boolean().default(true).meta({ title: "Serve coffee" }),
@@ -87,6 +112,28 @@ const orderSupplies = tool({
     put("spending", `${quantity} × ${item}`, delivery);
     return `Ordered ${quantity} × ${item}.`;
   },
+});
+
+const claimExpense = tool({
+  name: "claim_expense",
+  description: "Pay the person back for an expense. Their managers decide, which may take a while.",
+  input: z.object({ purpose: z.string(), euros: z.number().positive() }),
+  requiresReview: (args) => ({
+    approvers: { roles: ["manager"] },
+    quorum: args.euros > LARGE_CLAIM ? 2 : 1,
+    message: `Pay back ${euros(args.euros)}?`,
+  }),
+  execute(args) {
+    put("spending", args.purpose, `${euros(args.euros)} paid back`);
+    return `Paid back ${euros(args.euros)}.`;
+  },
+});
+
+const listOpenInvoices = tool({
+  name: "list_open_invoices",
+  description: "List the invoices that have not been paid.",
+  idempotent: true,
+  execute: () => INVOICES.filter(({ reference }) => !isPaid(reference)),
 });
 
 const payInvoice = tool({
@@ -123,6 +170,15 @@ const publishCalendar = tool({
   },
 });
 
+/** It is asked again after the wait, by when another conversation may have paid the invoice. */
+export const policy: Policy = ({ tool, args }) => {
+  if (tool === "pay_invoice" && isPaid(args.reference)) return { deny: "It is already paid." };
+  if (tool === "claim_expense" && args.euros > LARGEST_CLAIM) {
+    return { deny: `A claim may be for ${euros(LARGEST_CLAIM)} at most.` };
+  }
+  return undefined;
+};
+
 export const tools = [
   sendEmail,
   listFiles,
@@ -130,6 +186,8 @@ export const tools = [
   pinNote,
   bookRoom,
   orderSupplies,
+  claimExpense,
+  listOpenInvoices,
   payInvoice,
   checkPost,
   publishCalendar,

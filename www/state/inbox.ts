@@ -1,5 +1,6 @@
 import type { InputRequest, RunSummary } from "askance";
 import { useMemo, useRef } from "preact/hooks";
+import { isAnswerable } from "./turns.js";
 
 /** A place in the inbox. */
 export interface Slot {
@@ -11,10 +12,14 @@ export interface Slot {
 }
 
 function withArrivals(before: readonly Slot[], runs: readonly RunSummary[]): Slot[] {
-  const waiting = new Set(runs.flatMap(({ pending }) => pending.map(({ id }) => id)));
-  const slots = before.map((slot) => ({ ...slot, waits: waiting.has(slot.request.id) }));
+  const latest = new Map(runs.map((run) => [run.id, run]));
+  const slots = before.map(({ key, run, request }) => {
+    const now = latest.get(run.id);
+    const waiting = now?.pending.find(({ id }) => id === request.id);
+    return { key, run: now ?? run, request: waiting ?? request, waits: Boolean(waiting) };
+  });
   for (const run of runs) {
-    for (const request of run.pending) {
+    for (const request of run.pending.filter(isAnswerable)) {
       const own = slots.filter((slot) => slot.run.id === run.id);
       if (own.some((slot) => slot.request.id === request.id)) continue;
       // A request that asks again stays in the form that holds the refused answer.

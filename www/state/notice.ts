@@ -1,19 +1,23 @@
 import { AskanceError } from "askance";
 import { cell } from "./cell.js";
+import { explain } from "./explain.js";
 import { route } from "./route.js";
 
-/** A failure that belongs to no one form. It stays until it is dismissed, or the view is left. */
-export const notice = cell<string | undefined>(undefined);
-route.subscribe(() => notice.set(undefined));
+export interface Notice {
+  readonly text: string;
+  readonly isFailure: boolean;
+}
 
-/** A browser does not tell a page why a request failed, and each has its own words for that. */
-export const explain = (message: string): string =>
-  /Failed to fetch|Load failed|NetworkError/.test(message)
-    ? `${message.replace(/\.$/, "")}. Check the address, and that the endpoint allows requests from ${location.origin} (CORS).`
-    : message;
+/** News that belongs to no one form. It stays until it is dismissed, or the view is left. */
+export const notice = cell<Notice | undefined>(undefined);
+
+export const clearNotice = (): void => notice.set(undefined);
+route.subscribe(clearNotice);
+
+export const inform = (text: string): void => notice.set({ text, isFailure: false });
 
 export function report(error: unknown): void {
   // Work on a conversation ends like this when it is deleted, which its own view tells.
   if (error instanceof AskanceError && error.code === "unknown_run") return;
-  notice.set(explain(error instanceof Error ? error.message : String(error)));
+  notice.set({ text: explain(error), isFailure: true });
 }

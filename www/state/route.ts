@@ -15,8 +15,13 @@ export function runIdIn(hash: string): string | undefined {
 }
 
 export const route = cell(location.hash);
-addEventListener("hashchange", () => route.set(location.hash));
+
+function follow(): void {
+  if (location.hash !== route.get()) route.set(location.hash);
+}
+addEventListener("hashchange", follow);
 
 export function go(hash: string): void {
   location.hash = hash;
+  follow();
 }

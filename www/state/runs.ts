@@ -1,9 +1,19 @@
 import type { RunSummary, RunView } from "askance";
 import { useEffect, useState } from "preact/hooks";
 import type { ChatAgent } from "../agent.js";
-import { report } from "./notice.js";
+import { pruneDrafts } from "./drafts.js";
+import { explain } from "./explain.js";
+import { clearNotice, report } from "./notice.js";
+import { remarkTaker } from "./remarks.js";
 
 const REFRESH_MS = 2000;
+
+export interface RunList {
+  /** As they were last read. Undefined until then. */
+  readonly runs?: readonly RunSummary[] | undefined;
+  /** Why they cannot be read now. */
+  readonly failure?: string | undefined;
+}
 
 const changes = new EventTarget();
 
@@ -17,7 +27,13 @@ export function titleOf({ metadata }: RunSummary): string {
 /** One run as it changes, in this tab or another. Undefined until it has been read. */
 export function useRun(agent: ChatAgent, id: string): RunView | undefined {
   const [view, setView] = useState<RunView>();
-  useEffect(() => agent.watch(id, setView), [agent, id]);
+  useEffect(() => {
+    const takeRemarks = remarkTaker();
+    return agent.watch(id, (next) => {
+      takeRemarks(next);
+      setView(next);
+    });
+  }, [agent, id]);
   useEffect(refreshRuns, [view?.run?.status, view?.run?.pending.length]);
   return view;
 }
@@ -34,14 +50,15 @@ async function listAll(agent: ChatAgent): Promise<RunSummary[]> {
 }
 
 /** Every run, newest first. Runs that were left in mid-step, or are overdue, are carried on. */
-export function useRuns(agent: ChatAgent): readonly RunSummary[] | undefined {
-  const [runs, setRuns] = useState<readonly RunSummary[]>();
+export function useRuns(agent: ChatAgent, home: string): RunList {
+  const [list, setList] = useState<RunList>({});
 
   useEffect(() => {
     const busy = new Set<string>();
     const reported = new Set<string>();
     let started = 0;
     let shown = 0;
+    let isFailing = false;
 
     // A failure that lasts would otherwise come back at every refresh.
     function reportOnce(error: unknown): void {
@@ -61,28 +78,36 @@ export function useRuns(agent: ChatAgent): readonly RunSummary[] | undefined {
 
     async function refresh(): Promise<void> {
       const turn = ++started;
+      const listedAt = Date.now();
       try {
         const all = await listAll(agent);
         if (turn < shown) return;
         shown = turn;
-        setRuns(all);
+        // Whatever else failed during the outage is over too.
+        if (isFailing) clearNotice();
+        isFailing = false;
+        setList({ runs: all });
+        pruneDrafts(all, home, listedAt);
         if (turn === started) all.forEach(carryOn);
       } catch (error) {
-        reportOnce(error);
+        if (turn < shown) return;
+        isFailing = true;
+        setList(({ runs }) => ({ runs, failure: explain(error) }));
       }
     }
 
     const timer = setInterval(refresh, REFRESH_MS);
     changes.addEventListener("change", refresh);
     // Another agent may have other runs.
-    setRuns(undefined);
+    setList({});
+    clearNotice();
     refresh();
     return () => {
       shown = Infinity;
       clearInterval(timer);
       changes.removeEventListener("change", refresh);
     };
-  }, [agent]);
+  }, [agent, home]);
 
-  return runs;
+  return list;
 }

@@ -27,6 +27,10 @@ const keyed = storedCell("localStorage", "askance.keyed.1", { endpoint: "" });
 const endpointOf = ({ provider, baseUrl }: Omit<Settings, "apiKey">): string =>
   `${provider} ${baseUrl}`;
 
+/** Where the conversations are: at a server's address, or in this browser. */
+export const homeOf = ({ provider, baseUrl }: Settings): string =>
+  provider === "server" ? baseUrl : "";
+
 export function saveSettings({ apiKey, ...rest }: Settings): void {
   credential.set({ endpoint: endpointOf(rest), apiKey });
   keyed.set({ endpoint: apiKey && endpointOf(rest) });

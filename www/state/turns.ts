@@ -14,13 +14,33 @@ export const textOf = (content: Content): string =>
     ? content
     : content.map((part) => (part.type === "text" ? part.text : `[${part.type}]`)).join("\n");
 
+/** A server gives the requester such a request without its schema. */
+export const isForApprovers = ({ kind, approvers, status, schema }: InputRequest): boolean =>
+  kind === "review" || Boolean(approvers) || (status === "pending" && !schema);
+
+/** With the page's own agent, the person can act as an approver. With a server, they cannot. */
+export const isAnswerable = ({ schema }: InputRequest): boolean => Boolean(schema);
+
+const isCallOf = ({ callId, path, tool }: InputRequest, id: string, name: string): boolean =>
+  path ? name === path[0] : id === callId && name === tool;
+
 /** The call's id is not enough: some models use the same ids in every turn. */
 function couldRaise({ calls, requests }: Turn, request: InputRequest): boolean {
-  const { callId, kind, path, tool, issues } = request;
+  const { callId, kind, issues } = request;
   const mayRecur = issues || kind === "tool_input" || kind === "unknown_outcome";
   return (
-    calls.some(({ id, name }) => (path ? name === path[0] : id === callId && name === tool)) &&
+    calls.some(({ id, name }) => isCallOf(request, id, name)) &&
     (Boolean(mayRecur) || !requests.some((r) => r.callId === callId && r.kind === kind))
+  );
+}
+
+/** The turn of a reviewed call that the conversation went on without. */
+function turnLeftBehind(turns: readonly Turn[], request: InputRequest): Turn | undefined {
+  if (!isForApprovers(request)) return undefined;
+  return turns.find(
+    (turn) =>
+      couldRaise(turn, request) &&
+      turn.results.some((r) => r.outcome === "pending" && isCallOf(request, r.toolCallId, r.name)),
   );
 }
 
@@ -42,8 +62,13 @@ export function turnsOf({ messages, settled, pending }: Run): Turn[] {
   }
 
   // Requests are settled turn by turn, so each belongs to the same turn as the last, or a later one.
-  let rest = turns.filter(({ calls }) => calls.length);
-  for (const request of settled) {
+  let rest = turns.filter(({ calls, results }) => calls.length && !results[0]?.resultOf);
+  for (const request of [...settled, ...pending]) {
+    const earlier = turnLeftBehind(turns, request);
+    if (earlier || request.status === "pending") {
+      (earlier ?? rest.at(-1))?.requests.push(request);
+      continue;
+    }
     rest = rest.slice(
       Math.max(
         0,
@@ -52,7 +77,6 @@ export function turnsOf({ messages, settled, pending }: Run): Turn[] {
     );
     rest[0]?.requests.push(request);
   }
-  rest.at(-1)?.requests.push(...pending);
 
   // A request keeps its place when it is settled.
   for (const { calls, requests } of turns) {
@@ -60,4 +84,24 @@ export function turnsOf({ messages, settled, pending }: Run): Turn[] {
     requests.sort((a, b) => place(a) - place(b));
   }
   return turns;
+}
+
+/** The latest result of the call that raised this request, if it has one. */
+export function resultFor(request: InputRequest, turns: readonly Turn[]): ToolMessage | undefined {
+  const at = turns.findIndex(({ requests }) => requests.some(({ id }) => id === request.id));
+  const first = turns[at]?.results.find((r) => isCallOf(request, r.toolCallId, r.name));
+  if (first?.outcome !== "pending") return first;
+  const later = turns.slice(at + 1).flatMap(({ results }) => results);
+  return later.find(({ resultOf }) => resultOf === first.toolCallId);
+}
+
+/** The tools of the last turn that have neither ended nor stopped to ask. */
+export function runningTools(run: Run): string[] {
+  const { calls = [], results = [] } = turnsOf(run).at(-1) ?? {};
+  const open = calls.filter(
+    ({ id, name }) =>
+      !results.some(({ toolCallId }) => toolCallId === id) &&
+      !run.pending.some((request) => isCallOf(request, id, name)),
+  );
+  return [...new Set(open.map(({ name }) => name))];
 }

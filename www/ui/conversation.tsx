@@ -1,29 +1,33 @@
-import type { Run } from "askance";
+import type { Content } from "askance";
 import { Download, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { deleteRun, messageOptions } from "../agent.js";
+import { editMessage } from "../state/drafts.js";
 import { exportRun } from "../state/files.js";
 import { report } from "../state/notice.js";
+import { forgetRemarks } from "../state/remarks.js";
 import { go, HOME } from "../state/route.js";
 import { refreshRuns, titleOf, useRun } from "../state/runs.js";
+import { isForApprovers } from "../state/turns.js";
 import { Composer } from "./composer.js";
 import { Dialog, IconButton, TopBar } from "./parts.js";
 import { useSession } from "./session.js";
 import { Thread } from "./thread.js";
 
 export function Conversation({ id }: { id: string }) {
-  const { agent } = useSession();
+  const { agent, settings } = useSession();
   const { snapshot } = agent;
   const view = useRun(agent, id);
-  const [deleting, setDeleting] = useState(false);
 
   if (!view) return <TopBar title="Loading…" />;
   const { run, draft, error } = view;
-  if (!run) return <Missing reason={error?.message} />;
+  if (!run) return <Missing id={id} reason={error?.message} />;
 
-  const send = (text: string) =>
+  const asked = run.pending.find((request) => !isForApprovers(request));
+  const send = (content: Content, key: string) =>
     new Promise<void>((saved, failed) => {
       agent
-        .send(id, text, { onSaved: () => saved() })
+        .send(id, content, { ...messageOptions(settings, key), onSaved: () => saved() })
         .finally(refreshRuns)
         .catch((error) => {
           // Once the message is saved, nobody is waiting to hear of a failure.
@@ -42,27 +46,26 @@ export function Conversation({ id }: { id: string }) {
             onClick={() => exportRun(snapshot, run).catch(report)}
           />
         )}
-        <IconButton icon={Trash2} label="Delete" onClick={() => setDeleting(true)} />
+        <Delete id={id} />
       </TopBar>
       <Thread run={run} draft={draft} unreadable={error} />
       {run.status !== "cancelled" && (
         <Composer
           runId={id}
-          supersedes={run.pending.length > 0}
-          placeholder={run.pending.length ? "Or ask for something else instead" : "Reply"}
+          asked={asked}
+          placeholder={asked ? "Or ask for something else instead" : "Reply"}
           onSend={send}
           onStop={run.status === "running" ? () => agent.stop(id).catch(report) : undefined}
         />
       )}
-      {deleting && <DeleteDialog run={run} onClose={() => setDeleting(false)} />}
     </>
   );
 }
 
-function Missing({ reason }: { reason: string | undefined }) {
+function Missing({ id, reason }: { id: string; reason: string | undefined }) {
   return (
     <>
-      <TopBar title="Conversation" />
+      <TopBar title="Conversation">{reason && <Delete id={id} />}</TopBar>
       <div class="blank">
         <h2>{reason ? "This conversation cannot be read" : "This conversation is not here"}</h2>
         <p>{reason ?? "It was deleted, or it is kept in another browser."}</p>
@@ -72,11 +75,28 @@ function Missing({ reason }: { reason: string | undefined }) {
   );
 }
 
-function DeleteDialog({ run, onClose }: { run: Run; onClose(): void }) {
+function Delete({ id }: { id: string }) {
+  const [isAsking, setAsking] = useState(false);
+  return (
+    <>
+      <IconButton icon={Trash2} label="Delete" onClick={() => setAsking(true)} />
+      {isAsking && <DeleteDialog id={id} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function DeleteDialog({ id, onClose }: { id: string; onClose(): void }) {
   const { agent } = useSession();
   async function remove() {
     onClose();
-    await agent.delete(run.id).then(() => go(HOME), report);
+    try {
+      await deleteRun(agent, id);
+      forgetRemarks(id);
+      editMessage(id, { text: "", tried: undefined });
+      go(HOME);
+    } catch (error) {
+      report(error);
+    }
     refreshRuns();
   }
   return (

@@ -1,22 +1,31 @@
-import type { Agent } from "askance";
+import type { Agent, RunSummary } from "askance";
 import { Upload } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { importCopy, importRun } from "../state/files.js";
-import { report } from "../state/notice.js";
+import { inform, report } from "../state/notice.js";
 import { go, linkTo } from "../state/route.js";
 import { refreshRuns } from "../state/runs.js";
 import { Dialog } from "./parts.js";
 
-export function Import({ restore, onDone }: { restore: Agent["restore"]; onDone(): void }) {
+interface Props {
+  readonly restore: Agent["restore"];
+  readonly runs: readonly RunSummary[] | undefined;
+  onDone(): void;
+}
+
+export function Import({ restore, runs, onDone }: Props) {
   const picker = useRef<HTMLInputElement>(null);
   const [outdated, setOutdated] = useState<File>();
 
   async function load(how: typeof importRun, file: File) {
     setOutdated(undefined);
     try {
-      const id = await how(restore, file);
-      if (!id) return setOutdated(file);
-      go(linkTo(id));
+      const run = await how(restore, file);
+      if (!run) return setOutdated(file);
+      go(linkTo(run.id));
+      if (runs?.some(({ id, revision }) => id === run.id && revision === run.revision)) {
+        inform("This conversation is already here, so the import changed nothing.");
+      }
     } catch (error) {
       report(error);
     }
@@ -48,8 +57,7 @@ export function Import({ restore, onDone }: { restore: Agent["restore"]; onDone(
         <Dialog title="Import as a copy?" onClose={dismiss}>
           <p>
             This conversation changed after the file was exported, so what waits in the file may
-            already have been done. A copy keeps the messages, and shows those requests as
-            cancelled.
+            already have been done. A copy keeps the messages, and closes those requests.
           </p>
           <footer>
             <button type="button" onClick={dismiss}>

@@ -1,6 +1,7 @@
 import { Building2, type LucideIcon, Menu } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
+import { useSession, WaitingContext } from "./session.js";
 
 interface IconButtonProps {
   readonly icon: LucideIcon;
@@ -20,17 +21,30 @@ export function IconButton({ icon: Icon, label, class: kind = "", ...rest }: Ico
 
 /** The bar over each view. On a narrow screen it opens the two side panels. */
 export function TopBar({ title, children }: { title: string; children?: ComponentChildren }) {
+  const { settings } = useSession();
+  const waiting = useContext(WaitingContext);
   return (
     <header class="top-bar">
-      <IconButton icon={Menu} label="Menu" class="opens-sidebar" popovertarget="sidebar" />
+      <button
+        type="button"
+        class="icon opens-sidebar"
+        aria-label="Menu"
+        title={waiting ? `${waiting} waiting` : "Menu"}
+        popovertarget="sidebar"
+      >
+        <Menu />
+        {waiting > 0 && <b class="count" aria-hidden="true" data-count={waiting} />}
+      </button>
       <h1 dir="auto">{title}</h1>
       {children}
-      <IconButton
-        icon={Building2}
-        label="Demo office"
-        class="opens-office"
-        popovertarget="office"
-      />
+      {settings.provider !== "server" && (
+        <IconButton
+          icon={Building2}
+          label="Demo office"
+          class="opens-office"
+          popovertarget="office"
+        />
+      )}
     </header>
   );
 }

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { agentFor } from "../agent.js";
 import { type Settings, saveSettings } from "../state/settings.js";
+import { problemWith } from "../state/settings-check.js";
 import { Dialog } from "./parts.js";
 import { useSession } from "./session.js";
 
@@ -12,31 +12,41 @@ const PROVIDERS: Record<Settings["provider"], { name: string; baseUrl?: string }
   server: { name: "Askance server", baseUrl: "http://127.0.0.1:8787" },
 };
 
+type Fields = Partial<Pick<Settings, "baseUrl" | "model" | "apiKey">>;
+
+const originOf = (address: string): string =>
+  URL.canParse(address) ? new URL(address).origin : address;
+
+/** The saved settings, with what has been typed for this provider in their place. */
+function merged(saved: Settings, provider: Settings["provider"], typed: Fields = {}) {
+  const base = provider === saved.provider ? saved : { baseUrl: "", model: "", apiKey: "" };
+  const { baseUrl = base.baseUrl, model = base.model } = typed;
+  // The saved key goes to no other host than the one that it was entered for.
+  const { apiKey = originOf(baseUrl) === originOf(base.baseUrl) ? base.apiKey : "" } = typed;
+  return { provider, baseUrl, model, apiKey };
+}
+
 export function SettingsDialog({ onClose }: { onClose(): void }) {
-  const [draft, setDraft] = useState(useSession().settings);
+  const saved = useSession().settings;
+  const [name, setName] = useState(saved.name);
+  const [provider, choose] = useState(saved.provider);
+  const [typed, setTyped] = useState<Partial<Record<Settings["provider"], Fields>>>({});
   const [problem, setProblem] = useState<string>();
-  const isServer = draft.provider === "server";
+  const draft = { name, ...merged(saved, provider, typed[provider]) };
+  const isServer = provider === "server";
 
-  const bind = (name: keyof Settings) => ({
-    value: draft[name],
-    onInput: (event: { currentTarget: { value: string } }) =>
-      setDraft({ ...draft, [name]: event.currentTarget.value }),
+  const bind = (field: keyof Fields) => ({
+    value: draft[field],
+    onInput: ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
+      setTyped((all) => ({ ...all, [provider]: { ...all[provider], [field]: value } })),
   });
-
-  // One provider's key must not be sent to the next.
-  const choose = (provider: Settings["provider"]) =>
-    setDraft({ name: draft.name, provider, baseUrl: "", model: "", apiKey: "" });
 
   function save(event: Event) {
     event.preventDefault();
     const trimmed = Object.entries(draft).map(([name, value]) => [name, value.trim()]);
     const settings = Object.fromEntries(trimmed) as Settings;
-    try {
-      // Settings that no agent can be made from are never saved.
-      agentFor(settings);
-    } catch (error) {
-      return setProblem((error as Error).message);
-    }
+    const found = problemWith(settings);
+    if (found) return setProblem(found);
     saveSettings(settings);
     onClose();
   }
@@ -46,7 +56,12 @@ export function SettingsDialog({ onClose }: { onClose(): void }) {
       <form onSubmit={save}>
         <label>
           Your name
-          <input type="text" autocomplete="name" {...bind("name")} />
+          <input
+            type="text"
+            autocomplete="name"
+            value={name}
+            onInput={(event) => setName(event.currentTarget.value)}
+          />
           <small>
             {isServer
               ? "A server records the name that goes with the token."

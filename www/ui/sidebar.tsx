@@ -1,24 +1,14 @@
-import type { RunSummary } from "askance";
 import { Inbox, Settings, SquarePen } from "lucide-preact";
-import { useRef } from "preact/hooks";
+import { useContext, useRef } from "preact/hooks";
 import { useCell } from "../state/cell.js";
-import { HOME, INBOX, linkTo, route } from "../state/route.js";
-import { titleOf } from "../state/runs.js";
+import { HOME, INBOX, route } from "../state/route.js";
+import type { RunList } from "../state/runs.js";
+import { History } from "./history.js";
 import { Import } from "./import.js";
-import { useSession } from "./session.js";
+import { useSession, WaitingContext } from "./session.js";
 
-interface Props {
-  readonly runs: readonly RunSummary[] | undefined;
-  readonly waiting: number;
-}
-
-const BADGES: Partial<Record<RunSummary["status"], string>> = {
-  awaiting_input: "Waiting",
-  running: "Working",
-  failed: "Failed",
-};
-
-export function Sidebar({ runs, waiting }: Props) {
+export function Sidebar({ runs, failure }: RunList) {
+  const waiting = useContext(WaitingContext);
   const { agent, openSettings } = useSession();
   const hash = useCell(route) || HOME;
   const panel = useRef<HTMLElement>(null);
@@ -43,20 +33,9 @@ export function Sidebar({ runs, waiting }: Props) {
         {waiting > 0 && <b class="count">{waiting}</b>}
       </a>
 
-      <h2>Conversations</h2>
-      <ul>
-        {runs?.length === 0 && <li class="empty">None yet</li>}
-        {runs?.map((run) => (
-          <li key={run.id}>
-            <a {...link(linkTo(run.id))}>
-              <span dir="auto">{titleOf(run)}</span>
-              {BADGES[run.status] && <small class={run.status}>{BADGES[run.status]}</small>}
-            </a>
-          </li>
-        ))}
-      </ul>
+      <History runs={runs} failure={failure} link={link} />
 
-      {agent.restore && <Import restore={agent.restore} onDone={close} />}
+      {agent.restore && <Import restore={agent.restore} runs={runs} onDone={close} />}
       <button type="button" class="row" onClick={openSettings}>
         <Settings />
         <span>Settings</span>

@@ -1,13 +1,16 @@
 import type { Draft, Run, ToolMessage } from "askance";
-import { Check, CircleSlash } from "lucide-preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { explain, report } from "../state/notice.js";
-import { refreshRuns } from "../state/runs.js";
+import { useCell } from "../state/cell.js";
+import { explain } from "../state/explain.js";
+import { copyOf } from "../state/files.js";
+import { type Remark, remarks } from "../state/remarks.js";
+import { useScrollMemory } from "../state/scroll.js";
 import { type Turn, textOf, turnsOf } from "../state/turns.js";
 import { Parts } from "./content.js";
 import { Markdown } from "./markdown.js";
+import { Failure, Working } from "./progress.js";
 import { Requests } from "./requests.js";
-import { useSession } from "./session.js";
+import { Result } from "./result.js";
 
 interface Props {
   readonly run: Run;
@@ -30,7 +33,7 @@ function useFollow(run: Run, draft: Draft | undefined) {
     if (wasAtEnd || lastWasUser) {
       // A form taller than the window is shown from its top, to be read before it is answered.
       const waiting = run.pending.length
-        ? box.querySelector<HTMLElement>(".turn:last-of-type")
+        ? box.querySelector<HTMLElement>(".turn:last-child")
         : null;
       box.scrollTop = waiting ? waiting.offsetTop - 16 : box.scrollHeight;
     }
@@ -40,91 +43,83 @@ function useFollow(run: Run, draft: Draft | undefined) {
 }
 
 export function Thread({ run, draft, unreadable }: Props) {
-  const turns = useMemo(
-    () => turnsOf(run).map((turn, at) => <TurnView key={at} turn={turn} at={at} runId={run.id} />),
-    [run],
-  );
+  const { all } = useCell(remarks);
+  const turns = useMemo(() => {
+    const own = all.filter(({ runId }) => runId === run.id);
+    return turnsOf(run).map((turn, at) => (
+      <TurnView key={at} run={run} turn={turn} remarks={own.filter((it) => it.turn === at)} />
+    ));
+  }, [run, all]);
+  const scroller = useFollow(run, draft);
+  useScrollMemory(run.id, scroller, { follows: true });
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <section class="scroller" ref={useFollow(run, draft)} tabIndex={0} aria-label="Messages">
+    <section class="scroller" ref={scroller} tabIndex={0} aria-label="Messages">
       <div class="column thread">
+        {copyOf(run) && (
+          <p class="ending">This is a copy of an older export. The original went on after it.</p>
+        )}
         <div role="log">{turns}</div>
-        {draft?.reasoning && !draft.text && <p class="reasoning">{draft.reasoning}</p>}
+        {draft?.reasoning && <Reasoning text={draft.reasoning} open={!draft.text} />}
         {draft?.text && <Markdown text={draft.text} />}
-        {run.status === "running" && <Working />}
-        <Ending run={run} />
-        {unreadable && <p class="failure">{unreadable.message}</p>}
+        {run.status === "running" && <Working run={run} draft={draft} />}
+        {run.status === "cancelled" && <p class="ending">Cancelled. {run.cancelReason}</p>}
+        {run.status === "failed" && <Failure run={run} />}
+        {unreadable && <p class="failure">{explain(unreadable)}</p>}
       </div>
     </section>
   );
 }
 
-function TurnView({ turn, at, runId }: { turn: Turn; at: number; runId: string }) {
-  const { role, content, requests, results } = turn;
-  if (role === "user") {
-    return (
-      <p class="bubble" dir="auto">
-        <Parts content={content} />
-      </p>
-    );
-  }
+function TurnView({ run, turn, remarks }: { run: Run; turn: Turn; remarks: readonly Remark[] }) {
+  const { role, content, calls, requests, results } = turn;
+  const remark = (kind: Remark["kind"]) => remarks.find((one) => one.kind === kind);
+  const reasoning = remark("reasoning")?.text;
+  const ending =
+    (remark("stopped") && "Stopped") ||
+    (remark("truncated") && "The reply reached the model's length limit.") ||
+    (role === "assistant" && !calls.length && !textOf(content).trim() && "The reply was empty.");
+  const { from = 0, to = 0 } = copyOf(run) ?? {};
+  const isClosedByCopy = (result: ToolMessage) =>
+    result.outcome === "cancelled" && run.messages.slice(from, to).includes(result);
   return (
-    <div class="turn">
-      {content && <Markdown text={textOf(content)} />}
-      {requests.length > 0 && <Requests runId={runId} place={at} requests={requests} />}
-      {results
-        .filter(({ name, outcome }) => outcome === "error" || !ASKING_TOOLS.has(name))
-        // Below a card that still waits, another call's "done" would read as this one's.
-        .filter(
-          ({ name }) => !requests.some((one) => one.status === "pending" && one.tool === name),
-        )
-        .map((result) => (
-          <Result key={result.toolCallId} result={result} />
-        ))}
-    </div>
+    <>
+      {role === "user" ? (
+        <p class="bubble" dir="auto">
+          <Parts content={content} />
+        </p>
+      ) : (
+        <div class="turn">
+          {reasoning && <Reasoning text={reasoning} />}
+          {content && <Markdown text={textOf(content)} />}
+          {requests.length > 0 && <Requests runId={run.id} requests={requests} />}
+          {results
+            .filter(({ name, outcome }) => outcome === "error" || !ASKING_TOOLS.has(name))
+            // Below a card that still waits, another call's "done" would read as this one's.
+            .filter(
+              ({ name }) => !requests.some((one) => one.status === "pending" && one.tool === name),
+            )
+            .map((result) => (
+              <Result
+                key={result.toolCallId}
+                result={result}
+                closedByCopy={isClosedByCopy(result)}
+              />
+            ))}
+        </div>
+      )}
+      {ending && <p class="ending">{ending}</p>}
+    </>
   );
 }
 
-function Result({ result: { name, outcome, content } }: { result: ToolMessage }) {
-  const ending = { ok: "done", error: "failed", unknown: "outcome unknown" }[outcome as string];
+function Reasoning({ text, open }: { text: string; open?: boolean }) {
   return (
-    <details class="result">
-      <summary>
-        {outcome === "ok" ? <Check /> : <CircleSlash />}
-        <code>{name}</code> {ending ?? "not run"}
-      </summary>
-      <p dir="auto">
-        <Parts content={content} />
+    <details class="result" open={open}>
+      <summary>Reasoning</summary>
+      <p class="reasoning" dir="auto">
+        {text}
       </p>
     </details>
-  );
-}
-
-function Working() {
-  return (
-    <p class="working" role="status" aria-label="Working">
-      <i />
-      <i />
-      <i />
-    </p>
-  );
-}
-
-function Ending({ run }: { run: Run }) {
-  const { agent, openSettings } = useSession();
-  if (run.status === "cancelled") return <p class="ending">Cancelled. {run.cancelReason}</p>;
-  if (run.stopped) return <p class="ending">Stopped</p>;
-  if (run.truncated) return <p class="ending">The reply reached the model's length limit.</p>;
-  if (run.status !== "failed") return null;
-  return (
-    <div class="failure">
-      <p role="alert">{explain(run.error?.message ?? "")}</p>
-      <button type="button" onClick={() => agent.resume(run.id).finally(refreshRuns).catch(report)}>
-        Try again
-      </button>
-      <button type="button" onClick={openSettings}>
-        Check settings
-      </button>
-    </div>
   );
 }

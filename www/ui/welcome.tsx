@@ -1,8 +1,11 @@
+import type { Content } from "askance";
 import { useRef } from "preact/hooks";
+import { messageOptions } from "../agent.js";
 import { scenes } from "../demo/scenes.js";
 import { report } from "../state/notice.js";
 import { go, linkTo } from "../state/route.js";
 import { refreshRuns } from "../state/runs.js";
+import { textOf } from "../state/turns.js";
 import { Composer } from "./composer.js";
 import { TopBar } from "./parts.js";
 import { useSession } from "./session.js";
@@ -16,11 +19,15 @@ export function Welcome() {
   const isServer = settings.provider === "server";
   const starting = useRef(false);
 
-  async function start(text: string) {
+  async function start(content: Content, key?: string) {
     if (starting.current) return;
     starting.current = true;
     try {
-      const run = await agent.start(text, { metadata: { title: titleFrom(text) } });
+      const input = typeof content === "string" ? content : [{ role: "user", content } as const];
+      const run = await agent.start(input, {
+        ...messageOptions(settings, key),
+        metadata: { title: titleFrom(textOf(content)) },
+      });
       run.result().finally(refreshRuns).catch(report);
       go(linkTo(run.id));
     } catch (error) {

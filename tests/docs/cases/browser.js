@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { bundle } from "../../../scripts/build/js.js";
 import { openBrowser } from "../../support/browser.js";
-import { button, see } from "../../support/page.js";
+import { button, see, textbox } from "../../support/page.js";
 import { fileOf } from "../run.js";
 
 const PAUSED = `
@@ -54,6 +54,19 @@ export default {
       const page = await pageWith(t, markup + code);
       await assertShowsErrorThenAnswers(page);
       await button(page, "Approve").waitFor({ state: "detached" });
+    },
+    async "form.drafts"(code, t) {
+      const page = await pageWith(
+        t,
+        `${WITH_FORM}window.connect = (form) => {${code}}; connect(form);`,
+      );
+      await textbox(page, "Note").fill("half a tho");
+      await page.evaluate(() => {
+        const [old, fresh] = [document.body.lastChild, document.createElement("askance-form")];
+        old.replaceWith(Object.assign(fresh, { requests: old.requests }));
+        connect(fresh);
+      });
+      assert.equal(await textbox(page, "Note").inputValue(), "half a tho");
     },
     async "form.labels"(code, t) {
       const page = await pageWith(t, WITH_FORM + code);
