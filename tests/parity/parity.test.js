@@ -181,7 +181,7 @@ function comparable(outcomes) {
     if (!snapshot) return { executed };
     const plain = snapshot
       .replace(/(?<=")([0-9a-z]{20}|[0-9a-f]{32})(?=\\?")/g, numbered)
-      .replace(/(?<=":)1\d{12}\b/g, "0")
+      .replace(/(?<=":|[[,])1\d{12}\b/g, "0")
       .replace(/(?<="durationMs":)\d+/g, "0");
     return { error, executed, snapshot: JSON.parse(plain) };
   });

@@ -4,7 +4,14 @@ import { dirname, join, relative } from "node:path";
 import { filesIn, inRoot, readJson } from "../../scripts/lib/project.js";
 
 /** The documented open unions, each with what tells its members apart. */
-const OPEN = { ErrorCode: "", Outcome: "", InputRequest: "kind", SavedEvent: "type", Part: "type" };
+const OPEN = {
+  ErrorCode: "",
+  Outcome: "",
+  InputRequest: "kind",
+  SavedEvent: "type",
+  RunEvent: "type",
+  Part: "type",
+};
 
 /** Only Askance makes these, so they may gain required members. */
 const OURS = /^(Agent|Client|RunHandle|(Durable)?Handler|ScriptedModel|AskanceForm|Labels)$/;

@@ -37,10 +37,29 @@ const whenNewer = {
 
 const NEWER = { code: "newer_format" };
 
-async function assertRefused(db, id) {
-  const before = db.serialize();
+/** The release refuses a whole SQLite database for its tables, and in memory each run for itself. */
+const PLACES = {
+  "in SQLite"() {
+    const db = database();
+    const sweeps = (agent) => assert.rejects(agent.sweep(), NEWER);
+    return {
+      ours: sqliteStore(db),
+      theirs: release.sqliteStore(db),
+      contents: () => db.serialize(),
+      sweeps,
+    };
+  },
+  "in memory"() {
+    const store = memoryStore();
+    const sweeps = async (agent) => assert.deepEqual(await agent.sweep(), []);
+    return { ours: store, theirs: store, contents: (id) => store.load(id), sweeps };
+  },
+};
+
+async function assertRefused({ theirs, contents, sweeps }, id) {
+  const before = await contents(id);
   const executed = [];
-  const agent = release.later({ store: release.sqliteStore(db), executed });
+  const agent = release.later({ store: theirs, executed });
   const { snapshot } = await release.stage(id);
   const attempts = {
     run: () => agent.run("confirmation", { id }),
@@ -56,26 +75,35 @@ async function assertRefused(db, id) {
   };
   for (const [name, attempt] of Object.entries(attempts))
     await assert.rejects(attempt, NEWER, name);
-  assert.deepEqual(await agent.sweep(), []);
-  assert.deepEqual(executed, []);
-  assert.ok(db.serialize().equals(before), "the database has changed");
+  await sweeps(agent);
+  assert.deepEqual([executed, await contents(id)], [[], before]);
 }
 
-for (const id of [...RELEASED_CASES, "deleted"]) {
-  test(`the release refuses ${id} in today's format, and leaves it`, whenNewer, async () => {
-    const db = database();
-    const { snapshot } = await stage(id, sqliteStore(db));
-    await assertRefused(db, id);
+for (const [where, open] of Object.entries(PLACES)) {
+  for (const id of [...RELEASED_CASES, "deleted"]) {
+    test(
+      `the release refuses ${id} in today's format ${where}, and leaves it`,
+      whenNewer,
+      async () => {
+        const place = open();
+        const { snapshot } = await stage(id, place.ours);
+        await assertRefused(place, id);
 
-    const store = memoryStore();
-    await assert.rejects(release.later({ store }).restore(snapshot), NEWER);
-    assert.equal(await store.load(id), undefined);
-  });
+        const store = memoryStore();
+        await assert.rejects(release.later({ store }).restore(snapshot), NEWER);
+        assert.equal(await store.load(id), undefined);
+      },
+    );
+  }
+
+  test(
+    `the release refuses its own run ${where} once today's build has saved it`,
+    whenNewer,
+    async () => {
+      const place = open();
+      await release.stage("confirmation", place.theirs);
+      await finish("confirmation", place.ours);
+      await assertRefused(place, "confirmation");
+    },
+  );
 }
-
-test("the release refuses its own run once today's build has saved it", whenNewer, async () => {
-  const db = database();
-  await release.stage("confirmation", release.sqliteStore(db));
-  await finish("confirmation", sqliteStore(db));
-  await assertRefused(db, "confirmation");
-});

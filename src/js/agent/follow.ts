@@ -83,7 +83,7 @@ export async function* events(
         yield* eventsOf(log, index, run.pending, seen + 1);
       }
       if (!run || log.entryId(0) !== first) return;
-      if (delta && index === entries) yield delta as RunEvent;
+      if (delta && index === entries) yield delta;
       if (run.status === "cancelled" && index >= read) return;
     }
   } finally {

@@ -13,7 +13,7 @@ export interface RunChange {
   readonly saved?: boolean;
   /** How long its log was at the time. Another tab tells it only with progress. */
   readonly entries?: number;
-  readonly delta?: RunEvent | ToolProgressEvent;
+  readonly delta?: RunEvent;
 }
 
 type Listener = (change: RunChange) => void;

@@ -307,7 +307,7 @@ export class SessionHost {
     const { id, length } = this.log;
     const event = progress && freeze({ type: "tool_progress" as const, runId: id, ...progress });
     this.#bus.progressed(id, ticket, length, event);
-    if (event) this.#emit(event as unknown as RunEvent);
+    if (event) this.#emit(event);
   }
 
   #emit(event: RunEvent): void {

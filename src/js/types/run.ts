@@ -101,6 +101,7 @@ export interface ToolProgressEvent extends ToolProgress {
 export type RunEvent = { readonly runId: string; readonly path?: readonly string[] } & (
   | SavedEvent
   | (Delta & { readonly id?: undefined })
+  | ToolProgressEvent
 );
 
 /** The reply that the model is writing now. */
