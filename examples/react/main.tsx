@@ -1,21 +1,11 @@
 /** @jsxImportSource react */
 import "askance/form";
 import { createAgent, indexedDbStore, tool } from "askance";
-import type { AnswerEvent, AskanceForm } from "askance/form";
+import type { AnswerEvent } from "askance/form";
+import { useRun } from "askance/react";
 import { scriptedModel } from "askance/testing";
 import { StrictMode, useEffect, useState } from "react";
 import { createRoot } from "react-dom/client";
-import { useRun } from "./use-run.js";
-
-declare module "react" {
-  namespace JSX {
-    interface IntrinsicElements {
-      "askance-form": Partial<Pick<AskanceForm, "requests" | "error" | "labels" | "disabled">> & {
-        onanswer?(event: AnswerEvent): void;
-      };
-    }
-  }
-}
 
 const deploy = tool({
   name: "deploy",

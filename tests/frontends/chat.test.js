@@ -112,49 +112,6 @@ test("approving a superseded call runs nothing, and closes its part", async () =
   );
 });
 
-test("regenerate tells the stored reply again, and an edit is a new message", async () => {
-  const server = serve(["First.", "Second."]);
-  const client = useChat(server);
-  await client.say("Go.");
-  await client.real.regenerate();
-  assert.deepEqual([client.texts(), server.model.requests.length], [["First."], 1]);
-  await client.real.sendMessage({ text: "Stay.", messageId: client.real.messages[0].id });
-  assert.deepEqual([client.texts(), (await server.run()).messages.length], [["Second."], 4]);
-});
-
-test("an edit back to earlier words is a new message, and its retry is not", async () => {
-  const model = ({ messages }) =>
-    messages.at(-1).content === "B" ? calls("act") : { text: "Hi." };
-  const server = serve([], [gated("act").tool], { model });
-  const client = useChat(server);
-  await client.say("A");
-  const first = server.exchanges.at(-1);
-  for (const text of ["B", "A", "B", "A"]) {
-    await client.real.sendMessage({ text, messageId: client.real.messages[0].id });
-    assert.deepEqual(
-      [client.pending().length, client.texts()],
-      text === "B" ? [1, []] : [0, ["Hi."]],
-    );
-    for (const { url, init } of [server.exchanges.at(-1), first]) {
-      await (await server.fetch(url, init)).text();
-    }
-  }
-  await client.real.regenerate();
-  assert.deepEqual(contents(await server.run(), "user"), ["A", "B", "A", "B", "A"]);
-});
-
-test("an edit to another message's words is added once, however often it is posted", async () => {
-  const server = serve(["One.", "Two.", "Three."]);
-  const client = useChat(server);
-  await client.say("A");
-  await client.say("B");
-  await client.real.sendMessage({ text: "A", messageId: client.real.messages[2].id });
-  client.real.messages = client.real.messages.slice(0, -1);
-  await client.retry();
-  assert.deepEqual(contents(await server.run(), "user"), ["A", "B", "A"]);
-  assert.deepEqual(client.texts(), ["One.", "Three."]);
-});
-
 test("a refused approval is corrected with addToolOutput", async () => {
   const authorize = ({ answer }) => !answer.input.approved;
   const server = serve([calls("act"), "Fine."], [gated("act").tool], { authorize });

@@ -45,9 +45,33 @@ export function contract(server) {
     assert.deepEqual((await inbox()).body, { runs: [] });
   });
 
+  scenario("a rewind edits or regenerates, once for each key, and a watcher follows", async (s) => {
+    const { run, at } = await s.start("refund");
+    let shown;
+    const unwatch = s.client.watch(run, (view) => (shown = view.run));
+    await until(() => shown);
+    const edit = { before: 0, message: "hi", idempotencyKey: "edit" };
+    const edited = await s.client.rewind(run, edit);
+    assert.deepEqual(edited.messages.map(({ content }) => content), ["hi", "Well, hello."]);
+    assert.deepEqual([edited.pending, edited.settled[0].status], [[], "superseded"]);
+    assert.deepEqual(await s.client.rewind(run, edit), edited);
+    const again = await s.client.rewind(run, { before: 0 });
+    assert.deepEqual([again.messages.length, s.world.of("reply", run.id).length], [2, 2]);
+    await until(() => shown.revision === again.revision).finally(unwatch);
+    assert.deepEqual(shown, again);
+    for await (const event of s.client.events(run)) {
+      if (event.type !== "rewound") continue;
+      assert.equal(event.before, 0);
+      break;
+    }
+    for (const body of [{}, { before: 1 }, { before: "0" }, { before: -1 }]) {
+      assert.deepEqual(refusal(await s.call("POST", `${at}/rewind`, body)), [400, "invalid_input"]);
+    }
+  });
+
   scenario("every route needs authentication, and is 404 to another owner", async (s) => {
     const { run, at, get } = await s.start("refund");
-    const bodies = { resume: approval(run), answers: approval(run), messages: { message: "hi" } };
+    const bodies = { resume: approval(run), answers: approval(run), messages: { message: "hi" }, rewind: { before: 0 } };
     const stranger = caller(s.url, `${s.owner}%20`);
     for (const [template, item] of Object.entries(document.paths)) {
       for (const method of Object.keys(item).filter((key) => key !== "parameters")) {

@@ -1,15 +1,15 @@
 "use client";
 
 import "askance/form";
-import type { RunView } from "askance";
 import { connect } from "askance/client";
+import { useRun } from "askance/react";
 import { useEffect, useState } from "react";
 
 const agent = connect("/api/agent");
 
 export default function Refunds() {
   const [id, setId] = useState<string>();
-  const [view, setView] = useState<RunView>();
+  const view = useRun(agent, id);
   const [error, setError] = useState<Error>();
   const [busy, setBusy] = useState(true);
   const run = view?.run;
@@ -21,7 +21,6 @@ export default function Refunds() {
       .then(({ runs }) => setId(runs[0]?.id), setError)
       .finally(() => setBusy(false));
   }, []);
-  useEffect(() => (id ? agent.watch(id, setView) : undefined), [id]);
 
   /** With `onSaved`, the server answers 202 once the change is saved. `watch` shows the rest. */
   function post(change: (options: { onSaved(run: { id: string }): void }) => Promise<unknown>) {

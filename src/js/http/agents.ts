@@ -99,6 +99,7 @@ export function ownersAgent(
     start: async (input, options) => agent.start(input, await driving(options)),
     resume: async (run, answers, options) => agent.resume(run, answers, await driving(options)),
     send: async (run, message, options) => agent.send(run, message, await driving(options)),
+    rewind: async (run, options) => agent.rewind(run, await driving(options)),
     sweep: async (options) => agent.sweep(await driving(options)),
   };
 }

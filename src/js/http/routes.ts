@@ -2,6 +2,7 @@
 
 import type { Awaitable } from "../types/json.js";
 import { idFromKey, newId } from "../util/ids.js";
+import { resumeStream } from "./frontends/chat/index.js";
 import { frontends } from "./frontends/index.js";
 import * as inbox from "./inbox.js";
 import type { RouteContext } from "./route-context.js";
@@ -44,6 +45,17 @@ function newRunId({ request, owner }: Subject): Awaitable<string> {
   return key === undefined ? newId() : idFromKey(owner, key);
 }
 
+/** Apart from every id that an owner's idempotency key can give. */
+const threadRunId = (owner: string, thread: string) =>
+  idFromKey(undefined, JSON.stringify([owner, thread]));
+
+const ofChat = (rest: string, serve: RunRoute["serve"]): Route => ({
+  method: "GET",
+  path: `/v1/chat/{id}${rest}`,
+  runIdOf: ({ owner, id }) => threadRunId(owner, id),
+  serve,
+});
+
 const ROUTES: readonly Route[] = [
   { method: "GET", path: "/v1/runs", serve: runs.list },
   { method: "POST", path: "/v1/runs", runIdOf: newRunId, serve: runs.start },
@@ -52,6 +64,7 @@ const ROUTES: readonly Route[] = [
   ofRun("POST", "/resume", runs.resume),
   ofRun("POST", "/answers", runs.answer),
   ofRun("POST", "/messages", runs.send),
+  ofRun("POST", "/rewind", runs.rewind),
   ofRun("POST", "/stop", runs.stop),
   ofRun("POST", "/cancel", runs.cancel),
   ofRun("GET", "/events", streams.events),
@@ -59,13 +72,13 @@ const ROUTES: readonly Route[] = [
   { method: "GET", path: "/v1/inbox", serveApprover: inbox.list },
   { method: "GET", path: "/v1/inbox/{ref}", serveApprover: inbox.get },
   { method: "POST", path: "/v1/inbox/{ref}", serveApprover: inbox.answer },
+  ofChat("", runs.get),
+  ofChat("/stream", resumeStream),
   ...Object.entries(frontends).map(
     ([path, frontend]): Route => ({
       method: "POST",
       path,
-      // Apart from every id that an owner's idempotency key can give.
-      runIdOf: ({ owner, body }) =>
-        idFromKey(undefined, JSON.stringify([owner, frontend.threadOf(body)])),
+      runIdOf: ({ owner, body }) => threadRunId(owner, frontend.threadOf(body)),
       serve: (context) => frontend.serve(context),
     }),
   ),
@@ -73,8 +86,8 @@ const ROUTES: readonly Route[] = [
 
 /** The routes that have this path, one for each method, and the id in it. */
 export function routesAt(path: string): { routes: Route[]; id: string } {
-  const [, area, id, rest] = /^\/v1\/(runs|inbox)\/([^/]+)(.*)$/.exec(path) ?? [];
-  const template = area ? `/v1/${area}/${area === "runs" ? "{id}" : "{ref}"}${rest}` : path;
+  const [, area, id, rest] = /^\/v1\/(runs|chat|inbox)\/([^/]+)(.*)$/.exec(path) ?? [];
+  const template = area ? `/v1/${area}/${area === "inbox" ? "{ref}" : "{id}"}${rest}` : path;
   return { routes: ROUTES.filter((route) => route.path === template), id: decoded(id ?? "") };
 }
 

@@ -1,7 +1,7 @@
 // The routes that read or change a run. Each checks only what a stranger must not bring; the
 // agent judges the rest.
 
-import type { Answers, DriveOptions, SendOptions } from "../types/agent.js";
+import type { Answers, DriveOptions, RewindOptions, SendOptions } from "../types/agent.js";
 import type { JsonObject } from "../types/json.js";
 import type { Content, Message } from "../types/model.js";
 import type { Run, RunStatus } from "../types/run.js";
@@ -115,6 +115,14 @@ export async function send(context: RouteContext): Promise<Response> {
       message as Content,
       { ...options, whenPaused } as SendOptions,
     ),
+  );
+}
+
+export async function rewind(context: RouteContext): Promise<Response> {
+  const { before, message } = fieldsOf(context.body, ["before", "message"]);
+  if (before === undefined) refuse("The body needs before, the index of a user message.");
+  return drive(context, "rewind", (options) =>
+    context.agent.rewind(context.runId, { ...options, before, message } as RewindOptions),
   );
 }
 

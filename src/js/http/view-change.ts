@@ -1,6 +1,6 @@
 // What the watch route sends: the server makes each change, and the client applies it.
 import { addedTo, joinDrafts } from "../draft-deltas.js";
-import type { Draft, Run, RunView } from "../types/run.js";
+import type { Draft, Run, RunView, ToolProgress } from "../types/run.js";
 
 type AnyRun = Run<unknown>;
 type View = RunView<unknown>;
@@ -14,6 +14,8 @@ export interface ViewChange {
   readonly draft?: Draft | undefined;
   /** To append to the draft. */
   readonly more?: Draft | undefined;
+  /** Always whole. Without it, no call has a report. */
+  readonly progress?: readonly ToolProgress[] | undefined;
 }
 
 interface RunPatch {
@@ -28,17 +30,17 @@ export function changeBetween(before: View, now: View, isIncremental: boolean): 
   const run = now.run === before.run ? undefined : now.run;
   const patch = isIncremental && before.run && run && patchBetween(before.run, run);
   const more = before.draft && now.draft && addedTo(before.draft, now.draft);
-  return { ...(patch ? { patch } : { run }), ...(more ? { more } : { draft: now.draft }) };
+  return { ...(patch ? { patch } : { run }), ...(more ? { more } : { draft: now.draft }), progress: now.progress };
 }
 
 export function applyChange(view: View | undefined, change: ViewChange): View {
-  const { patch, more } = change;
+  const { patch, more, progress } = change;
   const run = patch && view?.run ? applyPatch(view.run, patch) : (change.run ?? view?.run);
   const draft = more && view?.draft ? Object.freeze(joinDrafts(view.draft, more)) : change.draft;
-  return Object.freeze({ run, draft });
+  return Object.freeze({ run, draft, ...(progress && { progress }) });
 }
 
-/** Nothing if the history did more than grow, as when the run was deleted and its id used again. */
+/** Nothing if the history did more than grow, as when the run was rewound. */
 function patchBetween(before: AnyRun, now: AnyRun): RunPatch | undefined {
   const { messages, settled, ...fields } = now;
   if (!startsWith(messages, before.messages) || !startsWith(settled, before.settled)) {

@@ -6,6 +6,7 @@ import type {
   Answers,
   DriveOptions,
   ResumeOptions,
+  RewindOptions,
   RunHandle,
   RunRef,
   SendOptions,
@@ -52,6 +53,7 @@ export interface Client<Output = Json>
     message: Content | Message,
     options?: Remote<SendOptions>,
   ): Promise<Run<Output>>;
+  rewind(run: RunRef, options: Remote<RewindOptions>): Promise<Run<Output>>;
   /** The approvers' requests that the caller may answer and has not, oldest first. */
   inbox(query?: Pick<InboxQuery, "limit" | "cursor">): Promise<InboxPage>;
   /** One request, pending or settled, if the caller is one of its approvers. */
@@ -135,6 +137,9 @@ export function connect<Output = Json>(
 
     send: async (run, message, options = {}) =>
       drive(about(run, "/messages", { message, whenPaused: options.whenPaused }), options),
+
+    rewind: async (run, options) =>
+      drive(about(run, "/rewind", { before: options?.before, message: options?.message }), options ?? {}),
 
     // Repeated, a bare input could answer the next question, and a stop could end the next turn.
     answer: async (run, answers) => once(about(run, "/answers", { answers })),

@@ -58,8 +58,7 @@ export function relay(context: RouteContext, exchange: Exchange): Promise<Respon
       // Another driver has it, as after a double submit.
       while (run.status === "running" && !gone?.aborted) {
         listener = undefined;
-        const rested = await atRest(context);
-        if (rested) projector.catchUp(rested);
+        const rested = await follow(context, projector);
         run = rested ?? (await context.agent.resume(context.runId, undefined, options));
         projector.fillIn(run);
       }
@@ -81,15 +80,26 @@ export function relay(context: RouteContext, exchange: Exchange): Promise<Respon
   });
 }
 
-/** The run once it pauses or ends, or nothing if that takes a while. */
-function atRest({ agent, runId }: RouteContext): Promise<Run<unknown> | undefined> {
-  return new Promise((resolve) => {
-    const finish = (run?: Run<unknown>) => {
+/** Tells the run as it changes. Gives it once it pauses or ends, or nothing if that takes a while. */
+function follow({ agent, runId }: RouteContext, projector: StreamProjector) {
+  return new Promise<Run<unknown> | undefined>((resolve, reject) => {
+    const stop = () => {
       unwatch();
       clearTimeout(timer);
+    };
+    const finish = (run?: Run<unknown>) => {
+      stop();
       resolve(run);
     };
     const timer = setTimeout(finish, TAKEOVER_MS);
-    const unwatch = agent.watch(runId, ({ run }) => run?.status !== "running" && finish(run));
+    const unwatch = agent.watch(runId, (view) => {
+      try {
+        projector.follow(view);
+        if (view.run?.status !== "running") finish(view.run);
+      } catch (error) {
+        stop();
+        reject(error);
+      }
+    });
   });
 }

@@ -1,7 +1,9 @@
 // Tells a client what it has not seen of a run: first from the store, then as it happens.
+import { AskanceError } from "../../error.js";
+import type { Json } from "../../types/json.js";
 import type { AssistantMessage, Message, ToolCall, ToolMessage } from "../../types/model.js";
 import type { InputRequest } from "../../types/request.js";
-import type { Run, RunEvent } from "../../types/run.js";
+import type { Run, RunEvent, RunView, ToolProgress } from "../../types/run.js";
 import { isForApprovers } from "../../util/audience.js";
 
 export type Send = (event: object) => void;
@@ -31,6 +33,7 @@ export interface ProtocolEncoder {
   /** Its text has been written. */
   reply(text: string, calls: readonly ClientCall[], index: number): void;
   started?(call: ClientCall): void;
+  progress(call: ClientCall, progress: Json): void;
   /** Any `resultOf` is the id that the client knows. */
   result(call: ClientCall, result: ToolMessage, index: number): void;
   close(run: Run<unknown>, pause: Pause): void;
@@ -46,6 +49,7 @@ export class StreamProjector {
   /** The calls that have had only a `pending` result so far, the oldest first. */
   readonly #outstanding: { readonly modelId: string; readonly call: ClientCall }[] = [];
   readonly #heard = new Set<Message>();
+  #reports: readonly ToolProgress[] = [];
   #count = 0;
   #draft = "";
 
@@ -57,6 +61,9 @@ export class StreamProjector {
 
   /** For a run that was read afresh. */
   catchUp(run: Run<unknown>): void {
+    if (run.messages.length < this.#count) {
+      throw new AskanceError("conflict", "The conversation was rewound. Load it again.");
+    }
     this.#heard.clear();
     const known = this.#count;
     for (const [index, message] of run.messages.entries()) {
@@ -74,11 +81,22 @@ export class StreamProjector {
     }
   }
 
+  /** For a run that another request drives. */
+  follow({ run, draft, progress = [] }: RunView<unknown>): void {
+    if (run) this.catchUp(run);
+    const text = draft?.text ?? "";
+    if (!text.startsWith(this.#draft)) this.#retract();
+    this.#write(text.slice(this.#draft.length));
+    for (const report of progress) if (!this.#reports.includes(report)) this.#report(report);
+    this.#reports = progress;
+  }
+
   hear(event: RunEvent): void {
     if (event.path?.length) return;
     if (event.type === "message") this.#tell(event.message);
     else if (event.type === "text_delta") this.#write(event.text);
     else if (event.type === "draft_dropped") this.#retract();
+    else if (event.type === "tool_progress") this.#report(event);
     else if (event.type === "reasoning_delta") {
       this.#encoder.write("reasoning", event.text, this.#count);
     } else if (event.type === "tool_started") {
@@ -97,6 +115,11 @@ export class StreamProjector {
           ? undefined
           : this.#replies.at(-1)?.get(request.callId),
     });
+  }
+
+  #report({ callId, path, progress }: ToolProgress): void {
+    const call = path?.length ? undefined : this.#replies.at(-1)?.get(callId);
+    if (call && !this.#isOutstanding(callId)) this.#encoder.progress(call, progress);
   }
 
   #isOutstanding(id: string): boolean {

@@ -7,19 +7,12 @@ import type { Content, Part } from "../../types/model.js";
 import type { Answer } from "../../types/request.js";
 import type { Run } from "../../types/run.js";
 import { isForApprovers } from "../../util/audience.js";
-import { idFromKey } from "../../util/ids.js";
 import { isObject } from "../../util/plain.js";
 import { refuse } from "../problem.js";
 import type { RouteContext } from "../route-context.js";
+import { isSame, keyOf, rewindFor, type UserMessage } from "./rewind.js";
 
 export type Posted = Record<string, unknown>;
-
-export interface UserMessage {
-  readonly id: string;
-  readonly content: Content;
-  /** The client says that it replaced this message, as it also does when it tries one again. */
-  readonly mayBeEdited?: boolean;
-}
 
 export interface Turn {
   /** The client's last message, if that is the user's. It may have been posted before. */
@@ -48,7 +41,7 @@ export async function apply(
   const { message } = turn;
   const keyed = async (posted: UserMessage) => ({
     ...options,
-    idempotencyKey: await keyOf(context, stored, posted),
+    idempotencyKey: await keyOf(posted.id, posted.content),
   });
 
   if (!stored) {
@@ -59,6 +52,10 @@ export async function apply(
       return agent.send(runId, message.content, await keyed(message));
     });
   }
+
+  const rewind = message && (await rewindFor(context, stored, message, turn.seen));
+  if (rewind === "resume") return agent.resume(runId, undefined, options);
+  if (rewind) return agent.rewind(runId, { ...options, ...rewind });
 
   // Recording nothing settles the requests that are overdue.
   const mayBeOverdue = turn.answers.length > 0 && stored.pending.some((each) => each.expiresAt);
@@ -110,29 +107,6 @@ async function moveOn(
   return rest || agent.send(runId, message, options);
 }
 
-/** The same for each post of a message, and new when an edit brings back its earlier words. */
-async function keyOf(
-  { agent, runId }: RouteContext,
-  stored: Run<unknown> | undefined,
-  { id, content, mayBeEdited }: UserMessage,
-): Promise<string> {
-  // With its content, since a client keeps the id of a message that the user edits.
-  const key = await idFromKey("message", JSON.stringify({ id, content }));
-  const isOvertaken = (run: Run<unknown>) =>
-    placeOf(run, content) >= 0 && !isSame(saidIn(run).at(-1) ?? content, content);
-  if (!stored || !mayBeEdited || !isOvertaken(stored)) return key;
-
-  // Only the agent knows whether the key is used. If not, this records the message and runs nothing.
-  const signal = AbortSignal.abort();
-  const run = await agent.send(runId, content, { idempotencyKey: key, signal });
-  return isOvertaken(run) ? idFromKey(key, String(saidIn(run).length)) : key;
-}
-
-const saidIn = ({ messages, queued = [] }: Run<unknown>): Content[] => [
-  ...messages.flatMap((each) => (each.role === "user" ? [each.content] : [])),
-  ...queued,
-];
-
 /** Whether the run has this user message already, past what the client has seen. */
 function holds(run: Run<unknown>, content: Content, seen = 0): boolean {
   const isQueued = run.queued?.some((waiting) => isSame(waiting, content));
@@ -142,8 +116,6 @@ function holds(run: Run<unknown>, content: Content, seen = 0): boolean {
 /** The index of the last user message with this content, or -1. */
 export const placeOf = ({ messages }: Run<unknown>, content: Content): number =>
   messages.findLastIndex((each) => each.role === "user" && isSame(each.content, content));
-
-const isSame = (a: Content, b: Content) => JSON.stringify(a) === JSON.stringify(b);
 
 export function idIn(object: unknown, field: string, what = "The body"): string {
   const id = isObject(object) ? object[field] : undefined;

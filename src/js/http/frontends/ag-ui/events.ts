@@ -3,6 +3,7 @@
 // A page runs its own tools on `TOOL_CALL_*` events. So such a call is held back until its result is
 // asked for, and one that ends without that reaches the client in a snapshot, beside its result.
 
+import type { Json } from "../../../types/json.js";
 import type { Part, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
@@ -16,8 +17,8 @@ interface Input {
   readonly turn: Turn;
   /** The client's own messages. They are only ever sent back, in a snapshot. */
   readonly history: readonly Posted[];
-  /** The client holds a draft from an earlier stream. */
-  readonly isTorn: boolean;
+  /** The client holds messages that the run does not. */
+  readonly isStale: boolean;
   readonly isPageTool: (name: string) => boolean;
 }
 
@@ -44,10 +45,10 @@ export class AgUiEvents implements ProtocolEncoder {
   }
 
   open(run: Run<unknown>): number {
-    const { ids, turn, isTorn } = this.#input;
+    const { ids, turn, isStale } = this.#input;
     this.#runId = run.id;
     this.#send({ type: "RUN_STARTED", ...ids, metadata: { askance: { runId: run.id } } });
-    if (isTorn) this.#sendSnapshot();
+    if (isStale) this.#sendSnapshot();
     const asked = turn.message ? placeOf(run, turn.message.content) : 0;
     return Math.min(turn.seen ?? asked, run.messages.length);
   }
@@ -83,6 +84,10 @@ export class AgUiEvents implements ProtocolEncoder {
     this.#endDraft();
     if (content || calls.length > 0) this.#history.add({ id, role: "assistant", content });
     for (const call of sendable) this.#sendCall(call, id);
+  }
+
+  progress({ id: toolCallId, name: tool }: ClientCall, progress: Json): void {
+    this.#send({ type: "CUSTOM", name: "tool_progress", value: { toolCallId, tool, progress } });
   }
 
   result(call: ClientCall, { content: said, outcome, resultOf }: ToolMessage, index: number): void {

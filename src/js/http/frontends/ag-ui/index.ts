@@ -6,6 +6,7 @@ import { isObject } from "../../../util/plain.js";
 import { refuse } from "../../problem.js";
 import type { Frontend } from "../frontend.js";
 import { relay } from "../relay.js";
+import type { UserMessage } from "../rewind.js";
 import {
   contentFrom,
   idIn,
@@ -31,21 +32,24 @@ export const agUi: Frontend = {
     const answers = objectsIn(body, "resume").map(answerFrom);
     const posted = objectsIn(body, "messages").filter(({ role }) => role !== "reasoning");
     const last = posted.findLast(({ role }) => SPOKEN.includes(role));
-    const message = last?.role === "user" ? messageFrom(last) : undefined;
+    const message = last?.role === "user" ? messageFrom(last, body as Posted) : undefined;
     const stored = await context.agent.get(runId);
 
     // A stream that broke leaves part of a reply behind. It is taken back, and told again.
     const index = last?.role === "assistant" ? indexIn(last, runId) : undefined;
     const isTorn =
       index !== undefined && stored?.messages[index]?.content !== (last?.content ?? "");
-    const history = posted.filter((each) => !isTorn || each !== last);
+    // So is what another client has rewound, whose ids will be used again.
+    const isDropped = (each: Posted) => (indexIn(each, runId) ?? -1) >= (stored?.messages.length ?? 0);
+    const history = posted.filter((each) => !(isTorn && each === last) && !isDropped(each));
+    const isStale = history.length < posted.length;
     const indices = history.flatMap((each) => indexIn(each, runId) ?? []);
     const seen = indices.length > 0 ? indices.reduce((a, b) => Math.max(a, b)) + 1 : undefined;
 
     const turn = { message, answers, seen };
     const isPageTool = pageToolTest(context.config, (body as Posted).tools);
     const createEncoder = (send: (event: object) => void) =>
-      new AgUiEvents(send, { ids, turn, history, isTorn, isPageTool });
+      new AgUiEvents(send, { ids, turn, history, isStale, isPageTool });
     return relay(context, { stored, turn, createEncoder });
   },
 };
@@ -61,12 +65,13 @@ function answerFrom(entry: Posted): Answer {
   return refuse('The status of a resume entry must be "resolved" or "cancelled".');
 }
 
-function messageFrom(message: Posted) {
+function messageFrom(message: Posted, { forwardedProps }: Posted): UserMessage {
   const content =
     typeof message.content === "string"
       ? message.content
       : contentFrom(objectsIn(message, "content").map(partFrom));
-  return { id: idIn(message, "id", "A message"), content };
+  const intent = isObject(forwardedProps) && forwardedProps.rewind === true ? "replace" : "unknown";
+  return { id: idIn(message, "id", "A message"), content, intent };
 }
 
 function partFrom({ type, text, source, metadata }: Posted): Part {

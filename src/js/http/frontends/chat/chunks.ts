@@ -4,6 +4,7 @@
 // complete. So a response ends on a step that holds its new requests and nothing else, and a call
 // gets its part only when it starts, ends, asks or waits for approvers.
 
+import type { Json } from "../../../types/json.js";
 import type { Content, ToolCall, ToolMessage } from "../../../types/model.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { Run } from "../../../types/run.js";
@@ -19,7 +20,7 @@ import {
   toolPartsOf,
 } from "./parts.js";
 
-interface Input {
+export interface ChatInput {
   readonly turn: Turn;
   /** The assistant message that these chunks extend, if they begin no new one. */
   readonly continued: Posted | undefined;
@@ -28,6 +29,8 @@ interface Input {
   /** The tool parts of all its messages. */
   readonly parts: readonly ToolPart[];
   readonly stored: Run<unknown> | undefined;
+  /** The ids of the client's messages, if these chunks begin a new one. */
+  readonly takenIds?: readonly unknown[] | undefined;
 }
 
 /** These are about a call, and their answer is not its result. Their parts go by the kind's name. */
@@ -38,20 +41,20 @@ const INTERIM = { output: "Waiting for approval.", preliminary: true };
 
 export class ChatChunks implements ProtocolEncoder {
   readonly #send: Send;
-  readonly #input: Input;
+  readonly #input: ChatInput;
   /** The ids of the tool parts that the client's message has. */
   readonly #shown: Set<unknown>;
   #step: "client's" | "draft" | "reply" | "tools" = "client's";
   #block: { readonly kind: string; readonly id: string } | undefined;
 
-  constructor(send: Send, input: Input) {
+  constructor(send: Send, input: ChatInput) {
     this.#send = send;
     this.#input = input;
     this.#shown = new Set(toolPartsOf(input.continued).map((part) => part.toolCallId));
   }
 
   open(run: Run<unknown>): number {
-    const { turn, continued, stored } = this.#input;
+    const { turn, continued, stored, takenIds } = this.#input;
     const { length } = run.messages;
     const asked = turn.message && !run.queued?.length ? placeOf(run, turn.message.content) : -1;
     const known = (turn.message ? undefined : turn.seen) ?? stored?.messages.length ?? 0;
@@ -61,7 +64,10 @@ export class ChatChunks implements ProtocolEncoder {
     const wasReviewed = [...run.pending, ...run.settled].some(({ kind }) => kind === "review");
     const missed = (wasReviewed ? turn.seen : undefined) ?? length;
     const seen = Math.min(asked < 0 ? known : asked, isAnswering ? known : length, missed, length);
-    this.#send({ type: "start", messageMetadata: { askance: { runId: run.id, seen } } });
+    // `toUIMessages` gives the same id, so a stream that is resumed replaces what the page has of it.
+    const id = `${run.id}-assistant-${run.messages.findLastIndex(({ role }) => role === "user") + 1}`;
+    const messageId = takenIds && !takenIds.includes(id) ? id : undefined;
+    this.#send({ type: "start", messageId, messageMetadata: { askance: { runId: run.id, seen } } });
     if (isTorn(continued)) this.#send({ type: "reset-step" });
 
     const settled = new Map<unknown, InputRequest>(run.settled.map((each) => [each.id, each]));
@@ -106,6 +112,11 @@ export class ChatChunks implements ProtocolEncoder {
       providerExecuted: true,
       ...(resultOf && { toolMetadata: { resultOf } }),
     });
+  }
+
+  progress(call: ToolCall, output: Json): void {
+    this.started(call);
+    this.#end(call.id, "available", { output, preliminary: true });
   }
 
   result(call: ToolCall, { outcome, content, resultOf }: ToolMessage, index: number): void {

@@ -1,8 +1,10 @@
 // POST /v1/chat: reads what the AI SDK's `useChat` posts.
 import type { Part } from "../../../types/model.js";
 import type { Answer, InputRequest } from "../../../types/request.js";
+import type { RouteContext } from "../../route-context.js";
 import type { Frontend } from "../frontend.js";
 import { relay } from "../relay.js";
+import type { UserMessage } from "../rewind.js";
 import {
   contentFrom,
   idIn,
@@ -11,10 +13,9 @@ import {
   objectsIn,
   type Posted,
   textPart,
-  type UserMessage,
   unsupported,
 } from "../turn.js";
-import { ChatChunks } from "./chunks.js";
+import { ChatChunks, type ChatInput } from "./chunks.js";
 import { requestIdOf, seenBy, type ToolPart, toolPartsOf } from "./parts.js";
 
 export const chat: Frontend = {
@@ -39,16 +40,30 @@ export const chat: Frontend = {
     // The client adds our chunks to the message that it names, or else to its last.
     const { messageId } = context.body as Posted;
     const continued = replies.find(({ id }) => id === messageId) ?? (message ? undefined : reply);
-    const input = { turn, continued, latest: message ? undefined : reply, parts, stored };
-    return relay(context, {
-      stored,
-      turn,
-      createEncoder: (send) => new ChatChunks(send, input),
-      headers: { "x-vercel-ai-ui-message-stream": "v1" },
-      finalFrame: "[DONE]",
-    });
+    const latest = message ? undefined : reply;
+    const takenIds = continued ? undefined : messages.map(({ id }) => id);
+    return relayChunks(context, { turn, continued, latest, parts, stored, takenIds });
   },
 };
+
+/** GET /v1/chat/{id}/stream: the reply that is being made, from its start. */
+export async function resumeStream(context: RouteContext): Promise<Response> {
+  const stored = await context.agent.get(context.runId);
+  if (stored?.status !== "running") return new Response(null, { status: 204 });
+  const seen = stored.messages.findLastIndex(({ role }) => role === "user") + 1;
+  const turn = { message: undefined, answers: [], seen };
+  const nothingShown = { continued: undefined, latest: undefined, parts: [], takenIds: [] };
+  return relayChunks(context, { turn, stored, ...nothingShown });
+}
+
+const relayChunks = (context: RouteContext, input: ChatInput) =>
+  relay(context, {
+    stored: input.stored,
+    turn: input.turn,
+    createEncoder: (send) => new ChatChunks(send, input),
+    headers: { "x-vercel-ai-ui-message-stream": "v1" },
+    finalFrame: "[DONE]",
+  });
 
 /** From `addToolApprovalResponse`, or from `addToolOutput`. */
 function answerFrom(part: ToolPart, { id, kind }: InputRequest): Answer | undefined {
@@ -73,8 +88,9 @@ function messageFrom(message: Posted, { trigger, messageId }: Posted): UserMessa
     ({ type, text }) => !(typeof type === "string" && type.startsWith("data-")) && text !== "",
   );
   const id = idIn(message, "id", "A message");
-  const mayBeEdited = trigger === "submit-message" && messageId === id;
-  return { id, content: contentFrom(parts.map(partFrom)), mayBeEdited };
+  const content = contentFrom(parts.map(partFrom));
+  if (trigger === "regenerate-message") return { id, content, intent: "regenerate" };
+  return { id, content, intent: messageId === id ? "edit" : undefined };
 }
 
 function partFrom({ type, text, mediaType, url, filename }: Posted): Part {

@@ -1,0 +1,82 @@
+// Edit and regenerate: which stored message a client's last one stands for. The run does not keep a
+// client's ids, but each message was saved under a key made of its id and its content.
+
+import type { RewindOptions } from "../../types/agent.js";
+import type { Content } from "../../types/model.js";
+import type { Run } from "../../types/run.js";
+import { idFromKey } from "../../util/ids.js";
+import type { RouteContext } from "../route-context.js";
+
+export interface UserMessage {
+  readonly id: string;
+  readonly content: Content;
+  /**
+   * What the client says that it did. `useChat` also says "edit" when it tries a message again.
+   * AG-UI has no word for either, so any of its messages may be an edit. With "replace", the
+   * message takes the place of the one that follows the client's history, whatever its id.
+   */
+  readonly intent?: "unknown" | "edit" | "regenerate" | "replace" | undefined;
+}
+
+/** Each costs a read of the run. A client's message is the first, unless another tab has spoken. */
+const MOST_CANDIDATES = 4;
+
+export const keyOf = (id: string, content: Content): Promise<string> =>
+  idFromKey("message", JSON.stringify({ id, content }));
+
+export const isSame = (a: Content, b: Content): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** How to rewind for this message, `"resume"` if the run has it already, or nothing if it is new. */
+export async function rewindFor(
+  context: RouteContext,
+  run: Run<unknown>,
+  message: UserMessage,
+  seen: number | undefined,
+): Promise<RewindOptions | "resume" | undefined> {
+  const { id, content, intent } = message;
+  const original = intent && (await originalOf(context, run, message, seen));
+  if (!original) return undefined;
+
+  if (isSame(original.content, content)) {
+    const isLatest = !run.messages.slice(original.index + 1).some(({ role }) => role === "user");
+    // To try a failed turn again keeps what its tools have done.
+    const isUnfinished = isLatest && (run.status === "running" || run.status === "failed");
+    if (isUnfinished || intent === "edit" || intent === "unknown") return "resume";
+  }
+  const key = await keyOf(id, content);
+  // Without a word from the client, words that it has sent before are a late copy of that post.
+  const isAgain = intent !== "unknown" && (await isUsed(context, key));
+  const idempotencyKey = isAgain ? await idFromKey(key, String(run.revision)) : key;
+  return { before: original.index, message: content, idempotencyKey };
+}
+
+async function originalOf(
+  context: RouteContext,
+  run: Run<unknown>,
+  { id, content, intent }: UserMessage,
+  seen: number | undefined,
+) {
+  const said = run.messages.flatMap((each, index) =>
+    each.role === "user" && index >= (seen ?? 0) ? { index, content: each.content } : [],
+  );
+  // `toUIMessages` gives these ids.
+  const restored = said.find(({ index }) => id === `${run.id}-user-${index}`);
+  if (restored) return restored;
+  if (intent === "unknown" && said.some((each) => isSame(each.content, content))) return undefined;
+
+  // A message with no reply before it is the first, or comes from a client that posts only its last.
+  const candidates = seen === undefined ? [said[0], said.at(-1)] : said.slice(0, MOST_CANDIDATES);
+  for (const each of new Set(candidates)) {
+    if (each && (await isUsed(context, await keyOf(id, each.content)))) return each;
+  }
+  return intent === "replace" ? said[0] : undefined;
+}
+
+/** Only the agent knows. It ignores what a used key brings, and otherwise refuses this answer. */
+function isUsed({ agent, runId }: RouteContext, idempotencyKey: string): Promise<boolean> {
+  const options = { idempotencyKey, signal: AbortSignal.abort() };
+  return agent.resume(runId, [{ id: "none", dismiss: true }], options).then(
+    () => true,
+    (error) => (error?.code === "unknown_request" ? false : Promise.reject(error)),
+  );
+}

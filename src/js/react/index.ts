@@ -1,0 +1,18 @@
+// Hooks for React 18 and 19. Nothing here may import the engine: this bundle has no wasm.
+import type { AnswerEvent, AskanceForm } from "../form/index.js";
+
+export { type Inbox, type InboxOptions, useInbox } from "./use-inbox.js";
+export { useRun } from "./use-run.js";
+
+type FormProperties = {
+  [name in "requests" | "error" | "labels" | "disabled"]?: AskanceForm[name] | undefined;
+};
+
+declare module "react" {
+  namespace JSX {
+    interface IntrinsicElements {
+      "askance-form": DetailedHTMLProps<HTMLAttributes<AskanceForm>, AskanceForm> &
+        FormProperties & { onanswer?(event: AnswerEvent): void };
+    }
+  }
+}
