@@ -1,8 +1,7 @@
 // The two real clients behind one face, and a server whose handler can be swapped under them.
 import { HttpAgent } from "@ag-ui/client";
+import * as ai from "ai";
 import {
-  AbstractChat,
-  DefaultChatTransport,
   isToolUIPart,
   lastAssistantMessageIsCompleteWithApprovalResponses,
   lastAssistantMessageIsCompleteWithToolCalls,
@@ -32,7 +31,7 @@ export function gated(name, more) {
   return { ran, tool: tool({ name, requiresConfirmation: true, execute, ...more }) };
 }
 
-export function serve(script, tools = [], more = {}) {
+export function serve(script, tools = [], more = {}, options = {}) {
   const model = scriptedModel(script);
   const authenticate = ({ headers }) => headers.has("x-user") && { owner: headers.get("x-user") };
   let store;
@@ -40,7 +39,7 @@ export function serve(script, tools = [], more = {}) {
   const open = () => {
     store = more.store ?? memoryStore();
     const onError = (error) => server.errors.push(error);
-    handler = createHandler({ model, tools, ...more, store }, { authenticate, onError });
+    handler = createHandler({ model, tools, ...more, store }, { authenticate, onError, ...options });
   };
   const server = {
     model,
@@ -114,32 +113,30 @@ export function agUi(server, owner = "a") {
 }
 
 /** What `useChat` wraps, without React. */
-class Chat extends AbstractChat {
-  constructor(options) {
-    const state = {
-      status: "ready",
-      messages: [],
-      pushMessage: (message) => state.messages.push(structuredClone(message)),
-      popMessage: () => state.messages.pop(),
-      replaceMessage: (index, message) => state.messages.splice(index, 1, structuredClone(message)),
-      snapshot: (value) => structuredClone(value),
-    };
-    super({ ...options, state });
-  }
+function chatOf({ AbstractChat }, options) {
+  const state = {
+    status: "ready",
+    messages: [],
+    pushMessage: (message) => state.messages.push(structuredClone(message)),
+    popMessage: () => state.messages.pop(),
+    replaceMessage: (index, message) => state.messages.splice(index, 1, structuredClone(message)),
+    snapshot: (value) => structuredClone(value),
+  };
+  return new (class extends AbstractChat {})({ ...options, state });
 }
 
 export const isComplete = (chat) =>
   lastAssistantMessageIsCompleteWithApprovalResponses(chat) ||
   lastAssistantMessageIsCompleteWithToolCalls(chat);
 
-export function useChat(server, owner = "a", options = {}) {
+export function useChat(server, owner = "a", options = {}, sdk = ai) {
   const headers = { "x-user": owner };
-  const transport = new DefaultChatTransport({
+  const transport = new sdk.DefaultChatTransport({
     api: `${ORIGIN}/v1/chat`,
     headers,
     fetch: server.fetch,
   });
-  const real = new Chat({ id: "thread", transport, ...options });
+  const real = chatOf(sdk, { id: "thread", transport, ...options });
   const parts = () =>
     real.messages.flatMap((each) => (each.role === "assistant" ? each.parts : []));
   const said = (kind) =>

@@ -68,6 +68,7 @@ export interface Setup {
   readonly config: Config;
   contextFor(driver: Omit<ContextSource<unknown>, "env">): Awaitable<unknown>;
   readonly report: Report;
+  readonly clientTools?: HandlerOptions["clientTools"];
 }
 
 export function setupOf<Env>(config: Config, options: HandlerOptions<Env>, env: Env): Setup {
@@ -76,6 +77,7 @@ export function setupOf<Env>(config: Config, options: HandlerOptions<Env>, env: 
     config,
     contextFor: (driver) => context({ ...driver, env }),
     report: reporter(onError),
+    clientTools: options.clientTools,
   };
 }
 

@@ -33,6 +33,9 @@ const IDENTITY = "what authenticate returns";
 export function checkHandlerOptions<Env>(options: HandlerOptions<Env>, types = HANDLER_OPTIONS) {
   const hint = ". The agent's options, such as store and authorize, go in the first";
   checkOptions("the handler's second argument", options ?? {}, types, hint);
+  if (![undefined, "known", "any"].includes(options?.clientTools)) {
+    throw invalidConfig('clientTools must be "known" or "any"');
+  }
   if (typeof options?.authenticate !== "function") {
     throw invalidConfig("authenticate is required: (request) => ({ owner }), or nothing to refuse");
   }

@@ -35,6 +35,12 @@ export interface HandlerOptions<Env = unknown> {
   context?(source: ContextSource<Env>): Awaitable<RegisteredContext<unknown>>;
   /** Serves the links that `signLink` makes, to whoever holds one. */
   readonly links?: LinkOptions<Env> | undefined;
+  /**
+   * For the `tools` that an AG-UI client posts. With `"known"`, the client runs those that the agent
+   * has without `execute`, and posts their results as tool messages. With `"any"`, the model is also
+   * offered the rest. Default: each such call is an interrupt, and no posted tool is offered.
+   */
+  readonly clientTools?: "known" | "any" | undefined;
   /** Default: no page of another origin may call. */
   readonly cors?: CorsOptions | undefined;
   /** What comes before `/v1` in a request's path, such as `"/api"`. */
@@ -49,6 +55,7 @@ export const HANDLER_OPTIONS: OptionTypes<HandlerOptions> = {
   authenticate: "function",
   context: "function",
   links: "any",
+  clientTools: "string",
   cors: "any",
   basePath: "string",
   maxBodyBytes: "number",

@@ -16,6 +16,8 @@ export interface UserMessage {
    * message takes the place of the one that follows the client's history, whatever its id.
    */
   readonly intent?: "unknown" | "edit" | "regenerate" | "replace" | undefined;
+  /** With "replace": how many user messages stand between the client's last reply and this one. */
+  readonly unanswered?: number;
 }
 
 /** Each costs a read of the run. A client's message is the first, unless another tab has spoken. */
@@ -53,7 +55,7 @@ export async function rewindFor(
 async function originalOf(
   context: RouteContext,
   run: Run<unknown>,
-  { id, content, intent }: UserMessage,
+  { id, content, intent, unanswered = 0 }: UserMessage,
   seen: number | undefined,
 ) {
   const said = run.messages.flatMap((each, index) =>
@@ -69,7 +71,7 @@ async function originalOf(
   for (const each of new Set(candidates)) {
     if (each && (await isUsed(context, await keyOf(id, each.content)))) return each;
   }
-  return intent === "replace" ? said[0] : undefined;
+  return intent === "replace" ? said[unanswered] : undefined;
 }
 
 /** Only the agent knows. It ignores what a used key brings, and otherwise refuses this answer. */

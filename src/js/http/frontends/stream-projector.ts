@@ -40,6 +40,18 @@ export interface ProtocolEncoder {
   fail(error: { readonly code: string; readonly message: string }): void;
 }
 
+/** Some models begin each reply with the same id, which a client would take for the same call. */
+const uniqueId = (id: string, isUsed: boolean, replyIndex: number) =>
+  isUsed ? `${id}-${replyIndex}` : id;
+
+/** The id that a client knows the latest call with this id by. */
+export function clientIdOf({ messages }: Run<unknown>, callId: string): string {
+  const makesIt = (each: Message) =>
+    each.role === "assistant" && each.toolCalls?.some(({ id }) => id === callId);
+  const replyIndex = messages.findLastIndex(makesIt);
+  return uniqueId(callId, messages.findIndex(makesIt) < replyIndex, replyIndex);
+}
+
 export class StreamProjector {
   readonly #encoder: ProtocolEncoder;
   readonly #from: number;
@@ -151,11 +163,10 @@ export class StreamProjector {
     return earlier ? { ...result, resultOf: earlier.call.id } : result;
   }
 
-  /** Some models begin each reply with the same id, which a client would take for the same call. */
   #nameCalls({ toolCalls = [] }: AssistantMessage, index: number): Map<string, ClientCall> {
     const calls = new Map<string, ClientCall>();
     for (const call of toolCalls) {
-      const id = this.#usedIds.has(call.id) ? `${call.id}-${index}` : call.id;
+      const id = uniqueId(call.id, this.#usedIds.has(call.id), index);
       this.#usedIds.add(id);
       calls.set(call.id, { ...call, id, replyIndex: index });
     }

@@ -10,6 +10,7 @@ import type { Run } from "../../../types/run.js";
 import { newId } from "../../../util/ids.js";
 import type { ClientCall, Pause, ProtocolEncoder, Send } from "../stream-projector.js";
 import { type Posted, placeOf, type Turn } from "../turn.js";
+import { responseSchemaOf } from "./answers.js";
 import { ClientHistory } from "./history.js";
 
 interface Input {
@@ -20,6 +21,9 @@ interface Input {
   /** The client holds messages that the run does not. */
   readonly isStale: boolean;
   readonly isPageTool: (name: string) => boolean;
+  /** The handler lets a page answer with tool messages. */
+  readonly hasClientTools: boolean;
+  readonly takesToolMessage: (request: InputRequest) => boolean;
 }
 
 /** Our messages' ids hold their place in the run, so a client's history shows what it has seen. */
@@ -95,6 +99,8 @@ export class AgUiEvents implements ProtocolEncoder {
       this.#history.addCall(this.#idAt(call.replyIndex), call);
       this.#needsSnapshot = true;
     }
+    // CopilotKit writes an approval down as the call's result, and would then show both.
+    if (this.#history.dropResult(call.id)) this.#needsSnapshot = true;
     const id = this.#idAt(index);
     const content = typeof said === "string" ? said : said.map(partOf);
     const result = {
@@ -110,14 +116,18 @@ export class AgUiEvents implements ProtocolEncoder {
   close(run: Run<unknown>, { asking, withApprovers, callOf }: Pause): void {
     this.#endDraft();
     if (this.#needsSnapshot) this.#sendSnapshot();
-    for (const request of asking) {
-      const call = callOf(request);
-      if (request.kind !== "external_tool" || !call || !this.#isHeld(call)) continue;
-      // These arguments are the checked, completed and approved ones, unlike the model's.
-      const approved = { ...call, arguments: JSON.stringify(request.args) };
-      this.#sendCall(approved, this.#idAt(call.replyIndex));
+    const { takesToolMessage } = this.#input;
+    const interrupting = asking.filter((request) => !takesToolMessage(request));
+    // A client sends tool messages only while it has no interrupt, so those calls wait their turn.
+    for (const request of interrupting.length > 0 ? interrupting : asking) {
+      this.#handOver(request, callOf(request));
     }
-    const interrupts = asking.map((request) => interruptOf(request, callOf(request)));
+    const interrupts = interrupting.map((request) => {
+      const call = callOf(request);
+      // CopilotKit would write the answer down as that call's result, and never run the tool.
+      const isLater = call && this.#isHeld(call) && this.#input.hasClientTools;
+      return interruptOf(request, isLater ? undefined : call);
+    });
     const outcome =
       interrupts.length > 0
         ? { type: "interrupt", interrupts }
@@ -132,12 +142,23 @@ export class AgUiEvents implements ProtocolEncoder {
     this.#send({ type: "RUN_ERROR", code, message });
   }
 
+  #handOver(request: InputRequest, call: ClientCall | undefined): void {
+    if (request.kind !== "external_tool" || !call || !this.#isHeld(call)) return;
+    // These arguments are the checked, completed and approved ones, unlike the model's.
+    const approved = { ...call, arguments: JSON.stringify(request.args) };
+    const replyId = this.#idAt(call.replyIndex);
+    // CopilotKit looks for calls to run only in the messages that are new.
+    const isOld = this.#input.history.some(({ id }) => id === replyId);
+    const needsOwn = isOld && this.#input.takesToolMessage(request);
+    this.#sendCall(approved, needsOwn ? request.id : replyId);
+  }
+
   #idAt(index: number): string {
     return `${this.#runId}-${index}`;
   }
 
-  #isHeld({ id, name, replyIndex }: ClientCall): boolean {
-    return this.#input.isPageTool(name) && !this.#history.hasCall(this.#idAt(replyIndex), id);
+  #isHeld({ id, name }: ClientCall): boolean {
+    return this.#input.isPageTool(name) && !this.#history.hasCall(id);
   }
 
   #sendCall(call: ClientCall, parentMessageId: string): void {
@@ -182,7 +203,7 @@ function interruptOf(request: InputRequest, call: ClientCall | undefined): objec
     reason: request.kind === "confirmation" ? approval : "input_required",
     message: request.message,
     toolCallId: call?.id,
-    responseSchema: typeof request.schema === "object" ? request.schema : undefined,
+    responseSchema: responseSchemaOf(request),
     expiresAt,
     metadata: { askance: { request } },
   };

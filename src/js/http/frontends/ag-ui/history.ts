@@ -23,9 +23,15 @@ export class ClientHistory {
   }
 
   /** A call without arguments does not count: a stream broke in the middle of it. */
-  hasCall(messageId: string, callId: string): boolean {
-    const call = callsOf(this.#messages.get(messageId)).find(({ id }) => id === callId);
+  hasCall(callId: string): boolean {
+    const call = this.messages.flatMap(callsOf).findLast(({ id }) => id === callId);
     return isObject(call?.function) && Boolean(call.function.arguments);
+  }
+
+  /** Removes a result that the client wrote for itself, and says whether there was one. */
+  dropResult(callId: string): boolean {
+    const own = this.messages.find(({ role, toolCallId }) => role === "tool" && toolCallId === callId);
+    return own !== undefined && this.#messages.delete(own.id);
   }
 
   addCall(messageId: string, { id, name, arguments: args }: ToolCall): void {

@@ -1,9 +1,7 @@
 // POST /v1/ag-ui: reads an AG-UI 1.0 `RunAgentInput`.
 
 import type { Part } from "../../../types/model.js";
-import type { Answer } from "../../../types/request.js";
 import { isObject } from "../../../util/plain.js";
-import { refuse } from "../../problem.js";
 import type { Frontend } from "../frontend.js";
 import { relay } from "../relay.js";
 import type { UserMessage } from "../rewind.js";
@@ -11,14 +9,16 @@ import {
   contentFrom,
   idIn,
   mediaPart,
-  noteFrom,
   objectsIn,
   type Posted,
   textPart,
   unsupported,
 } from "../turn.js";
+import { answerFrom, resultFrom } from "./answers.js";
 import { AgUiEvents, indexIn } from "./events.js";
-import { pageToolTest } from "./page-tools.js";
+import { pageToolTest, toolMessageTest, withPostedTools } from "./page-tools.js";
+
+type Intent = Pick<UserMessage, "intent" | "unanswered">;
 
 const SPOKEN: unknown[] = ["user", "assistant", "tool"];
 const MEDIA: unknown[] = ["image", "document", "audio", "video"];
@@ -26,14 +26,22 @@ const MEDIA: unknown[] = ["image", "document", "audio", "video"];
 export const agUi: Frontend = {
   threadOf: (body) => idIn(body, "threadId"),
 
-  async serve(context) {
+  async serve(given) {
+    const context = await withPostedTools(given);
     const { body, runId } = context;
     const ids = { threadId: idIn(body, "threadId"), runId: idIn(body, "runId") };
-    const answers = objectsIn(body, "resume").map(answerFrom);
     const posted = objectsIn(body, "messages").filter(({ role }) => role !== "reasoning");
     const last = posted.findLast(({ role }) => SPOKEN.includes(role));
-    const message = last?.role === "user" ? messageFrom(last, body as Posted) : undefined;
+    const message = last?.role === "user" ? messageFrom(last, intentOf(body as Posted, posted, runId)) : undefined;
     const stored = await context.agent.get(runId);
+
+    const takesToolMessage = toolMessageTest(context);
+    const answers = [
+      ...objectsIn(body, "resume").map((entry) => answerFrom(entry, stored)),
+      ...(stored?.pending ?? [])
+        .filter(takesToolMessage)
+        .flatMap((request) => (stored && resultFrom(posted, request, stored)) ?? []),
+    ];
 
     // A stream that broke leaves part of a reply behind. It is taken back, and told again.
     const index = last?.role === "assistant" ? indexIn(last, runId) : undefined;
@@ -47,31 +55,25 @@ export const agUi: Frontend = {
     const seen = indices.length > 0 ? indices.reduce((a, b) => Math.max(a, b)) + 1 : undefined;
 
     const turn = { message, answers, seen };
-    const isPageTool = pageToolTest(context.config, (body as Posted).tools);
+    const isPageTool = pageToolTest(context);
     const createEncoder = (send: (event: object) => void) =>
-      new AgUiEvents(send, { ids, turn, history, isStale, isPageTool });
+      new AgUiEvents(send, { ids, turn, history, isStale, isPageTool, takesToolMessage, hasClientTools: context.clientTools !== undefined });
     return relay(context, { stored, turn, createEncoder });
   },
 };
 
-function answerFrom(entry: Posted): Answer {
-  const { status, payload = null, metadata } = entry;
-  const answer = {
-    id: idIn(entry, "interruptId", "Each entry of resume"),
-    ...noteFrom(isObject(metadata) && metadata.note),
-  };
-  if (status === "cancelled") return { ...answer, dismiss: true };
-  if (status === "resolved") return { ...answer, input: payload };
-  return refuse('The status of a resume entry must be "resolved" or "cancelled".');
+function intentOf({ forwardedProps }: Posted, posted: readonly Posted[], runId: string): Intent {
+  if (!isObject(forwardedProps) || forwardedProps.rewind !== true) return { intent: "unknown" };
+  const since = posted.slice(posted.findLastIndex((each) => indexIn(each, runId) !== undefined) + 1);
+  return { intent: "replace", unanswered: since.filter(({ role }) => role === "user").length - 1 };
 }
 
-function messageFrom(message: Posted, { forwardedProps }: Posted): UserMessage {
+function messageFrom(message: Posted, intent: Intent): UserMessage {
   const content =
     typeof message.content === "string"
       ? message.content
       : contentFrom(objectsIn(message, "content").map(partFrom));
-  const intent = isObject(forwardedProps) && forwardedProps.rewind === true ? "replace" : "unknown";
-  return { id: idIn(message, "id", "A message"), content, intent };
+  return { id: idIn(message, "id", "A message"), content, ...intent };
 }
 
 function partFrom({ type, text, source, metadata }: Posted): Part {
