@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::schema::Issue;
+use crate::json::Value;
+use crate::schema::{CodedIssue, Issue, IssueCode};
 
 /// A refusal.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -67,6 +68,11 @@ pub struct AnswerIssue {
     pub path: String,
     /// What is wrong there.
     pub message: String,
+    /// The same as a stable name, to translate by.
+    pub code: IssueCode,
+    /// What the schema asks for: a limit, a format, a pattern, or up to 20 types or values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Value>,
 }
 
 impl Code {
@@ -80,10 +86,16 @@ impl Error {
         Code::UnknownRun.because(format!("There is no run with the id \"{id}\"."))
     }
 
-    pub(crate) fn invalid_answer(request: &str, issues: Vec<Issue>) -> Self {
-        let message = format!("The answer to request {request} is not valid: {}", list(&issues));
-        let about =
-            |Issue { path, message }| AnswerIssue { request: request.into(), path, message };
+    pub(crate) fn invalid_answer(request: &str, issues: Vec<CodedIssue>) -> Self {
+        let line = list(issues.iter().map(|coded| &coded.issue));
+        let message = format!("The answer to request {request} is not valid: {line}");
+        let about = |CodedIssue { issue: Issue { path, message }, code, expected }| AnswerIssue {
+            request: request.into(),
+            path,
+            message,
+            code,
+            expected,
+        };
         Self { code: Code::InvalidAnswer, message, issues: issues.into_iter().map(about).collect() }
     }
 }
@@ -96,12 +108,8 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-pub(crate) fn issue(path: &str, message: &str) -> Issue {
-    Issue { path: path.into(), message: message.into() }
-}
-
 /// Issues on one line: `/to: is required; /amount: must be at least 1`.
-pub(crate) fn list(issues: &[Issue]) -> String {
+pub(crate) fn list<'a>(issues: impl IntoIterator<Item = &'a Issue>) -> String {
     let mut line = String::new();
     for Issue { path, message } in issues {
         let separator = if line.is_empty() { "" } else { "; " };

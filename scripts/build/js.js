@@ -40,7 +40,14 @@ function bundleExport({ subpath, host, source, output }) {
     entryPoints: [source],
     outfile: output,
     wasmLoader: pkg.hosts[host],
-    external: [manifest.name, "react", "./askance.wasm", "./askance.wasm?module", "node:*", "cloudflare:*"],
+    external: [
+      manifest.name,
+      "react",
+      "./askance.wasm",
+      "./askance.wasm?module",
+      "node:*",
+      "cloudflare:*",
+    ],
     minify,
     sourcemap: minify,
   });

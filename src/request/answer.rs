@@ -8,10 +8,10 @@ use super::{
     Kind, Person, Request, RequestStatus, Resolution, confirmation, external_tool, provide_input,
     question, unknown_outcome, user_input,
 };
-use crate::error::{Code, Error, issue};
+use crate::error::{Code, Error};
 use crate::json::{self, Value};
 use crate::limits;
-use crate::schema::{self, Patterns};
+use crate::schema::{self, IssueCode, Patterns};
 
 /// What a person, or the host, says to one request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,7 +80,7 @@ impl Request {
     /// The answer's input in its one proper spelling, or `None` for a dismissal.
     pub(crate) fn input_of<'a>(&self, answer: &'a Answer) -> Result<Option<Cow<'a, Value>>, Error> {
         if answer.dismiss == answer.input.is_some() {
-            let issue = issue("", "an answer has either an input or dismiss: true");
+            let issue = IssueCode::Custom.at("", "an answer has either an input or dismiss: true");
             return Err(Error::invalid_answer(&self.id, vec![issue]));
         }
         let signature = [&answer.note, &answer.private_note, &answer.answered_by];
@@ -120,9 +120,9 @@ impl Request {
         };
         let schema = self.schema.as_ref().unwrap_or(&Value::Bool(false));
         schema::fill_defaults(schema, &mut filled, patterns);
-        for found in schema::validate(schema, &filled, patterns) {
+        for found in schema::validate_with_codes(schema, &filled, patterns) {
             // The kind's own words about a place are the better ones.
-            if !issues.iter().any(|known| json::is_within(&found.path, &known.path)) {
+            if !issues.iter().any(|known| json::is_within(&found.issue.path, &known.issue.path)) {
                 issues.push(found);
             }
         }

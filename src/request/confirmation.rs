@@ -2,10 +2,9 @@
 
 use super::{Kind, Request, Resolution, literal, object_schema, words};
 use crate::config::Tool;
-use crate::error::issue;
 use crate::json::{self, Value};
 use crate::limits;
-use crate::schema::{self, Issue};
+use crate::schema::{self, CodedIssue, IssueCode};
 
 /// `verdict` is what the tool's predicate returned; it may bring a message and details.
 pub(crate) fn request(
@@ -54,14 +53,14 @@ pub(super) fn tidy(mut input: Value) -> Value {
     input
 }
 
-pub(super) fn contradictions(input: &Value) -> Vec<Issue> {
+pub(super) fn contradictions(input: &Value) -> Vec<CodedIssue> {
     let (keys, message): (&[&str], _) = match input.get("approved").and_then(Value::as_bool) {
         Some(true) => (&["stop"], "goes with a rejection only"),
         Some(false) => (&["args", "remember"], "goes with an approval only"),
         None => return Vec::new(),
     };
     let given = keys.iter().filter(|key| input.get(key).is_some());
-    given.map(|key| issue(&json::pointer("", key), message)).collect()
+    given.map(|key| IssueCode::NotAllowed.at(&json::pointer("", key), message)).collect()
 }
 
 pub(super) fn resolve(args: &Value, input: &Value) -> Resolution {

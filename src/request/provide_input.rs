@@ -2,10 +2,9 @@
 
 use super::{Kind, Request, Resolution, is_blank, literal, words};
 use crate::config::check_schema;
-use crate::error::issue;
 use crate::json::{self, Value};
 use crate::message::Outcome;
-use crate::schema::{self, Issue, Patterns};
+use crate::schema::{self, CodedIssue, IssueCode, Patterns};
 
 pub(crate) const DESCRIPTION: &str = "Ask the user one open question and wait for the answer. \
     Use it for decisions, not for what a tool can look up. The question must make sense on its own.";
@@ -32,9 +31,11 @@ pub(crate) fn request(args: &Value, patterns: &dyn Patterns) -> Result<Request, 
     Ok(Request::new(Kind::ProvideInput, question, schema))
 }
 
-pub(super) fn blank(request: &Request, input: &Value) -> Vec<Issue> {
+pub(super) fn blank(request: &Request, input: &Value) -> Vec<CodedIssue> {
     let wants_prose = request.schema == Some(prose_schema());
-    Vec::from_iter((wants_prose && is_blank(input)).then(|| issue("", "must not be blank")))
+    Vec::from_iter(
+        (wants_prose && is_blank(input)).then(|| IssueCode::Blank.at("", "must not be blank")),
+    )
 }
 
 pub(super) fn resolve(input: &Value) -> Resolution {

@@ -5,11 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::{
     Kind, Request, Resolution, is_blank, items, literal, object_schema, repair_list, words,
 };
-use crate::error::issue;
 use crate::json::{self, Value};
 use crate::limits;
 use crate::message::Outcome;
-use crate::schema::Issue;
+use crate::schema::{CodedIssue, IssueCode};
 
 /// One question of a request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -223,14 +222,19 @@ pub(super) fn tidy(questions: &[Question], mut input: Value) -> Value {
     input
 }
 
-pub(super) fn unanswered(questions: &[Question], input: &Value) -> Vec<Issue> {
+pub(super) fn unanswered(questions: &[Question], input: &Value) -> Vec<CodedIssue> {
     let mut issues = Vec::new();
     for question in questions.iter().filter(|_| input.is_object()) {
         let path = json::pointer("", &question.key);
         match input.get(&question.key) {
-            None if question.required => issues.push(issue(&path, "needs an answer")),
+            None if question.required => {
+                issues.push(IssueCode::Required.at(&path, "needs an answer"))
+            }
             Some(choice) if !question.allow_free_text && choice.get("freeText").is_some() => {
-                issues.push(issue(&(path + "/freeText"), "is not allowed; pick an option"));
+                issues.push(
+                    IssueCode::NotAllowed
+                        .at(&(path + "/freeText"), "is not allowed; pick an option"),
+                );
             }
             _ => {}
         }

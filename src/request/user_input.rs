@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Kind, Request, is_blank, items, literal, object_schema, repair_list, words};
 use crate::config::Tool;
-use crate::error::issue;
 use crate::json::{self, Value};
 use crate::limits;
-use crate::schema::{self, Issue};
+use crate::schema::{self, CodedIssue, IssueCode};
 
 /// What stands in for a secret everywhere but in the tool.
 pub(crate) const MASK: &str = "[secret]";
@@ -118,11 +117,13 @@ fn request(lead: &str, fields: Vec<Field>, schema: Value) -> Request {
     Request { fields, ..Request::new(Kind::UserInput, message, schema) }
 }
 
-pub(super) fn blanks(fields: &[Field], input: &Value) -> Vec<Issue> {
+pub(super) fn blanks(fields: &[Field], input: &Value) -> Vec<CodedIssue> {
     let is_left_blank =
         |field: &&Field| field.required && input.get(&field.name).is_some_and(is_blank);
     let blank = fields.iter().filter(is_left_blank);
-    blank.map(|field| issue(&json::pointer("", &field.name), "must not be blank")).collect()
+    blank
+        .map(|field| IssueCode::Blank.at(&json::pointer("", &field.name), "must not be blank"))
+        .collect()
 }
 
 impl Request {

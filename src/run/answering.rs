@@ -74,7 +74,8 @@ impl Run {
         if call.amended_by().is_none() {
             return call.check_recheck(completion, tool, cx.env);
         }
-        call.check_amendment(completion.to_verdict().issues, tool, &driver.secrets)
+        let issues = completion.to_verdict().issues.into_iter().map(Into::into).collect();
+        call.check_amendment(issues, tool, &driver.secrets)
     }
 }
 

@@ -263,7 +263,7 @@ impl Completion {
     /// A validator that fails has not accepted the value.
     pub(crate) fn to_verdict(&self) -> Verdict {
         let refuse = |why: &str| Verdict {
-            issues: vec![crate::error::issue("", why)],
+            issues: vec![Issue { path: String::new(), message: why.into() }],
             ..Verdict::default()
         };
         match self {

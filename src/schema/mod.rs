@@ -8,6 +8,7 @@ mod coerce;
 mod defaults;
 mod foreign;
 mod format;
+mod issue;
 mod keyword;
 mod reference;
 mod reshape;
@@ -17,30 +18,20 @@ mod structure;
 mod union;
 mod validate;
 
-use serde::{Deserialize, Serialize};
-
 pub use check::check;
 pub(crate) use check::stray_member;
 pub use coerce::repair;
 pub use defaults::fill_defaults;
 pub(crate) use foreign::{with_defaults_told, with_patterns_told};
+pub(crate) use issue::{CodedIssue, without_codes};
+pub use issue::{Issue, IssueCode};
 pub(crate) use reference::{edit_each, resolve};
 pub use reshape::{embed, fingerprint, project, properties, without_patterns};
 pub use validate::validate;
+pub(crate) use validate::validate_with_codes;
 
 /// Matches the regular expressions of `pattern` and `patternProperties`. The host supplies it.
 pub trait Patterns {
     /// Whether `pattern` matches anywhere in `text`, or `None` if it is not a valid pattern.
     fn is_match(&self, pattern: &str, text: &str) -> Option<bool>;
-}
-
-/// One way in which a value fails its schema.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(deny_unknown_fields)]
-pub struct Issue {
-    /// A JSON Pointer into the value. A missing or unexpected property is itself pointed at.
-    pub path: String,
-    /// For a person, such as "must be at least 3". It never repeats the value, which may be secret.
-    pub message: String,
 }

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::format;
 use super::keyword::{Keyword, Node, TYPES, text_weight, weight};
 use super::validate::{At, Flow, Stop, Validator};
+use super::{IssueCode, format};
 use crate::json::{self, Number, Value};
 
 /// How many allowed values a message lists.
@@ -43,51 +43,56 @@ impl<'a> Validator<'a> {
         if at.is_nowhere() {
             return Err(Stop);
         }
-        let (mut words, mut has_literals) = (Vec::<String>::new(), false);
-        let mut add = |word: String| {
-            if words.len() <= MAX_LISTED && !words.contains(&word) {
-                words.push(if words.len() < MAX_LISTED { word } else { "…".into() });
+        let (mut words, mut types, mut literals) = (Vec::<String>::new(), Vec::new(), Vec::new());
+        let mut add = |word: String, value: &Value, listed: &mut Vec<Value>| {
+            if words.len() == MAX_LISTED && !words.contains(&word) {
+                words.push("…".into());
+            } else if words.len() < MAX_LISTED && !words.contains(&word) {
+                words.push(word);
+                listed.push(value.clone());
             }
         };
         for schema in schemas {
             let node = self.read(schema)?;
             let only = node.get(Keyword::Const).map(std::slice::from_ref);
             if only.is_some() || node.get(Keyword::Enum).is_some() {
-                has_literals = true;
                 for literal in only.unwrap_or(node.list(Keyword::Enum)) {
                     self.spend(MAX_LISTED + weight(literal))?;
-                    add(json::text(literal));
+                    add(json::text(literal), literal, &mut literals);
                 }
             } else {
                 for name in node.list(Keyword::Type) {
-                    TYPES.iter().filter(|(of, _)| name == of).for_each(|of| add(of.1.into()));
+                    if let Some((_, noun)) = TYPES.iter().find(|(of, _)| name == of) {
+                        add((*noun).into(), name, &mut types);
+                    }
                 }
             }
         }
-        let (mut joint, separator) = match words.len() {
-            0 => return self.fail(at, "is not allowed"),
-            2.. if has_literals => ("must be one of: ", ", "),
-            _ => ("must be ", " or "),
+        let message = match words.len() {
+            0 => return self.fail(at, IssueCode::NotAllowed, "is not allowed"),
+            2.. if !literals.is_empty() => format!("must be one of: {}", words.join(", ")),
+            _ => format!("must be {}", words.join(" or ")),
         };
-        let mut message = String::new();
-        for word in &words {
-            message = message + std::mem::replace(&mut joint, separator) + word;
-        }
-        self.fail(at, &message)
+        let (code, expected) = if literals.is_empty() {
+            (IssueCode::Type, types)
+        } else {
+            (IssueCode::Enum, literals)
+        };
+        self.fail_with(at, code, Some(expected.into_iter().collect()), &message)
     }
 
     pub(super) fn number(&mut self, node: &Node<'a>, number: &Number, at: At) -> Flow {
         use Keyword::{ExclusiveMaximum, ExclusiveMinimum, Maximum, Minimum};
         self.spend(text_weight(number.as_str()))?;
-        for (inclusive, exclusive, wrong_side, reach, pass) in [
-            (Minimum, ExclusiveMinimum, Ordering::Less, "must be at least", "must be greater than"),
-            (Maximum, ExclusiveMaximum, Ordering::Greater, "must be at most", "must be less than"),
+        for (inclusive, exclusive, wrong_side) in [
+            (Minimum, ExclusiveMinimum, Ordering::Less),
+            (Maximum, ExclusiveMaximum, Ordering::Greater),
         ] {
             // In draft-04, the exclusive keyword is a flag on the inclusive one.
             for (keyword, is_strict) in [(inclusive, node.is_set(exclusive)), (exclusive, true)] {
                 let Some(bound) = node.number(keyword) else { continue };
                 if number.cmp(bound) == wrong_side || (is_strict && number == bound) {
-                    self.fail_beyond(at, if is_strict { pass } else { reach }, bound, "")?;
+                    self.fail_beyond(at, if is_strict { exclusive } else { inclusive }, bound, "")?;
                 }
             }
         }
@@ -96,11 +101,11 @@ impl<'a> Validator<'a> {
         if is_multiple(number, step) == Some(true) {
             return Ok(());
         }
-        self.fail_beyond(at, "must be a multiple of", step, "")
+        self.fail_beyond(at, Keyword::MultipleOf, step, "")
     }
 
     /// Fails with a message such as "must have at least 3 items".
-    fn fail_beyond(&mut self, at: At, demand: &str, limit: &Number, unit: &str) -> Flow {
+    fn fail_beyond(&mut self, at: At, keyword: Keyword, limit: &Number, unit: &str) -> Flow {
         if at.is_nowhere() {
             return Err(Stop);
         }
@@ -109,8 +114,10 @@ impl<'a> Validator<'a> {
             "" => ("", ""),
             _ => (" ", if limit.as_u64() == Some(1) { "" } else { "s" }),
         };
-        let limit = text.strip_suffix(".0").unwrap_or(text);
-        self.fail(at, &format!("{demand} {limit}{space}{unit}{plural}"))
+        let (code, demand) = demand_of(keyword);
+        let text = text.strip_suffix(".0").unwrap_or(text);
+        let message = format!("{demand} {text}{space}{unit}{plural}");
+        self.fail_with(at, code, Some(Value::Number(limit.clone())), &message)
     }
 
     pub(super) fn string(&mut self, node: &Node<'a>, text: &str, at: At) -> Flow {
@@ -123,12 +130,18 @@ impl<'a> Validator<'a> {
             self.spend(text.len())?;
             if is_valid(text.as_bytes()).is_none() {
                 // Zod adds a pattern to each format, which would only say the same less clearly.
-                return self.fail(at, message);
+                return self.fail_with(
+                    at,
+                    IssueCode::Format,
+                    node.get(Keyword::Format).cloned(),
+                    message,
+                );
             }
         }
         match node.text(Keyword::Pattern) {
             Some(pattern) if !self.is_match(pattern, text)? => {
-                self.fail(at, &format!("must match the pattern {pattern}"))
+                let message = format!("must match the pattern {pattern}");
+                self.fail_with(at, IssueCode::Pattern, Some(pattern.into()), &message)
             }
             _ => Ok(()),
         }
@@ -146,10 +159,27 @@ impl<'a> Validator<'a> {
         let count = Number::from(count as u64);
         let unstated = Number::from(u64::from(least == Keyword::MinContains));
         match (node.number(least).unwrap_or(&unstated), node.number(most).unwrap_or(&count)) {
-            (least, _) if count < *least => self.fail_beyond(at, "must have at least", least, unit),
-            (_, most) if count > *most => self.fail_beyond(at, "must have at most", most, unit),
+            (limit, _) if count < *limit => self.fail_beyond(at, least, limit, unit),
+            (_, limit) if count > *limit => self.fail_beyond(at, most, limit, unit),
             _ => Ok(()),
         }
+    }
+}
+
+/// The code and the words for a value that is beyond this keyword's limit.
+fn demand_of(keyword: Keyword) -> (IssueCode, &'static str) {
+    match keyword {
+        Keyword::Minimum => (IssueCode::Minimum, "must be at least"),
+        Keyword::ExclusiveMinimum => (IssueCode::ExclusiveMinimum, "must be greater than"),
+        Keyword::Maximum => (IssueCode::Maximum, "must be at most"),
+        Keyword::ExclusiveMaximum => (IssueCode::ExclusiveMaximum, "must be less than"),
+        Keyword::MinLength => (IssueCode::MinLength, "must have at least"),
+        Keyword::MaxLength => (IssueCode::MaxLength, "must have at most"),
+        Keyword::MinItems | Keyword::MinContains => (IssueCode::MinItems, "must have at least"),
+        Keyword::MaxItems | Keyword::MaxContains => (IssueCode::MaxItems, "must have at most"),
+        Keyword::MinProperties => (IssueCode::MinProperties, "must have at least"),
+        Keyword::MaxProperties => (IssueCode::MaxProperties, "must have at most"),
+        _ => (IssueCode::MultipleOf, "must be a multiple of"),
     }
 }
 

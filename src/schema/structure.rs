@@ -1,5 +1,6 @@
 //! The keywords of arrays and objects.
 
+use super::IssueCode;
 use super::keyword::{Keyword, Node, each, text_weight, weight};
 use super::validate::{At, Covered, Flow, Validator};
 use crate::json::{self, Object, Value};
@@ -48,7 +49,7 @@ impl<'a> Validator<'a> {
                 };
                 self.spend(if other_digest == digest { cost } else { 1 })?;
                 if other_digest == digest && item == other {
-                    self.fail(at.index(index), "repeats an earlier item")?;
+                    self.fail(at.index(index), IssueCode::UniqueItems, "repeats an earlier item")?;
                     break;
                 }
                 place = (place + 1) % size;
@@ -98,7 +99,7 @@ impl<'a> Validator<'a> {
             for key in members.keys() {
                 self.spend(text_weight(key))?;
                 if !self.fits(schema, &key.as_str().into())? {
-                    self.fail(at.key(key), "is not an allowed name")?;
+                    self.fail(at.key(key), IssueCode::NotAllowed, "is not an allowed name")?;
                 }
             }
         }
@@ -109,7 +110,7 @@ impl<'a> Validator<'a> {
     fn require(&mut self, names: &[Value], members: &Object, at: At) -> Flow {
         for name in names.iter().filter_map(Value::as_str) {
             if !members.contains_key(name) {
-                self.fail(at.key(name), "is required")?;
+                self.fail(at.key(name), IssueCode::Required, "is required")?;
             }
         }
         Ok(())

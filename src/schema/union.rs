@@ -1,5 +1,6 @@
 //! `anyOf` and `oneOf`, and which branch a value that fits none was meant for.
 
+use super::IssueCode;
 use super::keyword::{Keyword, Node, text_weight};
 use super::reference::MAX_ALIASES;
 use super::validate::{At, Covered, Flow, Stop, Validator};
@@ -33,7 +34,9 @@ impl<'a> Validator<'a> {
         match matches {
             0 if at.is_nowhere() => Err(Stop),
             0 => self.explain(branches, value, at, covered),
-            2.. if is_exclusive => self.fail(at, "must match only one of the allowed forms"),
+            2.. if is_exclusive => {
+                self.fail(at, IssueCode::Custom, "must match only one of the allowed forms")
+            }
             _ => Ok(()),
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::keyword::{Keyword, Node, text_weight, weight};
-use super::{Issue, Patterns};
+use super::{CodedIssue, Issue, IssueCode, Patterns, without_codes};
 use crate::json::{self, Value};
 
 const MAX_ISSUES: usize = 100;
@@ -23,10 +23,18 @@ const BAD_SCHEMA: &str = "cannot be checked, because its schema is not valid";
 /// Where the work cannot be finished, or meets a part of the schema that [`check`](super::check)
 /// would refuse, the value is not valid.
 pub fn validate(schema: &Value, value: &Value, patterns: &dyn Patterns) -> Vec<Issue> {
+    without_codes(validate_with_codes(schema, value, patterns))
+}
+
+pub(crate) fn validate_with_codes(
+    schema: &Value,
+    value: &Value,
+    patterns: &dyn Patterns,
+) -> Vec<CodedIssue> {
     let mut validator = Validator::new(schema, value, patterns);
     let _ = validator.apply(schema, value, At::Root, &mut []);
     if let Some(reason) = validator.halted {
-        validator.issues.push(Issue { path: String::new(), message: reason.into() });
+        validator.issues.push(IssueCode::Custom.at("", reason));
     }
     validator.issues
 }
@@ -80,7 +88,7 @@ pub(super) struct Validator<'a> {
     nesting: usize,
     /// Once set it stays, so that no `not`, `if` or `oneOf` can turn it into a pass.
     halted: Option<&'static str>,
-    issues: Vec<Issue>,
+    issues: Vec<CodedIssue>,
 }
 
 impl<'a> Validator<'a> {
@@ -134,14 +142,24 @@ impl<'a> Validator<'a> {
         self.nesting = self.nesting.saturating_sub(1);
     }
 
-    pub(super) fn fail(&mut self, at: At, message: &str) -> Flow {
+    pub(super) fn fail(&mut self, at: At, code: IssueCode, message: &str) -> Flow {
+        self.fail_with(at, code, None, message)
+    }
+
+    pub(super) fn fail_with(
+        &mut self,
+        at: At,
+        code: IssueCode,
+        expected: Option<Value>,
+        message: &str,
+    ) -> Flow {
         if at.is_nowhere() {
             return Err(Stop);
         }
         let issue = Issue { path: at.pointer(), message: message.into() };
         self.spend(self.issues.len() + issue.path.len() + message.len())?;
-        if !self.issues.contains(&issue) {
-            self.issues.push(issue);
+        if !self.issues.iter().any(|known| known.issue == issue) {
+            self.issues.push(CodedIssue { issue, code, expected });
         }
         if self.issues.len() < MAX_ISSUES { Ok(()) } else { Err(Stop) }
     }
@@ -239,7 +257,9 @@ impl<'a> Validator<'a> {
             }
         }
         match node.get(Keyword::Not) {
-            Some(schema) if self.fits(schema, value)? => self.fail(at, "is not allowed"),
+            Some(schema) if self.fits(schema, value)? => {
+                self.fail(at, IssueCode::NotAllowed, "is not allowed")
+            }
             _ => Ok(()),
         }
     }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { validateUIMessages } from "ai";
 import { askUser, tool, toolContent } from "askance";
-import { calls, contents, gated, isComplete, serve, useChat } from "./clients.js";
+import { calls, gated, isComplete, serve, useChat } from "./clients.js";
 
 /** A client that posts by itself, and a promise of its last response. */
 function automatic(server, options, expected = 2) {

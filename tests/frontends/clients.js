@@ -39,7 +39,10 @@ export function serve(script, tools = [], more = {}, options = {}) {
   const open = () => {
     store = more.store ?? memoryStore();
     const onError = (error) => server.errors.push(error);
-    handler = createHandler({ model, tools, ...more, store }, { authenticate, onError, ...options });
+    handler = createHandler(
+      { model, tools, ...more, store },
+      { authenticate, onError, ...options },
+    );
   };
   const server = {
     model,

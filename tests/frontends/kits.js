@@ -25,10 +25,12 @@ export function copilotKit(_t, server, tools = []) {
     const state = new InterruptState();
     state.setStandard(agent.pendingInterrupts);
     const { resume, toolResults } = state.resolve(payload, undefined, agent.messages);
-    for (const each of toolResults) agent.addMessage({ id: crypto.randomUUID(), role: "tool", ...each });
+    for (const each of toolResults)
+      agent.addMessage({ id: crypto.randomUUID(), role: "tool", ...each });
     return core.runAgent({ agent, resume });
   }
-  const said = (role) => agent.messages.flatMap((each) => (each.role === role && each.content) || []);
+  const said = (role) =>
+    agent.messages.flatMap((each) => (each.role === role && each.content) || []);
   return {
     agent,
     answer,
@@ -84,7 +86,9 @@ export async function assistantUi(t, server, tools = []) {
     decide(decision) {
       const { toolCallId } = parts("tool-call").findLast(({ approval }) => approval);
       const message = runtime.thread.getMessageByIndex(state().messages.length - 1);
-      return posting(() => message.getMessagePartByToolCallId(toolCallId).respondToToolApproval(decision));
+      return posting(() =>
+        message.getMessagePartByToolCallId(toolCallId).respondToToolApproval(decision),
+      );
     },
     answer(payload) {
       const [{ id: interruptId }] = runtime.unstable_getPendingInterrupts();

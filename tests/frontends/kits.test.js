@@ -27,7 +27,12 @@ for (const open of [copilotKit, assistantUi]) {
   describe(open.name, () => {
     test("approves twice, and goes on chatting", async (t) => {
       const { ran, tool } = gated("act", { input, allowEdit: true });
-      const script = [{ text: "First.", ...calls("act") }, { text: "Second.", ...calls("act") }, "Done.", "Bye."];
+      const script = [
+        { text: "First.", ...calls("act") },
+        { text: "Second.", ...calls("act") },
+        "Done.",
+        "Bye.",
+      ];
       const { page, shows } = await begin(t, script, [tool]);
       assert.deepEqual(ran, []);
       await page.decide({ approved: true });
@@ -109,7 +114,13 @@ test("assistant-ui edits and regenerates if each post asks to rewind", async (t)
   assert.deepEqual(texts(), ["One.", "Three."]);
   const parentId = thread.getState().messages[1].id;
   await posting(() => thread.append({ parentId, content: [{ type: "text", text: "C" }] }));
-  assert.deepEqual([texts(), contents(await server.run(), "user")], [["One.", "Four."], ["A", "C"]]);
+  assert.deepEqual(
+    [texts(), contents(await server.run(), "user")],
+    [
+      ["One.", "Four."],
+      ["A", "C"],
+    ],
+  );
 });
 
 test("posted tools that cannot be used are the client's fault", async () => {

@@ -25,7 +25,10 @@ test("AG-UI is told a call's progress", async () => {
   finish();
   await saying;
   const { toolCallId } = client.events.find(({ type }) => type === "TOOL_CALL_START");
-  assert.deepEqual([name, value], ["tool_progress", { toolCallId, tool: "act", progress: { percent: 50 } }]);
+  assert.deepEqual(
+    [name, value],
+    ["tool_progress", { toolCallId, tool: "act", progress: { percent: 50 } }],
+  );
 });
 
 for (const [version, sdk] of Object.entries({ latest, least })) {
@@ -38,7 +41,8 @@ for (const [version, sdk] of Object.entries({ latest, least })) {
     const saying = first.say("Go.");
     assert.deepEqual((await progressOf(first)).output, { percent: 50 });
 
-    const load = (user) => server.fetch("http://127.0.0.1/v1/chat/thread", { headers: { "x-user": user } });
+    const load = (user) =>
+      server.fetch("http://127.0.0.1/v1/chat/thread", { headers: { "x-user": user } });
     assert.equal((await load("b")).status, 404);
     const page = open(server);
     page.real.messages = toUIMessages(await (await load("a")).json());
@@ -48,7 +52,10 @@ for (const [version, sdk] of Object.entries({ latest, least })) {
     await Promise.all([saying, resuming]);
     await page.real.resumeStream();
     for (const client of [first, page]) {
-      assert.deepEqual([client.texts(), client.results()], [["One moment.", "Done."], ["finished"]]);
+      assert.deepEqual(
+        [client.texts(), client.results()],
+        [["One moment.", "Done."], ["finished"]],
+      );
       assert.deepEqual([client.real.messages.length, client.real.error], [2, undefined]);
     }
 

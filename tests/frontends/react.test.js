@@ -1,14 +1,13 @@
 // The hooks, with an agent and with the HTTP client. tests/browser/react.test.js draws a page.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { approve, tool } from "askance";
+import { approve, createAgent, memoryStore, tool } from "askance";
 import { connect } from "askance/client";
+import { createHandler } from "askance/http";
 import { useInbox, useRun } from "askance/react";
+import { scriptedModel } from "askance/testing";
 import { createElement } from "react";
 import { renderToString } from "react-dom/server";
-import { createAgent, memoryStore } from "askance";
-import { createHandler } from "askance/http";
-import { scriptedModel } from "askance/testing";
 import { deferred, until } from "../support/engine.js";
 import { render } from "../support/react.js";
 import { calls } from "./clients.js";
@@ -17,10 +16,18 @@ const LEAD = { actor: "lead-1", roles: ["lead"] };
 
 function setUp(options) {
   const model = scriptedModel([calls("act"), "Done."]);
-  const config = { name: "desk", model, tools: [tool({ name: "act", ...options })], store: memoryStore() };
+  const config = {
+    name: "desk",
+    model,
+    tools: [tool({ name: "act", ...options })],
+    store: memoryStore(),
+  };
   const handler = createHandler(config, { authenticate: () => ({ owner: "a", ...LEAD }) });
   const fetch = (url, init) => handler(new Request(url, init));
-  return { agent: createAgent({ ...config, owner: "a" }), client: connect("http://127.0.0.1", { fetch }) };
+  return {
+    agent: createAgent({ ...config, owner: "a" }),
+    client: connect("http://127.0.0.1", { fetch }),
+  };
 }
 
 /** `hook.value` is what the last render got. */
@@ -59,7 +66,9 @@ for (const name of ["agent", "client"]) {
   test(`useInbox polls through the ${name}, and keeps its items when a read fails`, async (t) => {
     const sources = setUp({ requiresReview: { roles: ["lead"] }, execute: () => "ok" });
     let failure;
-    const source = { inbox: (query) => (failure ? Promise.reject(failure) : sources[name].inbox(query)) };
+    const source = {
+      inbox: (query) => (failure ? Promise.reject(failure) : sources[name].inbox(query)),
+    };
     const hook = mount(t, () => useInbox(source, { actor: "lead-1", roles: ["lead"], pollMs: 10 }));
     await until(() => hook.value?.items?.length === 0);
     await sources.agent.run("Go.", { actor: "clerk" });

@@ -59,7 +59,11 @@ for (const [connect, edit, regenerate] of [
     const { server, client } = await after(connect, "A");
     await server.agent().send(await server.run(), "From elsewhere");
     await client.say("B");
-    await edit(client, client.real.messages.findIndex(({ role }, at) => role === "user" && at), "C");
+    await edit(
+      client,
+      client.real.messages.findIndex(({ role }, at) => role === "user" && at),
+      "C",
+    );
     assert.deepEqual(contents(await server.run(), "user"), ["A", "From elsewhere", "C"]);
   });
 

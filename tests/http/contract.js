@@ -52,7 +52,10 @@ export function contract(server) {
     await until(() => shown);
     const edit = { before: 0, message: "hi", idempotencyKey: "edit" };
     const edited = await s.client.rewind(run, edit);
-    assert.deepEqual(edited.messages.map(({ content }) => content), ["hi", "Well, hello."]);
+    assert.deepEqual(
+      edited.messages.map(({ content }) => content),
+      ["hi", "Well, hello."],
+    );
     assert.deepEqual([edited.pending, edited.settled[0].status], [[], "superseded"]);
     assert.deepEqual(await s.client.rewind(run, edit), edited);
     const again = await s.client.rewind(run, { before: 0 });
@@ -71,7 +74,12 @@ export function contract(server) {
 
   scenario("every route needs authentication, and is 404 to another owner", async (s) => {
     const { run, at, get } = await s.start("refund");
-    const bodies = { resume: approval(run), answers: approval(run), messages: { message: "hi" }, rewind: { before: 0 } };
+    const bodies = {
+      resume: approval(run),
+      answers: approval(run),
+      messages: { message: "hi" },
+      rewind: { before: 0 },
+    };
     const stranger = caller(s.url, `${s.owner}%20`);
     for (const [template, item] of Object.entries(document.paths)) {
       for (const method of Object.keys(item).filter((key) => key !== "parameters")) {

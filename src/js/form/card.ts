@@ -21,6 +21,9 @@ import { same } from "./options.js";
 import { member } from "./shape.js";
 import { stillNeeded, votesPanel } from "./votes.js";
 
+/** How Zod words a pattern that the JSON Schema does not show, and that so has no code. */
+const ZOD_PATTERN = "Invalid string: must match pattern";
+
 type Problem = Omit<Issue, "request">;
 
 /** All that can differ between two requests that share a card. */
@@ -163,9 +166,10 @@ export class Card {
   show(problems: readonly Problem[]): void {
     const { places } = this.#read(this.#body.actions[0]);
     this.#alert.replaceChildren();
-    for (let { path, message } of problems) {
+    for (let { path, message, code } of problems) {
       // A regular expression tells a person nothing. The field's hint has any example.
-      if (/must match (the )?pattern /.test(message)) message = this.#host.translator.t("mismatch");
+      const isPattern = code === "pattern" || message.startsWith(ZOD_PATTERN);
+      if (isPattern) message = this.#host.translator.t("mismatch");
       let at = path;
       while (at && !places.has(at)) at = at.slice(0, Math.max(0, at.lastIndexOf("/")));
       const rest = path.slice(at.length + 1).replace(/^(values|freeText)\b.*/, "");

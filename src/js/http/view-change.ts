@@ -30,7 +30,11 @@ export function changeBetween(before: View, now: View, isIncremental: boolean): 
   const run = now.run === before.run ? undefined : now.run;
   const patch = isIncremental && before.run && run && patchBetween(before.run, run);
   const more = before.draft && now.draft && addedTo(before.draft, now.draft);
-  return { ...(patch ? { patch } : { run }), ...(more ? { more } : { draft: now.draft }), progress: now.progress };
+  return {
+    ...(patch ? { patch } : { run }),
+    ...(more ? { more } : { draft: now.draft }),
+    progress: now.progress,
+  };
 }
 
 export function applyChange(view: View | undefined, change: ViewChange): View {

@@ -4,13 +4,41 @@ import type { Outcome } from "./model.js";
 export type RequestStatus =
   "pending" | "answered" | "dismissed" | "expired" | "superseded" | "cancelled";
 
+/** The stable name of what is wrong with an answer. Later releases may add names. */
+export type IssueCode =
+  | "required"
+  | "blank"
+  | "not_allowed"
+  | "type"
+  | "enum"
+  | "minimum"
+  | "exclusive_minimum"
+  | "maximum"
+  | "exclusive_maximum"
+  | "multiple_of"
+  | "min_length"
+  | "max_length"
+  | "format"
+  | "pattern"
+  | "min_items"
+  | "max_items"
+  | "unique_items"
+  | "min_properties"
+  | "max_properties"
+  | "custom";
+
 /** One thing that is wrong with an answer. */
 export interface Issue {
   /** The id of the request. */
   readonly request: string;
   /** A JSON Pointer into the answer's `input`; empty for the whole of it. */
   readonly path: string;
+  /** In English, such as "must be at least 3". */
   readonly message: string;
+  /** What to translate by. Every issue of an `invalid_answer` error has one. */
+  readonly code?: IssueCode;
+  /** What the schema asks for: a limit, a format, a pattern, or up to 20 types or values. */
+  readonly expected?: Json;
 }
 
 /** People by name, and anyone who has one of the roles. The two never match each other. */

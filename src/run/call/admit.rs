@@ -13,7 +13,7 @@ use crate::run::input::{Environment, Verdict};
 use crate::run::secrets::Secrets;
 use crate::run::step::Step;
 use crate::run::written;
-use crate::schema::{self, Issue};
+use crate::schema::{self, CodedIssue, Issue};
 
 const CUT_OFF: &str = "Not run: your reply reached the token limit before this call was complete. \
     Make it again, shorter or in parts.";
@@ -123,52 +123,62 @@ impl Call {
         secrets: &Secrets,
         env: &dyn Environment,
     ) -> Verdict {
+        let (args, issues) = self.validate_with_codes(tool, secrets, env);
+        Verdict { issues: schema::without_codes(issues), value: Some(args), ..Verdict::default() }
+    }
+
+    /// The arguments with their defaults, and what is wrong with them.
+    pub(super) fn validate_with_codes(
+        &self,
+        tool: &Tool,
+        secrets: &Secrets,
+        env: &dyn Environment,
+    ) -> (Value, Vec<CodedIssue>) {
         let is_there = |field: &str| !self.lacks(field, tool, secrets);
         let is_whole = self.lacking(tool, secrets).is_empty();
         let part = (!is_whole).then(|| schema::project(&tool.input.schema, &is_there));
         let schema = part.as_ref().unwrap_or(&tool.input.schema);
         let mut args = self.candidate(secrets);
         schema::fill_defaults(schema, &mut args, env);
-        Verdict {
-            issues: schema::validate(schema, &args, env),
-            value: Some(args),
-            ..Verdict::default()
-        }
+        let issues = schema::validate_with_codes(schema, &args, env);
+        (args, issues)
     }
 
-    /// Drops the issues about fields that nobody has given yet, and any secret in the others.
     pub(super) fn relevant(
         &self,
-        mut issues: Vec<Issue>,
+        issues: Vec<Issue>,
         tool: &Tool,
         secrets: &Secrets,
     ) -> Vec<Issue> {
-        for field in self.lacking(tool, secrets) {
-            let path = json::pointer("", field);
-            issues.retain(|issue| !json::is_within(&issue.path, &path));
+        issues.into_iter().filter_map(|issue| self.if_relevant(issue, tool, secrets)).collect()
+    }
+
+    /// Drops an issue about a field that nobody has given yet, and any secret in another.
+    fn if_relevant(&self, issue: Issue, tool: &Tool, secrets: &Secrets) -> Option<Issue> {
+        let is_about = |field: &&String| json::is_within(&issue.path, &json::pointer("", field));
+        if self.lacking(tool, secrets).iter().any(is_about) {
+            return None;
         }
         let is_edit = self.amendment.as_ref().is_some_and(|new| new.kind == Kind::Confirmation);
-        for issue in &mut issues {
-            issue.path.insert_str(0, if is_edit { "/args" } else { "" });
-            issue.message = secrets.redact_text(&issue.message);
-        }
-        issues
+        let path = if is_edit { format!("/args{}", issue.path) } else { issue.path };
+        Some(Issue { path, message: secrets.redact_text(&issue.message) })
     }
 
     /// Refuses the answer that amended the call, if these issues are its fault.
     pub(in crate::run) fn check_amendment(
         &self,
-        issues: Vec<Issue>,
+        found: Vec<CodedIssue>,
         tool: &Tool,
         secrets: &Secrets,
     ) -> Result<(), Error> {
-        match (self.amended_by(), self.relevant(issues, tool, secrets)) {
-            (_, issues) if self.is_outdated_by(&issues, tool) => {
-                Err(self.tool_changed(&unfit(&issues)))
-            }
-            (Some(request), issues) if !issues.is_empty() => {
-                Err(Error::invalid_answer(request, issues))
-            }
+        let relevant = |coded: CodedIssue| {
+            Some(CodedIssue { issue: self.if_relevant(coded.issue, tool, secrets)?, ..coded })
+        };
+        let coded: Vec<_> = found.into_iter().filter_map(relevant).collect();
+        let issues = schema::without_codes(coded.clone());
+        match self.amended_by() {
+            _ if self.is_outdated_by(&issues, tool) => Err(self.tool_changed(&unfit(&issues))),
+            Some(request) if !coded.is_empty() => Err(Error::invalid_answer(request, coded)),
             _ => Ok(()),
         }
     }

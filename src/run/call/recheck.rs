@@ -211,11 +211,8 @@ impl Call {
         if self.amendment.is_some() && !tool.input.refined {
             // The request's schema saw the answer alone; the tool's sees the arguments as a whole.
             let secrets = &step.driver.secrets;
-            return self.check_amendment(
-                self.validate(tool, secrets, step.env).issues,
-                tool,
-                secrets,
-            );
+            let (_, issues) = self.validate_with_codes(tool, secrets, step.env);
+            return self.check_amendment(issues, tool, secrets);
         }
         if self.stage != Stage::Ready || self.is_known_to_fit(tool, step) {
             return Ok(());

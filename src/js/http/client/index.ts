@@ -139,7 +139,10 @@ export function connect<Output = Json>(
       drive(about(run, "/messages", { message, whenPaused: options.whenPaused }), options),
 
     rewind: async (run, options) =>
-      drive(about(run, "/rewind", { before: options?.before, message: options?.message }), options ?? {}),
+      drive(
+        about(run, "/rewind", { before: options?.before, message: options?.message }),
+        options ?? {},
+      ),
 
     // Repeated, a bare input could answer the next question, and a stop could end the next turn.
     answer: async (run, answers) => once(about(run, "/answers", { answers })),

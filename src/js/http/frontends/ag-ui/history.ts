@@ -30,7 +30,9 @@ export class ClientHistory {
 
   /** Removes a result that the client wrote for itself, and says whether there was one. */
   dropResult(callId: string): boolean {
-    const own = this.messages.find(({ role, toolCallId }) => role === "tool" && toolCallId === callId);
+    const own = this.messages.find(
+      ({ role, toolCallId }) => role === "tool" && toolCallId === callId,
+    );
     return own !== undefined && this.#messages.delete(own.id);
   }
 

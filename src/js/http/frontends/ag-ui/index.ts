@@ -32,7 +32,10 @@ export const agUi: Frontend = {
     const ids = { threadId: idIn(body, "threadId"), runId: idIn(body, "runId") };
     const posted = objectsIn(body, "messages").filter(({ role }) => role !== "reasoning");
     const last = posted.findLast(({ role }) => SPOKEN.includes(role));
-    const message = last?.role === "user" ? messageFrom(last, intentOf(body as Posted, posted, runId)) : undefined;
+    const message =
+      last?.role === "user"
+        ? messageFrom(last, intentOf(body as Posted, posted, runId))
+        : undefined;
     const stored = await context.agent.get(runId);
 
     const takesToolMessage = toolMessageTest(context);
@@ -48,7 +51,8 @@ export const agUi: Frontend = {
     const isTorn =
       index !== undefined && stored?.messages[index]?.content !== (last?.content ?? "");
     // So is what another client has rewound, whose ids will be used again.
-    const isDropped = (each: Posted) => (indexIn(each, runId) ?? -1) >= (stored?.messages.length ?? 0);
+    const isDropped = (each: Posted) =>
+      (indexIn(each, runId) ?? -1) >= (stored?.messages.length ?? 0);
     const history = posted.filter((each) => !(isTorn && each === last) && !isDropped(each));
     const isStale = history.length < posted.length;
     const indices = history.flatMap((each) => indexIn(each, runId) ?? []);
@@ -57,14 +61,24 @@ export const agUi: Frontend = {
     const turn = { message, answers, seen };
     const isPageTool = pageToolTest(context);
     const createEncoder = (send: (event: object) => void) =>
-      new AgUiEvents(send, { ids, turn, history, isStale, isPageTool, takesToolMessage, hasClientTools: context.clientTools !== undefined });
+      new AgUiEvents(send, {
+        ids,
+        turn,
+        history,
+        isStale,
+        isPageTool,
+        takesToolMessage,
+        hasClientTools: context.clientTools !== undefined,
+      });
     return relay(context, { stored, turn, createEncoder });
   },
 };
 
 function intentOf({ forwardedProps }: Posted, posted: readonly Posted[], runId: string): Intent {
   if (!isObject(forwardedProps) || forwardedProps.rewind !== true) return { intent: "unknown" };
-  const since = posted.slice(posted.findLastIndex((each) => indexIn(each, runId) !== undefined) + 1);
+  const since = posted.slice(
+    posted.findLastIndex((each) => indexIn(each, runId) !== undefined) + 1,
+  );
   return { intent: "replace", unanswered: since.filter(({ role }) => role === "user").length - 1 };
 }
 

@@ -47,7 +47,8 @@ export async function withPostedTools(context: RouteContext): Promise<RouteConte
   const own = context.config.tools ?? [];
   const added = postedTools(context).filter(({ name }) => !own.some((each) => each.name === name));
   if (added.length === 0) return context;
-  if (added.length > MOST_POSTED_TOOLS) refuse(`A client may add ${MOST_POSTED_TOOLS} tools at most.`);
+  if (added.length > MOST_POSTED_TOOLS)
+    refuse(`A client may add ${MOST_POSTED_TOOLS} tools at most.`);
 
   const config: Config = { ...context.config, tools: [...own, ...added.map(toolFrom)] };
   const { request, body, keepAlive, runId } = context;
