@@ -32,7 +32,7 @@ impl Store for Folder {
             (revision, head, replace, append) = serde_json::from_slice(&file)?;
             log = if replace { append } else { [log, append].concat() };
         }
-        Ok(head.map(|head| StoredRun::new(head, log.into_iter().skip(from).collect())))
+        Ok(head.map(|head| StoredRun::new(revision, head, log.into_iter().skip(from).collect())))
     }
 
     fn save(&self, change: &Change) -> io::Result<bool> {

@@ -65,37 +65,6 @@ function withoutKey(agent: Agent): ChatAgent {
   };
 }
 
-/**
- * The engine will not touch a run that is damaged, so the page writes its tombstone, as in
- * docs/format.md. It names no last entry, so an export of that run comes back only as a copy.
- */
-async function erase(id: string): Promise<void> {
-  const stored = await store.load(id);
-  if (!stored) return;
-  const revision = stored.revision + 1;
-  const isSaved = await store.save({
-    id,
-    expected: stored.revision,
-    revision,
-    head: JSON.stringify({ v: 1, revision, deleted: "" }),
-    append: [],
-    replace: true,
-    summary: { id, revision, status: "deleted" },
-  });
-  if (!isSaved) throw new Error("The conversation has just changed. Try again.");
-}
-
-export async function deleteRun(agent: ChatAgent, id: string): Promise<void> {
-  try {
-    await agent.delete(id);
-  } catch (error) {
-    const isDamaged = error instanceof AskanceError && error.code === "invalid_snapshot";
-    // Only the page's own agent restores, and so only its runs are in the page's store.
-    if (!isDamaged || !agent.restore) throw error;
-    await erase(id);
-  }
-}
-
 export function agentFor(settings: Settings, lacksKey = false): ChatAgent {
   const { provider, baseUrl, apiKey } = settings;
   if (provider === "server") {

@@ -117,12 +117,13 @@ impl Host {
     fn load(&self, from: u32) {
         let id = self.run_id.clone();
         self.request(move |agent| {
-            let Some(StoredRun { head, log }) = agent.store.load(&id, from as usize)? else {
+            let Some(StoredRun { revision, head, log }) = agent.store.load(&id, from as usize)?
+            else {
                 return Ok((Event::Loaded(None), Some((0, Vec::new()))));
             };
             // If one is damaged, the session finds the log shorter than its head says.
             let entries = log.iter().map_while(|entry| json::read(entry).ok()).collect();
-            Ok((Event::Loaded(Some(head)), Some((from, entries))))
+            Ok((Event::Loaded(Some((revision, head))), Some((from, entries))))
         });
     }
 

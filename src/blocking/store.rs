@@ -26,15 +26,17 @@ pub trait Store: Send + Sync + 'static {
 #[non_exhaustive]
 pub struct StoredRun {
     /// That of the last change.
+    pub revision: u64,
+    /// That of the last change.
     pub head: String,
     /// The entries.
     pub log: Vec<String>,
 }
 
 impl StoredRun {
-    /// A run with this head and these entries.
-    pub fn new(head: String, log: Vec<String>) -> Self {
-        Self { head, log }
+    /// A run with this revision, this head and these entries.
+    pub fn new(revision: u64, head: String, log: Vec<String>) -> Self {
+        Self { revision, head, log }
     }
 }
 
@@ -60,27 +62,31 @@ pub struct Change {
 
 /// Keeps runs for as long as the process lives. Clones share them.
 #[derive(Clone, Debug, Default)]
-pub struct MemoryStore(Arc<Mutex<BTreeMap<String, (u64, StoredRun)>>>);
+pub struct MemoryStore(Arc<Mutex<BTreeMap<String, StoredRun>>>);
 
 impl Store for MemoryStore {
     fn load(&self, id: &str, from: usize) -> io::Result<Option<StoredRun>> {
         let runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(runs.get(id).map(|(_, run)| {
-            StoredRun::new(run.head.clone(), run.log.iter().skip(from).cloned().collect())
+        Ok(runs.get(id).map(|run| {
+            StoredRun::new(
+                run.revision,
+                run.head.clone(),
+                run.log.iter().skip(from).cloned().collect(),
+            )
         }))
     }
 
     fn save(&self, change: &Change) -> io::Result<bool> {
         let mut runs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if runs.get(&change.id).map(|(revision, _)| *revision) != change.expected {
+        if runs.get(&change.id).map(|run| run.revision) != change.expected {
             return Ok(false);
         }
-        let (revision, run) = runs.entry(change.id.clone()).or_default();
+        let run = runs.entry(change.id.clone()).or_default();
         if change.replace {
             run.log.clear();
         }
         run.log.extend_from_slice(&change.append);
-        (*revision, run.head) = (change.revision, change.head.clone());
+        (run.revision, run.head) = (change.revision, change.head.clone());
         Ok(true)
     }
 }

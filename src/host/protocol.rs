@@ -176,7 +176,7 @@ pub(super) enum Action<'a> {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(super) enum Event {
-    Loaded(Option<Text>),
+    Loaded(Option<(f64, Text)>),
     Unchanged,
     Saved(bool),
     StoreFailed { reason: String, may_pass: bool },

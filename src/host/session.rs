@@ -258,7 +258,9 @@ impl From<protocol::Event> for Event {
     fn from(event: protocol::Event) -> Self {
         use protocol::Event as In;
         match event {
-            In::Loaded(head) => Self::Loaded(head.map(|head| head.copy())),
+            In::Loaded(head) => {
+                Self::Loaded(head.map(|(revision, head)| (revision as u64, head.copy())))
+            }
             In::Unchanged => Self::Unchanged,
             In::Saved(is_saved) => Self::Saved(is_saved),
             In::StoreFailed { reason, may_pass } => Self::StoreFailed { reason, may_pass },

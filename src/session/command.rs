@@ -101,7 +101,13 @@ impl<I: Io> Session<'_, I> {
             Verb::DeleteIf(condition) => Mutation::Delete(Some(condition)),
         };
         let deletes = matches!(mutation, Mutation::Delete(_));
-        self.accept(mutation, key, authorizes).await?;
+        let is_unconditional = matches!(mutation, Mutation::Delete(None));
+        match self.accept(mutation, key, authorizes).await {
+            Err(error) if is_unconditional && error.code == Code::InvalidSnapshot => {
+                return self.delete_damaged(error).await;
+            }
+            accepted => accepted?,
+        }
         (self.driver.takes_over, self.driver.known_alive) = (false, None);
         if deletes {
             return Ok(());

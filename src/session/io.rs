@@ -219,8 +219,8 @@ pub struct Attempt {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// The stored head, if there is one.
-    Loaded(Option<String>),
+    /// The store's revision and the head, if it has any under the id.
+    Loaded(Option<(u64, String)>),
     /// The stored revision is the known one.
     Unchanged,
     /// Whether the stored revision was the expected one.

@@ -57,11 +57,10 @@ impl<I: Io> Session<'_, I> {
     }
 
     /// Takes a loaded head, if it is that of the host's log.
-    pub(super) fn adopt(&mut self, head: Option<String>) -> Result<(), Error> {
+    pub(super) fn adopt(&mut self, head: Option<(u64, String)>) -> Result<(), Error> {
         // The host's log has moved on, so the old head must go, come what may.
         self.stored = None;
-        let read = |head: String| Stored::read_beside_log(&head, &|number| self.io.parked(number));
-        let stored = head.map(read).transpose()?;
+        let stored = head.map(|(_, head)| self.read_head(&head)).transpose()?;
         let length = self.io.log_len();
         let has_id = |index, id: &str| self.io.entry_id(index).is_some_and(|found| found == id);
         let is_whole = match &stored {
@@ -83,6 +82,10 @@ impl<I: Io> Session<'_, I> {
         }
         self.hold(stored);
         Ok(())
+    }
+
+    pub(super) fn read_head(&self, head: &str) -> Result<Stored, Error> {
+        Stored::read_beside_log(head, &|number| self.io.parked(number))
     }
 
     pub(super) fn hold(&mut self, stored: Option<Stored>) {

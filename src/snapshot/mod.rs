@@ -35,7 +35,7 @@ pub enum Stored {
 pub struct Tombstone {
     v: u32,
     revision: u64,
-    /// The id of the deleted run's last entry.
+    /// The id of the deleted run's last entry, or nothing if the run was damaged.
     deleted: String,
 }
 
@@ -84,6 +84,14 @@ impl Stored {
         }
     }
 
+    pub(crate) fn tombstone_over(revision: u64, last_entry: String) -> Self {
+        Self::Deleted(Tombstone {
+            v: FORMAT,
+            revision: revision.saturating_add(1),
+            deleted: last_entry,
+        })
+    }
+
     /// Revisions keep rising, across deletes and restores.
     pub fn revision(&self) -> u64 {
         match self {
@@ -104,8 +112,7 @@ impl Stored {
 impl Run {
     /// What to save, with an empty log, in order to delete the run.
     pub fn tombstone(&self) -> Stored {
-        let revision = self.revision.saturating_add(1);
-        Stored::Deleted(Tombstone { v: FORMAT, revision, deleted: self.last_entry.clone() })
+        Stored::tombstone_over(self.revision, self.last_entry.clone())
     }
 }
 

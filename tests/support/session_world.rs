@@ -192,10 +192,7 @@ impl Io for Host {
             Action::Load { from, .. } => self.request(fate(false), move |world| {
                 let entries =
                     world.log.borrow().entries().iter().skip(from as usize).cloned().collect();
-                (
-                    Event::Loaded(world.head.borrow().clone().map(|(_, head)| head)),
-                    Some((from, entries)),
-                )
+                (Event::Loaded(world.head.borrow().clone()), Some((from, entries)))
             }),
             Action::Save(change) => {
                 let (expected, head) = (change.expected, (change.revision(), change.head()));

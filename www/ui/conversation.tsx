@@ -1,7 +1,7 @@
 import type { Content } from "askance";
 import { Download, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { deleteRun, messageOptions } from "../agent.js";
+import { messageOptions } from "../agent.js";
 import { editMessage } from "../state/drafts.js";
 import { exportRun } from "../state/files.js";
 import { report } from "../state/notice.js";
@@ -90,7 +90,7 @@ function DeleteDialog({ id, onClose }: { id: string; onClose(): void }) {
   async function remove() {
     onClose();
     try {
-      await deleteRun(agent, id);
+      await agent.delete(id);
       forgetRemarks(id);
       editMessage(id, { text: "", tried: undefined });
       go(HOME);

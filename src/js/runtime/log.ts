@@ -58,7 +58,7 @@ export class Log {
         if (!isEntry(entry)) break;
         this.#entries.push(entry);
       }
-      return { loaded: run?.head };
+      return { loaded: run ? [Number(run.revision), run.head] : undefined };
     };
   }
 

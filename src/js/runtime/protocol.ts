@@ -33,7 +33,7 @@ snapshot: JsonText<object> | undefined, } | { "type": "fail", error: JsonText<Pi
 
 export type Imported = "history" | { "logFrom": number };
 
-export type Event = { "loaded": string | undefined } | "unchanged" | { "saved": boolean } | { "storeFailed": { reason: string, mayPass: boolean, } } | { "authorized": number } | { "liveness": Liveness } | { "done": { ticket: string, ending: Ending, } } | { "progress": { ticket: string, json: string, } } | { "timer": number } | "changed" | "halted";
+export type Event = { "loaded": [number, string] | undefined } | "unchanged" | { "saved": boolean } | { "storeFailed": { reason: string, mayPass: boolean, } } | { "authorized": number } | { "liveness": Liveness } | { "done": { ticket: string, ending: Ending, } } | { "progress": { ticket: string, json: string, } } | { "timer": number } | "changed" | "halted";
 
 export type Liveness = "alive" | "gone" | "unknown";
 
