@@ -11,11 +11,13 @@ type FormProperties = {
     | undefined;
 };
 
+type FormAttributes = DetailedHTMLProps<HTMLAttributes<AskanceForm>, AskanceForm> &
+  FormProperties & { onanswer?(event: AnswerEvent): void };
+
 declare module "react" {
   namespace JSX {
     interface IntrinsicElements {
-      "askance-form": DetailedHTMLProps<HTMLAttributes<AskanceForm>, AskanceForm> &
-        FormProperties & { onanswer?(event: AnswerEvent): void };
+      "askance-form": FormAttributes;
     }
   }
 }
