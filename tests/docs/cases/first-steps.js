@@ -1,0 +1,12 @@
+// The examples that open a page about the agent, or show one of its rules.
+import { scriptedModel } from "askance/testing";
+import { calls } from "../../support/engine.js";
+import { runFragment } from "../run.js";
+
+const calling = (call) => scriptedModel([calls(call), "Done."]);
+
+export default {
+  "docs/pauses.md": {
+    "paused.status": (code, t) => runFragment(code, t, { model: calling("deploy") }),
+  },
+};
