@@ -16,7 +16,7 @@ function tool(dependency, program, ...args) {
   return node(project, inRoot("node_modules", dependency, bin[program]), ...args);
 }
 
-test("it holds what is exported, its maps and types, the docs, the licences, and nothing else", () => {
+test("it holds what is exported, its maps and types, the docs, examples and licences, and nothing else", () => {
   const filesOf = (target) =>
     typeof target === "string" ? normalize(target) : Object.values(target).flatMap(filesOf);
   const exported = filesOf(manifest.exports);
@@ -28,8 +28,11 @@ test("it holds what is exported, its maps and types, the docs, the licences, and
 
   const allowed = [...needed, ...exported.map((file) => `${file}.map`), "README.md"];
   const isTypes = (file) => /^dist\/types\/src\/js\/.*\.d\.ts$/.test(file);
+  // Running an example leaves databases, installed packages and hidden build folders beside it.
+  const isExample = (file) =>
+    /^examples\/.*\.(css|html|js|json|md|rs|tsx?)$/.test(file) && !/\/(\.|node_modules)/.test(file);
   assert.deepEqual(
-    files.filter((file) => !allowed.includes(file) && !isTypes(file)),
+    files.filter((file) => !allowed.includes(file) && !isTypes(file) && !isExample(file)),
     [],
   );
 });
