@@ -22,3 +22,9 @@ export function databasePath(t) {
   t.after(() => rmSync(folder, { recursive: true, force: true }));
   return join(folder, "runs.db");
 }
+
+/** A block of the docs that imports node:sqlite, changed as they tell the users of Node 20. */
+export const onThisNode = (code) =>
+  builtin
+    ? code
+    : code.replace('{ DatabaseSync } from "node:sqlite"', 'DatabaseSync from "better-sqlite3"');

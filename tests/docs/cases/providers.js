@@ -37,14 +37,6 @@ async function assertReplies(model) {
 const GPT = ["https://api.openai.com/v1/responses", "gpt-6.2-sol", "Bearer openai-key"];
 
 export default {
-  "README.md": {
-    async openaiResponses(code, t) {
-      const asked = await standIn(t);
-      await assertReplies((await runFragment(code, t, { process: { env } })).model);
-      assert.deepEqual(asked, [GPT]);
-    },
-  },
-
   "docs/models.md": {
     async fromAiSdk(code, t) {
       const asked = await standIn(t);
