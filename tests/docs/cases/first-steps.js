@@ -1,4 +1,4 @@
-// The examples that open a page about the agent, or show one of its rules.
+// The examples that open a page about the agent.
 import { scriptedModel } from "askance/testing";
 import { calls } from "../../support/engine.js";
 import { runFragment } from "../run.js";
@@ -8,5 +8,8 @@ const calling = (call) => scriptedModel([calls(call), "Done."]);
 export default {
   "docs/pauses.md": {
     "paused.status": (code, t) => runFragment(code, t, { model: calling("deploy") }),
+  },
+  "docs/schemas.md": {
+    '"reserve"': (code, t) => runFragment(code, t),
   },
 };
