@@ -26,6 +26,19 @@ test("api.md names every export, method and error code", () => {
   assertNamed([...Object.keys(askance), ...Object.keys(createAgent()), ...codes], "docs/api.md");
 });
 
+test("api.md names every subpath that has code, and every type of event", () => {
+  const subpaths = Object.keys(JSON.parse(textOf("package.json")).exports);
+  const modules = subpaths.filter((path) => /^\.\/\w+$/.test(path));
+  const spans = spansOf("docs/api.md");
+  assert.ok(modules.length > 0);
+  assert.deepEqual(
+    modules.filter((path) => !spans.includes(path.replace(".", "askance"))),
+    [],
+  );
+  const types = all("src/js/types/run.ts", /readonly type: ([^;]+);/g).join();
+  assertNamed(types.match(/\w+/g), "docs/api.md");
+});
+
 test("the manual names every member of the agent's types", () => {
   for (const name of ["agent", "model", "request", "run", "team", "tool"]) {
     const members = all(`src/js/types/${name}.ts`, /readonly (\w+)\??:/g);
