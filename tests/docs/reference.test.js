@@ -35,7 +35,7 @@ test("api.md names every subpath that has code, and every type of event", () => 
     modules.filter((path) => !spans.includes(path.replace(".", "askance"))),
     [],
   );
-  const types = all("src/js/types/run.ts", /readonly type: ([^;]+);/g).join();
+  const types = all("src/js/types/run.ts", /readonly type: ("[\w" |]+")/g).join();
   assertNamed(types.match(/\w+/g), "docs/api.md");
 });
 
