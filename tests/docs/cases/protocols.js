@@ -59,7 +59,7 @@ export default {
   },
 
   "docs/front-ends.md": {
-    async pendingInterrupts(code, t) {
+    async "const [interrupt] = agent"(code, t) {
       const agent = new HttpAgent({ url: "/v1/ag-ui", fetch: serving(calls("deploy")) });
       agent.addMessage({ id: "first", role: "user", content: "Deploy." });
       await runFragment(code, t, { agent });

@@ -1,6 +1,5 @@
 // The hooks, in components that react-dom renders.
 import { createAgent, tool } from "askance";
-import { useInbox, useRun } from "askance/react";
 import { scriptedModel } from "askance/testing";
 import { createElement } from "react";
 import { calls, until } from "../../support/engine.js";
@@ -21,14 +20,15 @@ export default {
   "docs/react.md": {
     async useRun(code, t) {
       const agent = createAgent({ model: scriptedModel(["Hello."]) });
-      const { Reply } = await runFragment(code, t, { agent, useRun });
+      const { Reply } = await runFragment(code, t, { agent });
       await shows(t, Reply, await agent.run("Hi."), "Hello.");
     },
     async useInbox(code, t) {
-      const tools = [tool({ name: "pay", requiresReview: { roles: ["lead"] }, execute() {} })];
+      const requiresReview = { approvers: { roles: ["lead"] } };
+      const tools = [tool({ name: "pay", requiresReview, execute() {} })];
       const agent = createAgent({ name: "desk", model: scriptedModel([calls("pay")]), tools });
       await agent.run("Pay.", { actor: "clerk" });
-      const { Badge } = await runFragment(code, t, { agent, useInbox });
+      const { Badge } = await runFragment(code, t, { agent });
       await shows(t, Badge, {}, "1 waiting");
     },
   },
