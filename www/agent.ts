@@ -18,7 +18,17 @@ import type { Settings } from "./state/settings.js";
 /** All that the page asks of an agent. A server gives no snapshots, and does its own sweeping. */
 export type ChatAgent = Pick<
   Client,
-  "start" | "send" | "resume" | "answer" | "stop" | "get" | "delete" | "list" | "watch"
+  | "start"
+  | "send"
+  | "rewind"
+  | "resume"
+  | "answer"
+  | "stop"
+  | "get"
+  | "delete"
+  | "list"
+  | "watch"
+  | "events"
 > &
   Partial<Pick<Agent, "snapshot" | "restore" | "sweep">>;
 
@@ -61,6 +71,7 @@ function withoutKey(agent: Agent): ChatAgent {
     sweep: undefined,
     start: refuse,
     send: refuse,
+    rewind: refuse,
     resume: (run, answers) => (answers ? agent.answer(run, answers).catch(unlessSecret) : refuse()),
   };
 }

@@ -86,6 +86,47 @@ test("a message whose reply was lost is added once, even after a reload", async 
   assert.deepEqual((await runs()).map(said), [["First", "Second", "Second"]]);
 });
 
+test("an edit whose reply was lost is kept, and rewinds once; a review cannot be dropped", async (t) => {
+  const { page, faults, host, runs } = await shop(t);
+  const log = page.getByRole("log");
+  await say(page, "First");
+  await see(log, "Heard: First");
+  await button(page, "Edit message").click();
+  await textbox(page, "New text").fill("Second");
+  faults.losesReplies = true;
+  await button(page, "Save and send").click();
+  await see(page.getByRole("alert"), "Cannot reach the server");
+  faults.losesReplies = false;
+  await see(log, "Heard: Second");
+  const [edited] = await runs();
+  await page.reload();
+  assert.equal(await textbox(page, "New text").inputValue(), "Second");
+  await button(page, "Save and send").click();
+  await textbox(page, "New text").waitFor({ state: "detached" });
+  assert.match(await log.innerText(), /^Second\s+Heard: Second$/);
+
+  const [run] = await runs();
+  assert.equal(run.revision, edited.revision);
+  await button(page, "Regenerate").click();
+  const said = [];
+  for await (const { type, message } of host.events(run)) {
+    if (type === "message") said.push(message.content);
+    if (said.length === 6) break;
+  }
+  assert.deepEqual(
+    said,
+    ["First", "Second", "Second"].flatMap((it) => [it, `Heard: ${it}`]),
+  );
+
+  await page.reload();
+  await button(page, "Regenerate").waitFor();
+  await say(page, "Refund");
+  await button(page, "Withdraw").waitFor();
+  await button(page, "Edit message").last().click();
+  await button(page, "Save and send").click();
+  await see(page.getByRole("alert"), /put to approvers.*Send a new message instead/);
+});
+
 test("a failure is shown in every view for as long as it lasts, and no longer", async (t) => {
   const { page, faults } = await shop(t);
   faults.isSignedOut = true;

@@ -21,6 +21,9 @@ const SETBACKS: Readonly<Record<string, string>> = {
   pending: WAITING,
 };
 
+/** How the engine's note begins, after an edit or a regeneration dropped calls that had run. */
+const REWOUND = "Note from the system:";
+
 /** The scene whose cues the message has most of. */
 function sceneFor(asked: string): Scene | undefined {
   const score = ({ cues }: Scene) => asked.match(cues)?.length ?? 0;
@@ -30,7 +33,20 @@ function sceneFor(asked: string): Scene | undefined {
 /** The last thing that was asked for. "Try again" stands for the one before it. */
 function askedIn(messages: readonly Message[]): string {
   const asked = messages.flatMap(({ role, content }) => (role === "user" ? textOf(content) : []));
-  return asked.findLast((text) => !/\btry\b.*\bagain\b/i.test(text)) ?? "";
+  return (
+    asked.findLast((text) => !text.startsWith(REWOUND) && !/\btry\b.*\bagain\b/i.test(text)) ?? ""
+  );
+}
+
+/** A scene's first turn. It does not do again, unasked, what it did before the person went back. */
+function begin(scene: Scene, asked: string, messages: readonly Message[]): Reply {
+  const note = textOf(messages.at(-2)?.content ?? "");
+  const tool = Object.keys(scene.after).at(-1);
+  const ran = new RegExp(`^- ${tool} with .*, outcome "(ok|unknown)"$`, "m");
+  if (!note.startsWith(REWOUND) || !ran.test(note)) return scene.start(asked);
+  return {
+    text: `I had already run \`${tool}\` before you went back, so I have not run it again. Ask once more if you want me to.`,
+  };
 }
 
 /** Is a call with its approvers, and its result still to come? */
@@ -56,11 +72,12 @@ function reply({ messages }: ModelRequest): Reply {
     .slice(messages.findLastIndex(({ role }) => role !== "tool") + 1)
     .filter((message) => message.role === "tool");
   const [first] = results;
-  if (!first)
-    return sceneFor(asked)?.start(asked) ?? { text: isInReview(messages) ? WAITING : HELP };
+  const wanted = sceneFor(asked);
+  if (!first && wanted) return begin(wanted, asked, messages);
+  if (!first) return { text: isInReview(messages) ? WAITING : HELP };
 
   // A reviewed call may end when the talk has long moved on.
-  const scene = [sceneFor(asked), ...scenes].find((one) => one?.after[first.name]);
+  const scene = [wanted, ...scenes].find((one) => one?.after[first.name]);
   const next = results.every(({ outcome }) => outcome === "ok") && scene?.after[first.name];
   return next ? next(textOf(first.content)) : { text: account(results, scene) };
 }

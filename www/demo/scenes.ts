@@ -9,7 +9,7 @@ export interface Scene {
   /** Finds the words in a message that point to this scene. */
   readonly cues: RegExp;
   start(asked: string): Reply;
-  /** The model's next turn, by the tool that has just succeeded. It is given the result. */
+  /** The model's next turn, by the tool that has just succeeded. The last tool does the deed. */
   readonly after: Readonly<Record<string, (result: string) => Reply>>;
   /** What it says of a call that did not succeed, where the usual words would be wrong. */
   readonly setbacks?: Partial<Record<Outcome, string>>;

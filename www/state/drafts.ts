@@ -64,11 +64,31 @@ export function editMessage(runId: string, changes: Partial<MessageDraft>): void
   messages.set({ ...messages.get(), [runId]: draft.text || draft.tried ? draft : undefined });
 }
 
+const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** The same key for as long as the same message is being tried, so that it is added only once. */
 export function keyFor(runId: string, what: string): string {
   const { tried } = messages.get()[runId] ?? {};
-  const key =
-    tried?.what === what ? tried.key : crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const key = tried?.what === what ? tried.key : newKey();
   editMessage(runId, { tried: { what, key } });
   return key;
+}
+
+/** New text for the message at `index` of `run.messages`. */
+export interface Edit {
+  readonly index: number;
+  readonly text: string;
+  /** It changes with the text, so that an edit which is saved twice rewinds once. */
+  readonly key: string;
+}
+
+/** One for each conversation, in this tab only. */
+export const edits = storedCell<Record<string, Edit | undefined>>(
+  "sessionStorage",
+  "askance.edits.1",
+  {},
+);
+
+export function setEdit(runId: string, edit: Omit<Edit, "key"> | undefined): void {
+  edits.set({ ...edits.get(), [runId]: edit && { ...edit, key: newKey() } });
 }

@@ -20,6 +20,20 @@ const changes = new EventTarget();
 /** Has the list of runs read again, now. */
 export const refreshRuns = (): void => void changes.dispatchEvent(new Event("change"));
 
+/** Resolves once the call's message is saved. A failure after that is reported as a notice. */
+export function untilSaved(call: (onSaved: () => void) => Promise<unknown>): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let fail = reject;
+    const onSaved = () => {
+      fail = report;
+      resolve();
+    };
+    call(onSaved)
+      .finally(refreshRuns)
+      .then(onSaved, (error) => fail(error));
+  });
+}
+
 export function titleOf({ metadata }: RunSummary): string {
   return typeof metadata?.title === "string" && metadata.title ? metadata.title : "Untitled";
 }

@@ -1,7 +1,10 @@
 import type { Content, InputRequest, Run, ToolCall, ToolMessage } from "askance";
+import type { Rewind } from "./rewinds.js";
 
 /** A message of the person or the model, with all that came of its calls. */
 export interface Turn {
+  /** Its place in `run.messages`. */
+  readonly index: number;
   readonly role: "user" | "assistant";
   readonly content: Content;
   readonly calls: readonly ToolCall[];
@@ -20,6 +23,19 @@ export const isForApprovers = ({ kind, approvers, status, schema }: InputRequest
 
 /** With the page's own agent, the person can act as an approver. With a server, they cannot. */
 export const isAnswerable = ({ schema }: InputRequest): boolean => Boolean(schema);
+
+/** Their records already say all that their results would, and they change nothing. */
+export const ASKING_TOOLS = new Set(["ask_user", "ask_user_question", "get_user_input"]);
+
+/** May this call have changed something? One that failed may have got halfway. */
+export const hasRun = ({ name, outcome }: ToolMessage): boolean =>
+  ["ok", "error", "unknown"].includes(outcome) && !ASKING_TOOLS.has(name);
+
+/** The tools whose work would remain if the run went back to the message at `index`. */
+export const toolsRunAfter = (index: number, { messages, pending }: Run): string[] => [
+  ...messages.slice(index).flatMap((it) => (it.role === "tool" && hasRun(it) ? it.name : [])),
+  ...pending.flatMap(({ kind, tool }) => (kind === "unknown_outcome" ? tool : [])),
+];
 
 const isCallOf = ({ callId, path, tool }: InputRequest, id: string, name: string): boolean =>
   path ? name === path[0] : id === callId && name === tool;
@@ -44,15 +60,19 @@ function turnLeftBehind(turns: readonly Turn[], request: InputRequest): Turn | u
   );
 }
 
-export function turnsOf({ messages, settled, pending }: Run): Turn[] {
+export function turnsOf(
+  { messages, settled, pending }: Run,
+  rewinds: readonly Rewind[] = [],
+): Turn[] {
   const turns: Turn[] = [];
-  for (const message of messages) {
+  for (const [index, message] of messages.entries()) {
     if (message.role === "tool") {
       turns.at(-1)?.results.push(message);
       continue;
     }
     const calls = (message.role === "assistant" && message.toolCalls) || [];
     turns.push({
+      index,
       role: message.role,
       content: message.content,
       calls,
@@ -61,9 +81,17 @@ export function turnsOf({ messages, settled, pending }: Run): Turn[] {
     });
   }
 
+  // Until the rewinds have been read, a dropped request is known by having no call.
+  const dropped = new Set(rewinds.flatMap(({ requests }) => requests));
+  const allCalls = turns.flatMap(({ calls }) => calls);
+  const kept = settled.filter(
+    (request) =>
+      !dropped.has(request.id) && allCalls.some(({ id, name }) => isCallOf(request, id, name)),
+  );
+
   // Requests are settled turn by turn, so each belongs to the same turn as the last, or a later one.
   let rest = turns.filter(({ calls, results }) => calls.length && !results[0]?.resultOf);
-  for (const request of [...settled, ...pending]) {
+  for (const request of [...kept, ...pending]) {
     const earlier = turnLeftBehind(turns, request);
     if (earlier || request.status === "pending") {
       (earlier ?? rest.at(-1))?.requests.push(request);

@@ -1,6 +1,7 @@
 import type { InputRequest, Run } from "askance";
 import { messageOptions } from "../agent.js";
 import { report } from "../state/notice.js";
+import { useRewinds } from "../state/rewinds.js";
 import { linkTo } from "../state/route.js";
 import { refreshRuns } from "../state/runs.js";
 import { isAnswerable, resultFor, textOf, turnsOf } from "../state/turns.js";
@@ -21,7 +22,7 @@ interface Props {
 /** What came of an answer that was given in the inbox. */
 export function Aftermath({ run, request, isLast, hasFollowUp }: Props) {
   const { agent, settings } = useSession();
-  const turns = turnsOf(run);
+  const turns = turnsOf(run, useRewinds(agent, run.id));
   const result = resultFor(request, turns);
   const last = turns.at(-1);
   const isOver = run.status === "completed";

@@ -22,7 +22,7 @@ interface Props {
 }
 
 /** The cursor is never taken out of these. */
-const IN_USE = "askance-form, dialog, input";
+const IN_USE = "askance-form, dialog, input, .editor";
 
 /** The files picked for each conversation's next message. They do not outlast a reload. */
 const attached = cell<Readonly<Record<string, readonly File[]>>>({});

@@ -2,12 +2,12 @@ import type { Content } from "askance";
 import { Download, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { messageOptions } from "../agent.js";
-import { editMessage } from "../state/drafts.js";
+import { editMessage, setEdit } from "../state/drafts.js";
 import { exportRun } from "../state/files.js";
 import { report } from "../state/notice.js";
 import { forgetRemarks } from "../state/remarks.js";
 import { go, HOME } from "../state/route.js";
-import { refreshRuns, titleOf, useRun } from "../state/runs.js";
+import { refreshRuns, titleOf, untilSaved, useRun } from "../state/runs.js";
 import { isForApprovers } from "../state/turns.js";
 import { Composer } from "./composer.js";
 import { Dialog, IconButton, TopBar } from "./parts.js";
@@ -25,16 +25,7 @@ export function Conversation({ id }: { id: string }) {
 
   const asked = run.pending.find((request) => !isForApprovers(request));
   const send = (content: Content, key: string) =>
-    new Promise<void>((saved, failed) => {
-      agent
-        .send(id, content, { ...messageOptions(settings, key), onSaved: () => saved() })
-        .finally(refreshRuns)
-        .catch((error) => {
-          // Once the message is saved, nobody is waiting to hear of a failure.
-          report(error);
-          failed(error);
-        });
-    });
+    untilSaved((onSaved) => agent.send(id, content, { ...messageOptions(settings, key), onSaved }));
 
   return (
     <>
@@ -93,6 +84,7 @@ function DeleteDialog({ id, onClose }: { id: string; onClose(): void }) {
       await agent.delete(id);
       forgetRemarks(id);
       editMessage(id, { text: "", tried: undefined });
+      setEdit(id, undefined);
       go(HOME);
     } catch (error) {
       report(error);

@@ -8,6 +8,7 @@ interface IconButtonProps {
   readonly label: string;
   readonly class?: string;
   readonly popovertarget?: string;
+  readonly disabled?: boolean;
   onClick?(): void;
 }
 

@@ -3,23 +3,22 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { useCell } from "../state/cell.js";
 import { explain } from "../state/explain.js";
 import { copyOf } from "../state/files.js";
-import { type Remark, remarks } from "../state/remarks.js";
+import { isStale, type Remark, remarks } from "../state/remarks.js";
+import { ranBefore, useRewinds } from "../state/rewinds.js";
 import { useScrollMemory } from "../state/scroll.js";
-import { type Turn, textOf, turnsOf } from "../state/turns.js";
-import { Parts } from "./content.js";
+import { ASKING_TOOLS, type Turn, textOf, turnsOf } from "../state/turns.js";
 import { Markdown } from "./markdown.js";
 import { Failure, Working } from "./progress.js";
 import { Requests } from "./requests.js";
 import { Result } from "./result.js";
+import { Regenerate, UserMessage, useEditRescue } from "./rewind.js";
+import { useSession } from "./session.js";
 
 interface Props {
   readonly run: Run;
   readonly draft: Draft | undefined;
   readonly unreadable: Error | undefined;
 }
-
-/** Their records already say all that their results would. */
-const ASKING_TOOLS = new Set(["ask_user", "ask_user_question", "get_user_input"]);
 
 /** Keeps the end in view as the thread grows, unless the reader has scrolled away from it. */
 function useFollow(run: Run, draft: Draft | undefined) {
@@ -44,12 +43,20 @@ function useFollow(run: Run, draft: Draft | undefined) {
 
 export function Thread({ run, draft, unreadable }: Props) {
   const { all } = useCell(remarks);
+  const rewinds = useRewinds(useSession().agent, run.id);
+  useEditRescue(run);
   const turns = useMemo(() => {
     const own = all.filter(({ runId }) => runId === run.id);
-    return turnsOf(run).map((turn, at) => (
-      <TurnView key={at} run={run} turn={turn} remarks={own.filter((it) => it.turn === at)} />
+    return turnsOf(run, rewinds).map((turn, at) => (
+      <TurnView
+        key={at}
+        run={run}
+        turn={turn}
+        remarks={own.filter((it) => it.turn === at && !isStale(it, turn.index, rewinds))}
+        ran={ranBefore(turn.index, rewinds)}
+      />
     ));
-  }, [run, all]);
+  }, [run, all, rewinds]);
   const scroller = useFollow(run, draft);
   useScrollMemory(run.id, scroller, { follows: true });
   return (
@@ -63,6 +70,7 @@ export function Thread({ run, draft, unreadable }: Props) {
         {draft?.reasoning && <Reasoning text={draft.reasoning} open={!draft.text} />}
         {draft?.text && <Markdown text={draft.text} />}
         {run.status === "running" && <Working run={run} draft={draft} />}
+        {run.status === "completed" && <Regenerate key={run.revision} run={run} />}
         {run.status === "cancelled" && <p class="ending">Cancelled. {run.cancelReason}</p>}
         {run.status === "failed" && <Failure run={run} />}
         {unreadable && <p class="failure">{explain(unreadable)}</p>}
@@ -71,7 +79,14 @@ export function Thread({ run, draft, unreadable }: Props) {
   );
 }
 
-function TurnView({ run, turn, remarks }: { run: Run; turn: Turn; remarks: readonly Remark[] }) {
+interface TurnProps {
+  readonly run: Run;
+  readonly turn: Turn;
+  readonly remarks: readonly Remark[];
+  readonly ran: readonly string[];
+}
+
+function TurnView({ run, turn, remarks, ran }: TurnProps) {
   const { role, content, calls, requests, results } = turn;
   const remark = (kind: Remark["kind"]) => remarks.find((one) => one.kind === kind);
   const reasoning = remark("reasoning")?.text;
@@ -85,9 +100,7 @@ function TurnView({ run, turn, remarks }: { run: Run; turn: Turn; remarks: reado
   return (
     <>
       {role === "user" ? (
-        <p class="bubble" dir="auto">
-          <Parts content={content} />
-        </p>
+        <UserMessage run={run} turn={turn} ran={ran} />
       ) : (
         <div class="turn">
           {reasoning && <Reasoning text={reasoning} />}
