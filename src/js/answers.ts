@@ -26,16 +26,33 @@ function split<T extends Signature>(options: T | undefined) {
   return { signature: { note, privateNote, answeredBy, roles }, rest };
 }
 
-/** Answers any request with an `input` that fits its schema. */
+/**
+ * Builds an answer to a request of any kind. Pass the answer to `agent.resume` or `agent.answer`,
+ * which check `input` against the request's `schema`.
+ *
+ * @example
+ * await agent.resume(run.id, respond(request, { to: "team@example.com" }));
+ * @throws {AskanceError} `invalid_answer` if `request` is neither a request nor an id.
+ */
 export function respond(request: RequestRef, input: unknown, signature: Signature = {}): Answer {
   return defined({ id: idOf(request), input, ...split(signature).signature });
 }
 
-/** Lets a gated call run. `args` needs the tool's `allowEdit`, `remember` its `allowRemember`. */
+/**
+ * Builds an answer that approves a confirmation or a review. Nothing happens until you pass the
+ * answer to `agent.resume` or `agent.answer`.
+ *
+ * @example
+ * await agent.resume(run.id, approve(request, { answeredBy: "user-7" }));
+ * @throws {AskanceError} `invalid_answer` if `request` is neither a request nor an id, or `options`
+ * is not an object.
+ */
 export function approve(
   request: RequestRef,
   options: Signature & {
+    /** Replaces all of the call's arguments. The tool must have `allowEdit`. */
     readonly args?: object | undefined;
+    /** Also approves the tool's later calls in this run. The tool must have `allowRemember`. */
     readonly remember?: boolean | undefined;
   } = {},
 ): Answer {
@@ -44,7 +61,15 @@ export function approve(
   return respond(request, defined({ approved: true, ...rest }), signature);
 }
 
-/** Refuses a gated call. The model is told, with the note; with `stop`, the run ends instead. */
+/**
+ * Builds an answer that rejects a confirmation or a review. The tool does not run, and the model
+ * reads the rejection and your `note`. Pass the answer to `agent.resume` or `agent.answer`.
+ *
+ * @example
+ * await agent.resume(run.id, reject(request, { note: "Offer a voucher instead." }));
+ * @throws {AskanceError} `invalid_answer` if `request` is neither a request nor an id, or `options`
+ * is not an object.
+ */
 export function reject(
   request: RequestRef,
   options: Signature & { readonly stop?: boolean | undefined } = {},
@@ -53,7 +78,14 @@ export function reject(
   return respond(request, defined({ ...rest, approved: false }), signature);
 }
 
-/** Declines to answer, or withdraws a review. The model is told so. */
+/**
+ * Builds an answer that closes a request without answering it. The model reads that the user chose
+ * not to answer. A requester can also withdraw a review this way.
+ *
+ * @example
+ * await agent.resume(run.id, dismiss(request));
+ * @throws {AskanceError} `invalid_answer` if `request` is neither a request nor an id.
+ */
 export function dismiss(request: RequestRef, signature: Signature = {}): Answer {
   return defined({ id: idOf(request), dismiss: true as const, ...split(signature).signature });
 }

@@ -1,6 +1,6 @@
 import type { Issue } from "./types/request.js";
 
-/** Stable. More may be added. */
+/** The `code` of an `AskanceError`, or of a failed run's `error`. More codes may be added. */
 export type ErrorCode =
   // Thrown by the agent's methods.
   | "invalid_config"
@@ -36,18 +36,30 @@ export type ErrorCode =
 // Each subpath of the package is bundled alone, so `instanceof` goes by a shared mark.
 const MARK = Symbol.for("askance.error");
 
+/** The optional third argument of the `AskanceError` constructor. */
 export interface ErrorDetails {
   readonly issues?: readonly Issue[] | undefined;
   readonly runId?: string | undefined;
   readonly cause?: unknown;
 }
 
+/**
+ * The error that Askance throws. Check its `code`, which is stable across releases. A model's
+ * failure is not thrown: the run is returned as `failed`, with the code in `run.error`.
+ *
+ * @example
+ * try {
+ *   await agent.resume(run.id, approve(request));
+ * } catch (error) {
+ *   if (!(error instanceof AskanceError && error.code === "already_settled")) throw error;
+ * }
+ */
 export class AskanceError extends Error {
   override readonly name = "AskanceError";
   readonly code: ErrorCode;
-  /** Of `invalid_answer`: what is wrong, field by field. Otherwise empty. */
+  /** For `invalid_answer`, what is wrong with each field. Empty for other codes. */
   readonly issues: readonly Issue[];
-  /** The run that the call was about, if it got that far. */
+  /** The id of the run that the error is about, if known. */
   readonly runId: string | undefined;
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {

@@ -11,12 +11,13 @@ import {
 } from "./stores/sql/statement.js";
 import type { Store } from "./types/store.js";
 
-/** What node:sqlite, better-sqlite3 and bun:sqlite have in common. */
+/** An open database from node:sqlite, better-sqlite3 or bun:sqlite. */
 export interface SqliteDatabase {
   exec(sql: string): unknown;
   prepare(sql: string): SqliteStatement;
 }
 
+/** A prepared statement, as `SqliteDatabase.prepare` returns it. */
 export interface SqliteStatement {
   all(...values: SqlValue[]): unknown[];
   run(...values: SqlValue[]): unknown;
@@ -30,8 +31,15 @@ const DEFAULT_BUSY_TIMEOUT_MS = 250;
 const COMMIT_WAIT_MS = 10;
 
 /**
- * Keeps runs in tables named `askance_*` of an open database, which any number of processes may
- * share. Closing it stays the caller's job.
+ * Creates a store that keeps runs in an open SQLite database, which several processes may share. It
+ * creates tables named `askance_*` on first use. It never closes the database.
+ *
+ * @example
+ * import Database from "better-sqlite3";
+ *
+ * const agent = createAgent({ model, tools, store: sqliteStore(new Database("runs.db")) });
+ * @throws {AskanceError} `invalid_config` if `db` is not a database from node:sqlite,
+ * better-sqlite3 or bun:sqlite.
  */
 export function sqliteStore(db: SqliteDatabase): Store {
   if (typeof db?.prepare !== "function" || typeof db.exec !== "function") {

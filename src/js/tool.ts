@@ -21,25 +21,49 @@ export const OVER_INDEX = Symbol.for("askance.overIndex");
 /** On a value from a tool's code that is more than a plain result: how the call ended. */
 export const COMPLETION = Symbol.for("askance.completion");
 
-/** Defines a tool. With a Zod schema as `input`, the type of `args` follows from it. */
+/**
+ * Defines a tool that the model can call. If `input` is a Zod schema, it also types `args`.
+ *
+ * @example
+ * import { z } from "zod";
+ *
+ * const refund = tool({
+ *   name: "refund",
+ *   description: "Refund an order.",
+ *   input: z.object({ amount: z.number() }),
+ *   requiresConfirmation: ({ amount }) => amount > 100,
+ *   execute: ({ amount }, ctx) => pay(amount, ctx.idempotencyKey),
+ * });
+ * @throws {AskanceError} `invalid_config` if `options` is not a plain object. If an option is wrong
+ * or unknown, the agent's methods reject with that code.
+ */
 // biome-ignore lint/suspicious/noExplicitAny: a plain JSON Schema carries no type
 export function tool<Args = any>(options: ToolDefinition<Args>): Tool {
   return Object.freeze(copyOptions("tool", options)) as unknown as Tool;
 }
 
+/** The options of `askUser`, `askUserQuestion` and `getUserInput`. */
 export interface AskOptions {
+  /** The tool's name. Default: `ask_user`, `ask_user_question` or `get_user_input`. */
   readonly name?: string;
-  /** Replaces what the model is told about the tool. */
+  /** Replaces the built-in description that the model reads. */
   readonly description?: string;
+  /** A deadline for this tool's requests. Default: the agent's `expiry`. */
   readonly expiry?: Expiry;
-  /** Unless it gives `true`, the tool is not shown and asks nobody. */
+  /** Decides whether this run has the tool. Unless it returns `true`, the tool is hidden. */
   readonly enabled?: ToolDefinition<unknown>["enabled"];
 }
 
 const asking = (name: string, action: Json, options: AskOptions): Tool =>
   tool({ ...options, name: options?.name ?? name, ...{ [ACTION]: action } });
 
-/** Lets the model ask multiple-choice questions. `allowFreeText` is on by default. */
+/**
+ * Creates a tool that lets the model ask multiple-choice questions. The run pauses with a
+ * `question` request. The person may also type their own answer, unless `allowFreeText` is `false`.
+ *
+ * @example
+ * createAgent({ model, tools: [askUserQuestion({ allowFreeText: false })] });
+ */
 export function askUserQuestion(
   options: AskOptions & { readonly allowFreeText?: boolean } = {},
 ): Tool {
@@ -47,34 +71,54 @@ export function askUserQuestion(
   return asking("ask_user_question", { ask_user_question: { allowFreeText } }, rest);
 }
 
-/** Lets the model ask for fields that it names itself. */
+/**
+ * Creates a tool that lets the model ask a person to fill in fields of the model's choosing. The
+ * run pauses with a `user_input` request.
+ */
 export function getUserInput(options: AskOptions = {}): Tool {
   return asking("get_user_input", "get_user_input", options);
 }
 
-/** Lets the model ask an open question, for prose or for JSON that fits a schema. */
+/**
+ * Creates a tool that lets the model ask an open question. The run pauses with a `provide_input`
+ * request. The answer is text, or JSON if the model sent a schema.
+ */
 export function askUser(options: AskOptions = {}): Tool {
   return asking("ask_user", "ask_user", options);
 }
 
-/** For `execute` to return. */
+/** What `needsInput` and `toolContent` return. Return it from a tool's `execute`. */
 export interface ToolReturn {
   readonly [COMPLETION]: object;
 }
 
+/** The argument of `needsInput`: what to ask the person. */
 export interface InputNeeded {
+  /** The question to show the person. */
   readonly message: string;
-  /** What the answer must fit. Default: prose. */
+  /** The JSON Schema that the answer must fit. Default: the answer is text. */
   readonly schema?: JsonSchema | undefined;
-  /** Plain JSON. It is saved, and comes back in `ctx.resumed.state`. */
+  /** JSON to save until the answer comes. The tool gets it back as `ctx.resumed.state`. */
   readonly state?: unknown;
-  /** Call the tool again on a refusal too: with an `input` of `null`, or with `dismissed`. */
+  /**
+   * Also calls the tool again if the person declines, so that it can clean up. `ctx.resumed` then
+   * has `dismissed: true`, or an `input` of `null`. Default `false`.
+   */
   readonly declinable?: boolean | undefined;
 }
 
 /**
- * Return this from `execute` to pause. It is called again with the answer in `ctx.resumed`.
- * Of a schema such as Zod's only the JSON Schema is saved, so its refinements do not apply.
+ * Pauses a tool to ask a person something. Return the result from `execute`. After the answer,
+ * `execute` is called again from the top, with the answer in `ctx.resumed.input`.
+ *
+ * If `schema` is a Zod schema, only its JSON Schema is saved, so its refinements do not apply.
+ *
+ * @example
+ * tool({
+ *   name: "book",
+ *   execute: (_args, { resumed }) =>
+ *     resumed ? `Booked ${resumed.input}.` : needsInput({ message: "Which seat?" }),
+ * });
  */
 export function needsInput(
   needed: InputNeeded | (Omit<InputNeeded, "schema"> & { readonly schema: StandardSchema }),
@@ -82,12 +126,21 @@ export function needsInput(
   return { [COMPLETION]: { needsInput: needed } };
 }
 
-/** Return this from `execute` to give the model images and files as well as text. */
+/**
+ * Builds a tool result that has images or files as well as text. Return it from `execute`.
+ *
+ * @example
+ * const execute = () => toolContent([{ type: "image", url: "https://example.com/chart.png" }]);
+ */
 export function toolContent(parts: readonly Part[]): ToolReturn {
   return { [COMPLETION]: { result: parts } };
 }
 
-/** Throw this from `execute` when the tool cannot tell what it did, as after a timeout. */
+/**
+ * Throw this from `execute` when the tool cannot tell whether it worked, as after a timeout. The
+ * run pauses with an `unknown_outcome` request, which asks a person what happened. An `idempotent`
+ * tool is retried first.
+ */
 export class UnknownOutcome extends Error {
   override readonly name = "UnknownOutcome";
 

@@ -43,7 +43,19 @@ const TASK_SCHEMA = {
   required: ["input"],
 };
 
-/** Synchronous and cheap. The configuration is checked, and the wasm loaded, by the first method. */
+/**
+ * Creates an agent, which runs a model and its tools, pauses when it needs a person, and saves each
+ * run to a store so that any process can continue it.
+ *
+ * This function is synchronous and cheap. The first method that you call loads the wasm and checks
+ * the options.
+ *
+ * @example
+ * const agent = createAgent({ model, tools, store, instructions: "You handle refunds." });
+ * const run = await agent.run("Refund order 1042.");
+ * @throws {AskanceError} `invalid_config` if `options` is not a plain object. If an option is wrong
+ * or unknown, the agent's methods reject with that code.
+ */
 export function createAgent<Output = Json>(options: AgentOptions<Output> = {}): Agent<Output> {
   const given = copyOptions("createAgent", options) as Config;
   const config = Array.isArray(given.tools) ? { ...given, tools: [...given.tools] } : given;

@@ -3,7 +3,7 @@ import { sqlStore } from "../stores/sql/index.js";
 import type { Batch } from "../stores/sql/statement.js";
 import type { Store } from "../types/store.js";
 
-/** The part of a `D1Database` that the store uses. */
+/** A Cloudflare `D1Database`, such as `env.DB`. Only the parts that `d1Store` uses are listed. */
 export interface D1Binding<Prepared = unknown> {
   prepare(sql: string): { bind(...values: unknown[]): Prepared };
   batch(statements: Prepared[]): Promise<{ results: unknown[] }[]>;
@@ -12,7 +12,14 @@ export interface D1Binding<Prepared = unknown> {
 /** In characters, of up to 4 bytes each. D1 refuses a result of over 50 MB. */
 const PAGE_LENGTH = 8_000_000;
 
-/** Keeps runs in tables named `askance_*`. Each call is one round trip, but for a very long log. */
+/**
+ * Creates a store that keeps runs in a Cloudflare D1 database. It creates tables named `askance_*`
+ * on first use.
+ *
+ * @example
+ * const agent = createAgent({ model, tools, store: d1Store(env.DB) });
+ * @throws {AskanceError} `invalid_config` if `db` is not a D1 binding.
+ */
 export function d1Store<Prepared>(db: D1Binding<Prepared>): Store {
   if (typeof db?.prepare !== "function" || typeof db.batch !== "function") {
     throw new AskanceError("invalid_config", "d1Store needs a D1 binding, such as env.DB.");

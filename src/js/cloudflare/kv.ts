@@ -12,7 +12,7 @@ import type { Change, Page, Store } from "../types/store.js";
 import { sleep } from "../util/waiting.js";
 import { RecentWrites } from "./kv-writes.js";
 
-/** The part of a `KVNamespace` that the store uses. */
+/** A Cloudflare `KVNamespace`. Only the parts that `kvStore` uses are listed. */
 export interface KvBinding {
   get(key: string): Promise<string | null>;
   put(key: string, value: string, options: { metadata: unknown }): Promise<void>;
@@ -38,8 +38,14 @@ interface Kv {
 const known = new WeakMap<KvBinding, Kv>();
 
 /**
- * Keeps each run as one value in Workers KV. KV cannot compare and swap, so two writers could run
- * a tool twice: `singleWriter` is the caller's word that there is only one.
+ * Creates a store that keeps each run as one value in Workers KV. KV has no atomic writes, so two
+ * writers could run a tool twice. Pass `singleWriter: true` to confirm that there is only one
+ * writer. Otherwise use `d1Store` or `createDurableHandler`.
+ *
+ * @example
+ * const agent = createAgent({ model, tools, store: kvStore(env.KV, { singleWriter: true }) });
+ * @throws {AskanceError} `invalid_config` if `namespace` is not a KV binding, or `singleWriter` is
+ * not `true`.
  */
 export function kvStore(namespace: KvBinding, options: { readonly singleWriter: true }): Store {
   if (typeof namespace?.get !== "function" || typeof namespace.put !== "function") {

@@ -10,13 +10,14 @@ import { record } from "./record.js";
 import { isObject } from "./shape.js";
 import { styleSheet } from "./styles.js";
 
-/** An `AskanceError`, or anything else with a message. */
+/** What the form's `error` property takes: an `AskanceError`, or any object with a `message`. */
 export interface FormError {
   readonly message: string;
   readonly code?: string | undefined;
   readonly issues?: readonly Issue[] | undefined;
 }
 
+/** The form's `answer` event. Pass its `detail` to `agent.resume`. */
 export type AnswerEvent = CustomEvent<Answer[]>;
 
 // On a server there is nothing to extend, and the class is never used.
@@ -30,12 +31,15 @@ const asksAgain = (last: InputRequest, next: InputRequest): boolean =>
   );
 
 /**
- * Shows requests and collects the answers.
+ * The `<askance-form>` element, which shows a run's requests and fires an `answer` event when a
+ * person answers one. Importing "askance/form" registers the element.
  *
- * ```js
+ * @example
+ * const form = document.querySelector("askance-form")!;
  * form.requests = run.pending;
- * form.addEventListener("answer", (event) => agent.resume(run.id, event.detail));
- * ```
+ * form.addEventListener("answer", async (event) => {
+ *   form.requests = (await agent.resume(run.id, event.detail)).pending;
+ * });
  */
 export class AskanceForm extends Base {
   static readonly observedAttributes = ["disabled"];
@@ -71,7 +75,10 @@ export class AskanceForm extends Base {
     }
   }
 
-  /** Pending requests get a form; settled ones, a record. What is being typed is kept. */
+  /**
+   * The requests to show. A pending request gets a form, and a closed request shows its answer.
+   * Setting this again keeps what the person has typed.
+   */
   get requests(): readonly InputRequest[] {
     return this.#requests;
   }
@@ -84,7 +91,7 @@ export class AskanceForm extends Base {
     this.#render();
   }
 
-  /** Why the last answer was refused. The next answer clears it. */
+  /** Set this to the error that refused an answer, to show it. The next answer clears it. */
   get error(): FormError | undefined {
     return this.#error;
   }
@@ -95,7 +102,10 @@ export class AskanceForm extends Base {
     this.#showError();
   }
 
-  /** Replaces any of `defaultLabels`. Changing them draws the forms again, which empties any secret. */
+  /**
+   * Your own texts for any of `defaultLabels`. Changing them redraws the form, which empties secret
+   * fields.
+   */
   get labels(): Partial<Labels> {
     return this.#labels;
   }
@@ -109,8 +119,8 @@ export class AskanceForm extends Base {
   }
 
   /**
-   * Who is looking, by the name that their answers are signed with. A requester is then offered
-   * only to withdraw a review, and an approver sees whether they have voted.
+   * The person who is viewing the form, as their `answeredBy`. A requester can then only withdraw a
+   * review, and an approver sees whether they have voted.
    */
   get actor(): string | undefined {
     return this.#actor;
@@ -122,8 +132,8 @@ export class AskanceForm extends Base {
   }
 
   /**
-   * What has been typed into the pending requests, by request id, and never a secret. Each value is
-   * JSON of the form's own: store it on the `draft` event, and set it again after a reload.
+   * What the person has typed into the pending requests, by request id, without secrets. The values
+   * are opaque JSON. Save this on the `draft` event, and set it again after a reload.
    */
   get drafts(): JsonObject {
     const isPending = (id: string) =>
@@ -143,6 +153,7 @@ export class AskanceForm extends Base {
     }
   }
 
+  /** Disables every control, for example while an answer is being sent. */
   get disabled(): boolean {
     return this.hasAttribute("disabled");
   }
@@ -151,7 +162,7 @@ export class AskanceForm extends Base {
     this.toggleAttribute("disabled", Boolean(disabled));
   }
 
-  /** Moves the focus to the first field of the first request that waits, and never to a button. */
+  /** Moves the focus to the first field of the first pending request, and never to a button. */
   override focus(options?: FocusOptions): void {
     const card = this.#cards().find(({ request }) => !isWithOthers(request));
     if (card) card.focus(options);

@@ -100,6 +100,7 @@ const english = {
 /** Every word that the form itself says. A `{name}` is filled in. */
 export type Labels = Readonly<typeof english>;
 
+/** The form's built-in English texts. Replace any of them with the element's `labels` property. */
 export const defaultLabels: Labels = Object.freeze(english);
 
 export type Blanks = Readonly<Record<string, string | number>>;

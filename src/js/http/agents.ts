@@ -11,11 +11,14 @@ import { type ContextSource, HANDLER_OPTIONS, type HandlerOptions } from "./hand
 import { invalidConfig } from "./options.js";
 import { type Report, reporter } from "./problem.js";
 
-/** `createAgent`'s configuration, or a function that makes it from a Worker's bindings. */
+/**
+ * The first argument of `createHandler`: the options of `createAgent` without `owner`, or a
+ * function that returns them from a Worker's `env`.
+ */
 export type HandlerAgentOptions<Env, Output> =
   Omit<AgentOptions<Output>, "owner"> | ((env: Env) => Omit<AgentOptions<Output>, "owner">);
 
-/** The same for an `AgentConfig`. */
+/** Like `HandlerAgentOptions`, but with only the basic options of `AgentConfig`. */
 export type HandlerConfig<Env, Output> =
   Omit<AgentConfig<Output>, "owner"> | ((env: Env) => Omit<AgentConfig<Output>, "owner">);
 

@@ -4,10 +4,11 @@ import { AskanceError } from "../error.js";
 import { isObject } from "../util/plain.js";
 import { checkOptions, type OptionTypes } from "./options.js";
 
+/** The handler's `cors` option: which other origins may call the API from a browser. */
 export interface CorsOptions {
-  /** Such as `["https://app.example.com"]`, or `"*"` for any. */
+  /** The allowed origins, such as `["https://app.example.com"]`, or `"*"` for any origin. */
   readonly origins: "*" | readonly string[];
-  /** Lets those pages send cookies. Not with `"*"`. */
+  /** Lets those origins send cookies. It cannot be combined with `"*"`. Default `false`. */
   readonly credentials?: boolean | undefined;
 }
 

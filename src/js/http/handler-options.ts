@@ -5,49 +5,58 @@ import { hasLoneSurrogate, isObject } from "../util/plain.js";
 import type { CorsOptions } from "./cors.js";
 import { invalidConfig, type OptionTypes } from "./options.js";
 
+/** What `authenticate` returns: who is making the HTTP request. */
 export interface Identity {
-  /** Whose runs the caller may see and change. */
+  /** The user or tenant whose runs the caller may see and change. */
   readonly owner: string;
-  /** Saved as `answeredBy`. Default: the owner. */
+  /** The person who is calling, which is saved as `answeredBy`. Default: `owner`. */
   readonly actor?: string | undefined;
-  /** Which reviews the actor may vote on. They hold for the runs of every owner. */
+  /** The person's roles, for voting on reviews. They apply to the runs of every owner. */
   readonly roles?: readonly string[] | undefined;
 }
 
-/** Who drives a run. An approver, a sweep or an alarm brings no `actor` and no `request`. */
+/**
+ * The argument of the handler's `context` option: who is continuing the run. `actor` and `request`
+ * are absent if an approver, a sweep or an alarm continues it.
+ */
 export interface ContextSource<Env = unknown> {
   readonly owner: string;
   readonly actor?: string;
-  /** For its URL and headers. Its body has been read. */
+  /** The HTTP request, for its URL and headers. Its body has already been read. */
   readonly request?: Request;
   readonly env: Env;
 }
 
 export interface LinkOptions<Env = unknown> {
-  /** The one that `signLink` is given: at least 32 random characters. */
+  /** The same secret that you pass to `signLink`: at least 32 random characters. */
   readonly secret: string | ((env: Env) => string);
 }
 
+/** The second argument of `createHandler`. */
 export interface HandlerOptions<Env = unknown> {
-  /** Says who is calling. Nothing means 401, and a throw 500. For the body, use `request.clone()`. */
+  /**
+   * Returns who is making the request. If it returns nothing, the response is 401. If it throws,
+   * the response is 500. To read the body, use `request.clone()`.
+   */
   authenticate(request: Request, env: Env): Awaitable<Identity | undefined | null | false>;
-  /** Makes the `context` that tools, models and `policy` get. Default: `{ owner }`. */
+  /** Returns the `context` that tools, the model and `policy` receive. Default: `{ owner }`. */
   context?(source: ContextSource<Env>): Awaitable<RegisteredContext<unknown>>;
-  /** Serves the links that `signLink` makes, to whoever holds one. */
+  /** Serves the approval pages that `signLink` links to, without `authenticate`. Default: off. */
   readonly links?: LinkOptions<Env> | undefined;
   /**
-   * For the `tools` that an AG-UI client posts. With `"known"`, the client runs those that the agent
-   * has without `execute`, and posts their results as tool messages. With `"any"`, the model is also
-   * offered the rest. Default: each such call is an interrupt, and no posted tool is offered.
+   * What to do with the `tools` that an AG-UI client posts. With `"known"`, the client runs the
+   * agent's tools that have no `execute`, and posts their results as tool messages. With `"any"`,
+   * the model is also offered the client's other tools. Default: posted tools are ignored, and a
+   * call of a tool without `execute` is an interrupt.
    */
   readonly clientTools?: "known" | "any" | undefined;
-  /** Default: no page of another origin may call. */
+  /** Lets pages on other origins call the API. Default: no other origin may call. */
   readonly cors?: CorsOptions | undefined;
-  /** What comes before `/v1` in a request's path, such as `"/api"`. */
+  /** The part of the path before `/v1`, such as `"/api"`. Default: none. */
   readonly basePath?: string | undefined;
-  /** Default 8 MiB. */
+  /** The largest request body to accept. Default 8 MiB. */
   readonly maxBodyBytes?: number | undefined;
-  /** Hears of the server's own failures, whose causes no client is told. Default: the console. */
+  /** Called with server errors, whose details clients never see. Default: `console.error`. */
   readonly onError?: ((error: unknown) => unknown) | undefined;
 }
 

@@ -21,13 +21,35 @@ import type { HostMethods, Lifetime } from "./host-methods.js";
 import { checkOptions, invalidConfig } from "./options.js";
 import { routeContext } from "./route-context.js";
 
+/**
+ * What `createHandler` returns: a function from a `Request` to a `Response`, with methods for your
+ * own server code.
+ */
 export interface Handler<Env = unknown> extends HostMethods<Env> {
   (request: Request, env?: Env, ctx?: Lifetime): Promise<Response>;
-  /** `agent.sweep` for the runs of all owners, up to `limit` of them. Returns their ids. */
+  /**
+   * Does what `agent.sweep` does, for the runs of every owner. Call it on a timer. It changes up to
+   * `limit` runs, 100 by default, and returns their ids. Runs without an owner are skipped.
+   */
   sweep(env?: Env, options?: { readonly limit?: number }): Promise<string[]>;
 }
 
-/** Serves an agent's runs over HTTP, each to its owner alone. See openapi.json for the routes. */
+/**
+ * Creates an HTTP API for an agent, as a function from a `Request` to a `Response`. Each caller
+ * sees only their own runs. Call the API with `connect`, or see "askance/openapi.json" for the
+ * routes.
+ *
+ * @example
+ * const handler = createHandler({ model, tools, store }, {
+ *   async authenticate(request) {
+ *     const user = await userOf(request);
+ *     return user && { owner: user.id };
+ *   },
+ * });
+ * export default { fetch: handler };
+ * @throws {AskanceError} `invalid_config` if `authenticate` is missing, or one of `options` is
+ * wrong or unknown.
+ */
 export function createHandler<Env = unknown, Output = Json>(
   config: HandlerAgentOptions<Env, Output>,
   options: HandlerOptions<Env>,

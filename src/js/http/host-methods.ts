@@ -10,29 +10,37 @@ import type {
   PruneOptions,
 } from "../types/team.js";
 
-/** The part of a Worker's `ExecutionContext` that the handler uses. */
+/** A Worker's `ExecutionContext`. The handler uses it to keep working after it has responded. */
 export interface Lifetime {
   waitUntil?(work: Promise<unknown>): void;
 }
 
-/** An approver's answer, such as `{ input: { approved: true } }`. */
+/** An approver's answer for `answerInbox`, such as `{ input: { approved: true } }`. */
 export interface InboxAnswer {
   readonly input: unknown;
-  /** If this answer settles the request, the requester and the model read it. */
+  /** A comment. If this answer closes the request, the requester and the model read it. */
   readonly note?: string | undefined;
-  /** Only approvers and the host read it. */
+  /** A comment that only approvers and your server code can read. */
   readonly privateNote?: string | undefined;
 }
 
-/** None of these asks `authenticate`: the caller vouches for each person. */
+/**
+ * The methods that a handler offers your own server code. They work across all owners and do not
+ * call `authenticate`, so check who is asking first.
+ */
 export interface HostMethods<Env = unknown> {
-  /** The approvers' requests that this person may answer and has not, oldest first. */
+  /** Returns the approvers' requests that wait for this person, oldest first. */
   inbox(query: InboxQuery, env?: Env): Promise<InboxPage>;
-  /** One request, pending or settled, if this person is one of its approvers. */
+  /**
+   * Returns one request, open or closed, or `undefined` unless this person is an approver of it.
+   */
   inboxItem(ref: string, person: Person, env?: Env): Promise<InboxItem | undefined>;
   /**
-   * Returns once the answer is saved. The run then goes on as its owner. Throws `unknown_run`
-   * where `inboxItem` gives nothing.
+   * Saves an approver's answer, and returns the updated item. The run then continues in the
+   * background, as its owner.
+   *
+   * @throws {AskanceError} `unknown_run` if `inboxItem` would return `undefined`, and otherwise the
+   * codes of `agent.answer`.
    */
   answerInbox(
     ref: string,
@@ -41,10 +49,13 @@ export interface HostMethods<Env = unknown> {
     env?: Env,
     ctx?: Lifetime,
   ): Promise<InboxItem>;
-  /** How each gated or denied call ended, oldest first. */
+  /**
+   * Yields the audit log, oldest first: a record for each tool call that needed approval or was
+   * denied.
+   */
   decisions(query?: DecisionQuery, env?: Env): AsyncIterable<DecisionRecord>;
-  /** Deletes old runs, and returns their ids. */
+  /** Deletes old runs, including their audit records, and returns their ids. */
   prune(options: PruneOptions, env?: Env): Promise<string[]>;
-  /** Removes a run's data, even if it has had a review. */
+  /** Deletes a run's data, even if the run has had a review, which its owner cannot do. */
   delete(run: Pick<RunSummary, "id" | "owner">, env?: Env): Promise<void>;
 }

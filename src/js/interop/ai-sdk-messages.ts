@@ -5,11 +5,13 @@ import { type ConvertedHistory, HistoryBuilder } from "./history.js";
 import { type Foreign, textOf } from "./parts.js";
 
 /**
- * Converts the AI SDK's model messages or UI messages.
+ * Converts a conversation in the Vercel AI SDK's model messages or UI messages, for `agent.run`.
  *
  * @example
  * const { instructions, messages } = fromAiSdkMessages(saved);
  * await createAgent({ model, instructions }).run(messages);
+ * @throws {AskanceError} `invalid_input` if there is no list of messages, or a message cannot be
+ * read.
  */
 export function fromAiSdkMessages(
   messages: readonly unknown[] | { readonly messages: readonly unknown[] },

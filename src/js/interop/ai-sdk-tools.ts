@@ -6,8 +6,12 @@ import { isObject } from "../util/plain.js";
 import { readOutput, readPart } from "./ai-sdk-parts.js";
 import { type Foreign, textOf } from "./parts.js";
 
+/** The options of `fromAiSdkTools`. */
 export interface AiSdkToolsOptions {
-  /** What you give `generateText` under this name: a function, or a setting for each tool. */
+  /**
+   * Which calls need approval, as in the `toolApproval` option of the SDK's `generateText`: a
+   * function, or a setting for each tool. Default: each tool's own `needsApproval`.
+   */
   // biome-ignore lint/suspicious/noExplicitAny: the SDK types it from the tools
   readonly toolApproval?: ((options: any) => unknown) | Readonly<Record<string, unknown>>;
 }
@@ -18,10 +22,14 @@ type Approval = (input: unknown, ctx: ToolContext) => Promise<{ type: unknown; r
 const UNASKED: readonly unknown[] = ["not-applicable", "approved"];
 
 /**
- * Converts a tool set of the AI SDK, with its schemas, approval settings and generators.
+ * Converts a tool set of the Vercel AI SDK into an agent's `tools`. Schemas, approval settings and
+ * generators carry over.
  *
  * @example
- * createAgent({ model, tools: fromAiSdkTools(tools, { toolApproval: { pay: "user-approval" } }) });
+ * const tools = fromAiSdkTools(sdkTools, { toolApproval: { pay: "user-approval" } });
+ * const agent = createAgent({ model, tools });
+ * @throws {AskanceError} `invalid_config` if a tool has no `inputSchema` or is a provider's own
+ * tool, or `toolApproval` names an unknown tool.
  */
 export function fromAiSdkTools(
   tools: Readonly<Record<string, object>>,

@@ -3,10 +3,14 @@ import { type ConvertedHistory, HistoryBuilder } from "./history.js";
 import { type Foreign, mediaOf, type ReadPart, textOf } from "./parts.js";
 
 /**
- * Converts Anthropic's messages, or a whole request with its `system`.
+ * Converts a conversation in Anthropic's format, for `agent.run`. Pass the list of messages, or a
+ * whole request with its `system`.
  *
  * @example
- * const { instructions, messages } = fromAnthropicMessages({ system, messages: saved });
+ * const { instructions, messages } = fromAnthropicMessages(saved);
+ * await createAgent({ model, instructions }).run(messages);
+ * @throws {AskanceError} `invalid_input` if there is no list of messages, or a message cannot be
+ * read.
  */
 export function fromAnthropicMessages(
   messages:

@@ -4,12 +4,15 @@ import type { Message, Outcome, Part, ToolCall, UserMessage } from "../types/mod
 import { isObject } from "../util/plain.js";
 import { contentOf, type Foreign, isBlank, type ReadPart, textOf } from "./parts.js";
 
+/** A conversation from another library, converted so that `agent.run` can continue it. */
 export interface ConvertedHistory {
-  /** The system messages, for `createAgent`. */
+  /** The text of the system messages. Pass it to `createAgent`. */
   readonly instructions?: string;
-  /** For `agent.run`. */
+  /** The conversation. Pass it to `agent.run`. */
   readonly messages: readonly Message[];
-  /** What could not be carried over, and the index of the message that had it. Absent if nothing. */
+  /**
+   * What could not be converted, with the index of its source message. Absent if nothing was lost.
+   */
   readonly omitted?: readonly { readonly index: number; readonly what: string }[];
 }
 

@@ -4,11 +4,14 @@ import { type ConvertedHistory, HistoryBuilder } from "./history.js";
 import { type Foreign, mediaOf, type ReadPart, textOf } from "./parts.js";
 
 /**
- * Converts Chat Completions messages, Responses items, or the OpenAI Agents SDK's `history`.
+ * Converts a conversation in one of OpenAI's formats, for `agent.run`. Pass Chat Completions
+ * messages, Responses items, or the `history` of the OpenAI Agents SDK.
  *
  * @example
  * const { instructions, messages } = fromOpenAiMessages(saved);
  * await createAgent({ model, instructions }).run(messages);
+ * @throws {AskanceError} `invalid_input` if there is no list of messages, or a message cannot be
+ * read.
  */
 export function fromOpenAiMessages(
   messages: readonly unknown[] | { readonly messages: readonly unknown[] },

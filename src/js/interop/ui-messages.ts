@@ -7,7 +7,7 @@ import type { Content, Part } from "../types/model.js";
 import type { Run } from "../types/run.js";
 import type { Foreign } from "./parts.js";
 
-/** It fits the AI SDK's `UIMessage`. */
+/** A message that `toUIMessages` returns. It is assignable to the AI SDK's `UIMessage`. */
 export interface UIMessage {
   id: string;
   role: "user" | "assistant";
@@ -17,10 +17,12 @@ export interface UIMessage {
 }
 
 /**
- * Gives a run as the `messages` of `useChat`, with its open requests ready to be answered.
+ * Converts a run into the `messages` of the AI SDK's `useChat`, to restore a chat after a reload.
+ * The run's open requests can still be answered.
  *
  * @example
- * useChat({ id, messages: toUIMessages(run) });
+ * const chat = { id, messages: toUIMessages(run) }; // Pass this to useChat.
+ * @throws {AskanceError} `invalid_input` if `run` is not a whole `Run`, as `agent.get` returns it.
  */
 export function toUIMessages(run: Run<unknown>): UIMessage[] {
   if (!Array.isArray(run?.messages)) {

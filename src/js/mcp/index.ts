@@ -13,44 +13,76 @@ import { lacksHandshake, type McpClient, type McpTool, type SdkClient } from "./
 
 export type { McpClient, McpTool };
 
+/** The options of `mcpTools`. They apply to each of the server's tools. */
 export interface McpOptions
   extends Pick<ToolOptions<JsonObject>, "allowEdit" | "allowRemember" | "expiry"> {
-  /** Default `true`, whatever the server's hints say. */
+  /**
+   * Asks the person who is chatting before a tool runs. A function decides for each call. Default
+   * `true`, whatever the server's hints say.
+   */
   readonly requiresConfirmation?:
     | boolean
     | ((args: JsonObject, ctx: ToolContext, tool: McpTool) => Awaitable<Gate>)
     | undefined;
-  /** Approvers decide on a call, after any confirmation. The agent needs a `name`. */
+  /**
+   * Asks other people to approve a call, after any confirmation. The agent needs a `name`. Default
+   * `false`.
+   */
   readonly requiresReview?:
     | ReviewRule
     | false
     | ((args: JsonObject, ctx: ToolContext, tool: McpTool) => Awaitable<ReviewRule | false>)
     | undefined;
-  /** Unless it gives `true`, this tool is not shown to the model and cannot start. */
+  /**
+   * Decides whether this run has a tool. Unless it returns `true`, the tool is hidden and cannot
+   * start.
+   */
   readonly enabled?: ((run: RunInfo, tool: McpTool) => Awaitable<boolean | undefined>) | undefined;
-  /** Which of the server's tools to take. Default: all. */
+  /** Returns whether to include one of the server's tools. Default: all are included. */
   readonly filter?: ((tool: McpTool) => boolean) | undefined;
-  /** Goes before each name, to keep two servers' tools apart. */
+  /** Text to put before each tool's name, to keep two servers' tools apart. Default: none. */
   readonly prefix?: string | undefined;
-  /** Told of each tool that cannot be used, and so is left out. Default: `console.warn`. */
+  /** Called for each tool that cannot be used, and so is left out. Default: `console.warn`. */
   readonly onSkipped?: ((tool: McpTool, reason: string) => void) | undefined;
-  /** How long the server may work on a call without a report of progress. Default 60,000. */
+  /** How long the server may work on a call without reporting progress. Default 60,000. */
   readonly timeoutMs?: number | undefined;
-  /** How long it may work even with progress. Default: ten minutes, or `timeoutMs` if longer. */
+  /**
+   * How long a call may take even with progress. Default: ten minutes, or `timeoutMs` if longer.
+   */
   readonly maxTimeoutMs?: number | undefined;
-  /** How long a call stays open for the answer to an elicitation in mid-call. Default one hour. */
+  /**
+   * How long to keep a call open while a person answers the server's question (an elicitation).
+   * Default: one hour.
+   */
   readonly holdMs?: number | undefined;
-  /** A waiting call goes only to a server of this id. Default: made from its name and address. */
+  /**
+   * Identifies the server, so that a paused call is never sent to a different server. Default:
+   * derived from the server's name and address.
+   */
   readonly serverId?: string | undefined;
-  /** Where a person signs in when the server answers 401. The run then pauses with that address. */
+  /**
+   * Returns the URL where a person can sign in. If the server responds with 401, the run pauses and
+   * shows that URL.
+   */
   readonly signInUrl?: ((ctx: ToolContext) => Awaitable<string | URL | undefined>) | undefined;
 }
 
 const LEGAL_NAME = /^[\w-]{1,64}$/;
 
 /**
- * The tools that a server lists now. It takes a connected client, or a function that connects a new
- * one, which is called again whenever the last has gone stale.
+ * Returns an MCP server's tools, for an agent's `tools`. By default, every call needs confirmation.
+ *
+ * Pass a connected client, or a function that connects a new client. The function is called again
+ * whenever the connection has gone stale, as it can during a long pause.
+ *
+ * @example
+ * import { Client } from "@modelcontextprotocol/client";
+ *
+ * const client = new Client({ name: "my-app", version: "1.0.0" });
+ * await client.connect(transport);
+ * const agent = createAgent({ model, tools: await mcpTools(client) });
+ * @throws {AskanceError} `invalid_config` if the client is not a connected MCP client, or a timeout
+ * is out of range.
  */
 export async function mcpTools(
   source: McpClient | (() => Awaitable<McpClient>),

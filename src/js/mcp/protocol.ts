@@ -10,7 +10,7 @@ export interface McpClient {
   callTool(params: never): Promise<unknown>;
 }
 
-/** A tool as its server lists it. All of it is the server's word, the hints included. */
+/** A tool as an MCP server lists it. Nothing here is verified, so do not trust the hints. */
 export interface McpTool {
   readonly name: string;
   readonly title?: string | undefined;

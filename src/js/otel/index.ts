@@ -7,20 +7,29 @@ import type { Telemetry } from "../types/agent.js";
 import { traceDrive } from "./drive.js";
 import { Spans } from "./spans.js";
 
-/** What is needed of a `Tracer` of `@opentelemetry/api`. */
+/** A `Tracer` from `@opentelemetry/api`. Only the part that `otel` uses is listed. */
 export interface OtelTracer {
   startActiveSpan(name: string, options: never, work: (span: never) => unknown): unknown;
 }
 
+/** The options of `otel`. */
 export interface OtelOptions {
-  /** Also records instructions, messages, arguments and results, without secrets. Default false. */
+  /**
+   * Also records instructions, messages, arguments and results, but no secrets. Default `false`.
+   */
   readonly content?: boolean | undefined;
 }
 
 /**
- * Gives each drive, model call and tool call a span.
+ * Creates the `telemetry` option of an agent. It records an OpenTelemetry span for each stretch of
+ * work on a run, each model call and each tool call.
  *
- * @example createAgent({ model, telemetry: otel(trace.getTracer("shop")) })
+ * @example
+ * import { trace } from "@opentelemetry/api";
+ *
+ * const agent = createAgent({ model, tools, telemetry: otel(trace.getTracer("my-app")) });
+ * @throws {AskanceError} `invalid_config` if `tracer` is not a tracer, or an option is wrong or
+ * unknown.
  */
 export function otel(tracer: OtelTracer, options: OtelOptions = {}): Telemetry {
   const { content = false, ...others } = copyOptions("otel", options);

@@ -5,7 +5,7 @@ import type { SqlValue, Statement } from "../stores/sql/statement.js";
 type Rows = readonly unknown[];
 type QueryFunction = (text: string, params: SqlValue[]) => PromiseLike<Rows | { rows: Rows }>;
 
-/** A `pg` pool, PGlite, or a function that runs one statement and gives its rows. */
+/** A `pg` pool, a PGlite database, or a function that runs one statement and returns its rows. */
 export type PostgresDatabase = { query: QueryFunction } | QueryFunction;
 
 export type Row = Readonly<Record<string, unknown>>;

@@ -13,20 +13,30 @@ import { ddl, namesOf } from "./schema.js";
 
 export type { PostgresDatabase, PostgresListen };
 
+/** The options of `postgresStore`. */
 export interface PostgresOptions {
-  /** Begins the name of each table, and may name a schema: `"private.askance_"`. Default `"askance_"`. */
+  /**
+   * The start of each table's name. It may include a schema, as in `"private.askance_"`. Default
+   * `"askance_"`.
+   */
   readonly prefix?: string | undefined;
-  /** Carries changes and streamed text between processes. Without it, they poll for changes. */
+  /**
+   * Uses `LISTEN` to share changes and streamed text between processes. Without it, processes poll
+   * for changes.
+   */
   readonly listen?: PostgresListen | undefined;
 }
 
 /**
- * Keeps runs in a PostgreSQL database, which any number of processes may share. It makes its
- * tables on first use. Closing the database stays the caller's job.
+ * Creates a store that keeps runs in a PostgreSQL database, which several processes may share. It
+ * creates its tables on first use. It never closes the database.
  *
- * ```js
- * const store = postgresStore(new pg.Pool({ connectionString }));
- * ```
+ * @example
+ * import pg from "pg";
+ *
+ * const store = postgresStore(new pg.Pool({ connectionString: process.env.DATABASE_URL }));
+ * @throws {AskanceError} `invalid_config` if `db` cannot run queries, or an option is wrong or
+ * unknown.
  */
 export function postgresStore(db: PostgresDatabase, options: PostgresOptions = {}): Store {
   const { prefix, listen } = checked("postgresStore", options, ["prefix", "listen"]);
@@ -59,11 +69,11 @@ export function postgresStore(db: PostgresDatabase, options: PostgresOptions = {
 }
 
 /**
- * The SQL that makes the store's tables and indexes, for a migration. It can be run again.
+ * Returns the SQL that creates the store's tables and indexes, for use in your own migration. The
+ * SQL is safe to run more than once.
  *
- * ```js
- * await pool.query(postgresSchema());
- * ```
+ * @example
+ * console.log(postgresSchema({ prefix: "private.askance_" }));
  */
 export function postgresSchema(options: Pick<PostgresOptions, "prefix"> = {}): string {
   return ddl(namesOf(checked("postgresSchema", options, ["prefix"]).prefix));

@@ -4,12 +4,17 @@ import { messageOf } from "../error.js";
 const RETRY_MS = 1000;
 
 /**
- * Runs `LISTEN` on a connection of its own, and passes on each notification's payload. The store
- * calls it on first use, and again a second after it has thrown or called `onError`.
+ * The `listen` option of `postgresStore`: a function that runs `LISTEN` on its own connection, and
+ * passes each notification's payload to `onPayload`. The store calls it on first use, and again one
+ * second after it throws or calls `onError`.
  *
- * ```js
- * const listen = ({ channel, onPayload }) => sql.listen(channel, onPayload);
- * ```
+ * @example
+ * import postgres from "postgres";
+ *
+ * const sql = postgres();
+ * postgresStore((text, params) => sql.unsafe(text, params), {
+ *   listen: ({ channel, onPayload }) => sql.listen(channel, onPayload),
+ * });
  */
 export type PostgresListen = (subscription: {
   /** Safe to write into `LISTEN` as it is. */

@@ -4,7 +4,7 @@ import { guarded } from "../wasm/trap.js";
 import { shapeFiles } from "./ai-sdk-files.js";
 import { labelled, type ProviderModel, providerModel, type RetryOptions } from "./call.js";
 
-/** What is needed of a language model of the Vercel AI SDK. */
+/** A language model of the Vercel AI SDK. Only the parts that `fromAiSdk` uses are listed. */
 export interface AiSdkModel {
   readonly specificationVersion: "v2" | "v3" | "v4";
   readonly provider: string;
@@ -12,10 +12,13 @@ export interface AiSdkModel {
   doStream(options: never): PromiseLike<{ readonly stream: ReadableStream<unknown> }>;
 }
 
+/** The options of `fromAiSdk`. */
 export interface AiSdkOptions extends RetryOptions {
   /** The SDK's call options, such as `temperature`, `maxOutputTokens` and `providerOptions`. */
   readonly settings?: Readonly<Record<string, unknown>> | undefined;
-  /** Gets each of the provider's warnings. By default the console does, once for each. */
+  /**
+   * Called with each of the provider's warnings. Default: `console.warn`, once for each warning.
+   */
   readonly onWarning?: ((warning: Readonly<Record<string, unknown>>) => void) | undefined;
 }
 
@@ -25,9 +28,14 @@ type Warn = (warning: Loose) => void;
 const VERSIONS: readonly unknown[] = ["v2", "v3", "v4"];
 
 /**
- * A model from any provider of the Vercel AI SDK.
+ * Creates a model from any provider of the Vercel AI SDK, version 5, 6 or 7.
  *
- * @example fromAiSdk(google("gemini-3.8-flash"), { settings: { temperature: 0 } })
+ * @example
+ * import { anthropic } from "@ai-sdk/anthropic";
+ *
+ * const model = fromAiSdk(anthropic("claude-sonnet-5-6"), { settings: { temperature: 0 } });
+ * @throws {AskanceError} `invalid_config` if `model` is not a language model of specification v2,
+ * v3 or v4.
  */
 export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): ProviderModel {
   if (!VERSIONS.includes(model?.specificationVersion) || typeof model.doStream !== "function") {

@@ -4,14 +4,15 @@ import { wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
 import { HttpTransport, type Send } from "./transport.js";
 
+/** The retry and timeout options that every built-in provider takes. */
 export interface RetryOptions {
-  /** How often to try again after a failure that may pass. Default 2. */
+  /** How many times to retry a temporary failure, such as a 429 or a network error. Default 2. */
   readonly maxRetries?: number | undefined;
-  /** The longest silence, before the reply or within it. Default 600,000. */
+  /** How long the provider may stay silent, before its reply or during it. Default 600,000. */
   readonly timeoutMs?: number | undefined;
 }
 
-/** A reply with nothing left out. */
+/** A built-in provider's reply, which always has `text`, `toolCalls`, `usage` and `finish`. */
 export interface ProviderReply extends Reply {
   readonly text: string;
   readonly toolCalls: readonly ToolCall[];
@@ -20,7 +21,13 @@ export interface ProviderReply extends Reply {
   readonly finish: NonNullable<Reply["finish"]>;
 }
 
-/** A `Model` that can also be called by itself. It rejects with an `AskanceError`. */
+/**
+ * What the built-in providers return. Pass it to `createAgent` as `model`, or call it yourself.
+ *
+ * If it fails inside a run, the run is `failed`, with the code in `run.error`. If you call it
+ * yourself, it rejects with an `AskanceError`. The codes include `authentication`, `rate_limit`,
+ * `context_overflow`, `network`, `model_failed`, and `invalid_config` for a wrong option.
+ */
 export type ProviderModel = (
   request: Omit<ModelRequest, "tools"> & Partial<Pick<ModelRequest, "tools">>,
   call?: Partial<ModelCall>,

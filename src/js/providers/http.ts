@@ -9,50 +9,69 @@ import {
   type RetryOptions,
 } from "./call.js";
 
+/** The options of `openaiResponses` and `openaiChat`. `anthropic` takes them too. */
 export interface ProviderOptions extends RetryOptions {
+  /** The provider's name for the model. */
   readonly model: string;
-  /** Default: the vendor's own address. */
+  /** The address of the API, for a proxy or a compatible server. Default: the vendor's own. */
   readonly baseUrl?: string | URL | undefined;
-  /** A function is asked at each call, and may read the run's `context`. */
+  /**
+   * The API key, or a function that returns it for each call and can read the run's `context`.
+   * Default: none. No environment variable is read.
+   */
   readonly apiKey?:
     | string
     | ((call: Partial<ModelCall>) => Awaitable<string | null | undefined>)
     | undefined;
-  /** More headers. `null` removes one that would be sent. */
+  /** Extra HTTP headers. Set a header to `null` to remove it. */
   readonly headers?: Readonly<Record<string, string | null | undefined>> | Headers | undefined;
-  /** More request fields. `null` removes one that would be sent, and `tools` adds to the run's. */
+  /**
+   * Extra fields for the request body, such as `temperature`. Set a field to `null` to remove it.
+   * Any `tools` here are added to the agent's tools.
+   */
   readonly body?: Readonly<Record<string, unknown>> | undefined;
 }
 
+/** The options of `anthropic`. */
 export interface AnthropicOptions extends ProviderOptions {
-  /** Default 32,000, plus any `thinking.budget_tokens` in `body`. */
+  /** The most tokens in one reply. Default 32,000, plus any `thinking.budget_tokens` in `body`. */
   readonly maxTokens?: number | undefined;
-  /** Has Anthropic cache each request, for the next to read at a lower price. Default false. */
+  /** Turns on prompt caching, so that the next request costs less. Default `false`. */
   readonly cache?: boolean | undefined;
 }
 
 /**
- * A model behind OpenAI's Responses API. Nothing is stored there: the run holds all that it needs.
+ * Creates a model that calls OpenAI's Responses API. It asks OpenAI not to store the responses,
+ * because the run holds the whole conversation.
  *
- * @example openaiResponses({ model: "gpt-6.2-sol", apiKey: env.OPENAI_API_KEY })
+ * @example
+ * const model = openaiResponses({ model: "gpt-6.2-sol", apiKey: process.env.OPENAI_API_KEY });
+ * @throws {AskanceError} Only when you call the model yourself, with a code such as
+ * `authentication`, `rate_limit` or `network`. Inside a run, that code goes to `run.error`.
  */
 export function openaiResponses(options: ProviderOptions): ProviderModel {
   return httpModel("openai-responses", options);
 }
 
 /**
- * A model behind OpenAI's Chat Completions API, or any server that imitates it.
+ * Creates a model that calls OpenAI's Chat Completions API, or any compatible server.
  *
- * @example openaiChat({ model: "qwen3", baseUrl: "http://localhost:11434/v1" })
+ * @example
+ * const model = openaiChat({ model: "qwen3", baseUrl: "http://localhost:11434/v1" });
+ * @throws {AskanceError} Only when you call the model yourself, with a code such as
+ * `authentication`, `rate_limit` or `network`. Inside a run, that code goes to `run.error`.
  */
 export function openaiChat(options: ProviderOptions): ProviderModel {
   return httpModel("openai-chat", options);
 }
 
 /**
- * A model behind Anthropic's Messages API.
+ * Creates a model that calls Anthropic's Messages API.
  *
- * @example anthropic({ model: "claude-sonnet-5-6", apiKey: env.ANTHROPIC_API_KEY })
+ * @example
+ * const model = anthropic({ model: "claude-sonnet-5-6", apiKey: process.env.ANTHROPIC_API_KEY });
+ * @throws {AskanceError} Only when you call the model yourself, with a code such as
+ * `authentication`, `rate_limit` or `network`. Inside a run, that code goes to `run.error`.
  */
 export function anthropic(options: AnthropicOptions): ProviderModel {
   return httpModel("anthropic", options);

@@ -2,30 +2,38 @@ import { useMemo, useSyncExternalStore } from "react";
 import { AskanceError } from "../error.js";
 import type { InboxItem, InboxPage, InboxQuery } from "../types/team.js";
 
+/** The options of `useInbox`. */
 export interface InboxOptions {
-  /** The most items to show. Default: the size of one page of `inbox`. */
+  /** The most items to return. Default 50. */
   readonly limit?: number | undefined;
-  /** How long to wait between two reads. Default 5000. */
+  /** How long to wait between two reads of the inbox. Default 5,000. */
   readonly pollMs?: number | undefined;
 }
 
+/** What `useInbox` returns. */
 export interface Inbox {
-  /** Oldest first. `undefined` until they have been read. */
+  /** The waiting requests, oldest first. `undefined` until the first read succeeds. */
   readonly items: readonly InboxItem[] | undefined;
-  /** More requests may be waiting than `items` shows. */
+  /** Whether more requests may be waiting than `items` holds. */
   readonly hasMore: boolean;
-  /** Why the last read failed. `items` are then the last that were read. */
+  /** Why the last read failed. `items` then keeps its previous value. */
   readonly error: Error | undefined;
   /** Reads the inbox now. Call it after an answer. */
   refresh(): Promise<void>;
 }
 
 /**
- * The requests that wait for an approver, read again every few seconds. An agent needs their
- * `actor` and `roles`. With the HTTP client, the server knows who is asking.
+ * A React hook that returns the requests that wait for an approver, and polls for changes. If
+ * `source` is an agent, pass the approver's `actor` and `roles`. If it is an HTTP client, the
+ * server knows who is asking.
  *
  * @example
- * const { items, refresh } = useInbox(client);
+ * function Waiting() {
+ *   const { items = [] } = useInbox(client);
+ *   return items.map(({ ref, request }) => <p key={ref}>{request.message}</p>);
+ * }
+ * @throws {AskanceError} `invalid_input` if `pollMs` is out of range. A failed read is not thrown,
+ * but returned as `error`.
  */
 export function useInbox(
   source: { inbox(query: InboxQuery): Promise<InboxPage> },

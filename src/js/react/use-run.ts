@@ -4,12 +4,15 @@ import type { Json } from "../types/json.js";
 import type { RunView } from "../types/run.js";
 
 /**
- * A run as it changes, from an agent or the HTTP client. Gives `undefined` until the run has been
- * read, without an `id`, and on the server.
+ * A React hook that returns a run's current state, and renders again on each change. `source` is an
+ * agent or an HTTP client. Returns `undefined` until the run has been read, if `id` is `undefined`,
+ * and during server rendering.
  *
  * @example
- * const view = useRun(agent, id);
- * return <p>{view?.draft?.text ?? view?.run?.text}</p>;
+ * function Reply({ id }: { id: string }) {
+ *   const view = useRun(client, id);
+ *   return <p>{view?.draft?.text ?? view?.run?.text}</p>;
+ * }
  */
 export function useRun<Output = Json>(
   source: Pick<Agent<Output>, "watch">,

@@ -4,11 +4,11 @@ import { isHttpUrl, post } from "../util/delivery.js";
 import { escapeText } from "./text.js";
 
 export interface SlackApiOptions {
-  /** A bot token with the scope `chat:write`. */
+  /** The Slack app's bot token, with the scope `chat:write`. */
   readonly token: string;
-  /** Default `"https://slack.com/api"`. */
+  /** The address of Slack's Web API. Default `"https://slack.com/api"`. */
   readonly baseUrl?: string | undefined;
-  /** Called with each failure that nobody in Slack can put right. Default: `console.error`. */
+  /** Called with each failure that the person in Slack cannot fix. Default: `console.error`. */
   readonly onError?: ((error: unknown) => unknown) | undefined;
 }
 

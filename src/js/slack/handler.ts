@@ -11,13 +11,18 @@ import { type Click, interactionOf, type SlackUser, type Submission } from "./in
 import { Refusal, refusalOf, SAY } from "./refusals.js";
 import { isFromSlack } from "./signature.js";
 
+/** The options of `createSlackHandler`. */
 export interface SlackHandlerOptions<Env = unknown> extends SlackApiOptions {
-  /** From the Slack app's Basic Information page. */
+  /** The signing secret, from the Slack app's Basic Information page. */
   readonly signingSecret: string;
-  /** Says who a Slack user is, with the `actor` that they have everywhere else. Nothing refuses. */
+  /**
+   * Returns the `actor` and `roles` that a Slack user has in your app. Use the same `actor` as
+   * everywhere else. If it returns nothing, the user cannot answer.
+   */
   identify(user: SlackUser, env: Env): Awaitable<Person | undefined | null | false>;
 }
 
+/** What `createSlackHandler` returns. Serve it at the Slack app's Request URL. */
 export type SlackHandler<Env = unknown> = (
   request: Request,
   env?: Env,
@@ -33,13 +38,18 @@ const OPTIONS: OptionTypes<SlackHandlerOptions> = {
 const MAX_BODY_BYTES = 2 ** 20;
 
 /**
- * Serves a Slack app's Request URL, and answers through `handler`. `options` may be a function of
- * a Worker's `env`.
+ * Creates the route that receives clicks on the cards of `slackNotifier`, and saves them as answers
+ * through `handler`. Serve it at the Slack app's Request URL. `options` may be a function of a
+ * Worker's `env`.
  *
- * ```js
- * const slack = createSlackHandler(handler, { token, signingSecret, identify });
- * app.post("/slack", (c) => slack(c.req.raw));
- * ```
+ * @example
+ * const slack = createSlackHandler(handler, {
+ *   token,
+ *   signingSecret,
+ *   identify: ({ userId }) => userId === "U0123456789" && { actor: "lead-1", roles: ["lead"] },
+ * });
+ * @throws {AskanceError} `invalid_config` if `handler` is not from `createHandler` or
+ * `createDurableHandler`, or an option is missing, wrong or unknown.
  */
 export function createSlackHandler<Env = unknown>(
   handler: Pick<HostMethods<Env>, "inboxItem" | "answerInbox">,

@@ -2,10 +2,10 @@
 import { parseBody } from "../http/body.js";
 import { type Action, actionById, type Field } from "./actions.js";
 
-/** Someone in Slack. Names can be changed, so only ids are given. */
+/** The Slack user who clicked, as `identify` receives them. It has no name, as names can change. */
 export interface SlackUser {
   readonly userId: string;
-  /** Their own workspace. In a shared channel it may not be yours. */
+  /** The id of the user's own workspace. In a shared channel, it may not be your workspace. */
   readonly teamId: string | undefined;
 }
 

@@ -10,13 +10,17 @@ import { card, reminder } from "./card.js";
 
 type Channels = string | readonly string[];
 
+/** The options of `slackNotifier`. */
 export interface SlackNotifierOptions extends SlackApiOptions {
   /**
-   * Where cards go: the ids of channels, or of users. A function is asked again at each vote and
+   * The ids of the channels or users to post cards to. A function is called again at each vote and
    * reminder, so an escalated request can reach a new channel.
    */
   readonly channel: Channels | ((item: InboxItem) => Awaitable<Channels | undefined>);
-  /** The URL of your own page for a request. The whole channel sees it, so never a signed link. */
+  /**
+   * Returns the URL of your own page for a request. The whole channel sees the URL, so never return
+   * a signed link.
+   */
   readonly link?: ((item: InboxItem) => Awaitable<string | undefined>) | undefined;
 }
 
@@ -46,11 +50,13 @@ const POST_AS_IS = { mrkdwn: false, parse: "none", unfurl_links: false, unfurl_m
 const URL_SIZE = 3000;
 
 /**
- * A `notify` function that shows approvers' requests in Slack. `createSlackHandler` takes the clicks.
+ * Creates a `notify` callback that posts each approvers' request to Slack as a card with buttons,
+ * and keeps the card up to date. Use `createSlackHandler` to receive the clicks.
  *
- * ```js
- * createHandler({ name, model, tools, notify: slackNotifier({ token, channel }) }, options);
- * ```
+ * @example
+ * const notify = slackNotifier({ token, channel: "C0123456789" });
+ * const handler = createHandler({ name: "refunds", model, tools, notify }, { authenticate });
+ * @throws {AskanceError} `invalid_config` if an option is missing, wrong or unknown.
  */
 export function slackNotifier(options: SlackNotifierOptions): Notifier<unknown> {
   checkOptions("slackNotifier's argument", options, OPTIONS);

@@ -6,19 +6,32 @@ import { passOverUnreadable, storeFailure } from "./failure.js";
 import { listingOf, scan } from "./listing.js";
 import { turns } from "./turns.js";
 
+/** The functions that `closureStore` reads and writes runs with. */
 export interface StoreClosures {
-  /** The text last saved under `id`, if any. */
+  /** Returns the text that was last saved under `id`, or `null` or `undefined` if there is none. */
   load(id: string): Awaitable<string | null | undefined>;
   /**
-   * Stores the text. If others write too, it must do so only while the stored revision is
-   * `expected` (`null`: none), and otherwise return `false`. Any other result means saved.
+   * Saves `json` under `id`. If other processes write too, save only if the stored revision is
+   * `expected` (`null` for a new run), and otherwise return `false`. Any other result means saved.
    */
   save(id: string, json: string, revisions: { expected: number | null; revision: number }): unknown;
-  /** Every id that was saved. Without it, the agent cannot `list` or `sweep`. */
+  /** Returns every id that was saved. Without it, the agent cannot `list` or `sweep`. */
   list?(): Awaitable<Iterable<string>>;
 }
 
-/** A store made of two functions, which keep one JSON string for each run. */
+/**
+ * Creates a store from your own `load` and `save` functions, which keep one JSON string per run. If
+ * one of your functions throws, the agent's method rejects with `store_failed`.
+ *
+ * @example
+ * const runs = new Map<string, string>();
+ * const store = closureStore({
+ *   load: (id) => runs.get(id),
+ *   save: (id, json) => runs.set(id, json),
+ *   list: () => runs.keys(),
+ * });
+ * @throws {AskanceError} `invalid_config` if `load` or `save` is not a function.
+ */
 export function closureStore(closures: StoreClosures): Store {
   if (typeof closures?.load !== "function" || typeof closures.save !== "function") {
     throw misuse("needs the functions load(id) and save(id, json)");

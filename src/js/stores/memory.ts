@@ -8,7 +8,13 @@ interface Kept {
   readonly log: Entry[];
 }
 
-/** Keeps runs for as long as the process lives. Entries never change, so they are not copied. */
+/**
+ * Creates a store that keeps runs in memory, until the process ends. It is the default store.
+ *
+ * @example
+ * const store = memoryStore();
+ * const agent = createAgent({ model, tools, store });
+ */
 export function memoryStore(): Store {
   const runs = new Map<string, Kept>();
   const [byKey, byName, byPending] = [new Groups(), new Groups(), new Groups()];

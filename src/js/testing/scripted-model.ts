@@ -2,21 +2,34 @@ import { AskanceError } from "../error.js";
 import type { Awaitable } from "../types/json.js";
 import type { ModelCall, ModelRequest, Reply } from "../types/model.js";
 
-/** Text to say, a whole reply, an error to throw, or a function that gives one of these. */
+/**
+ * One step of a script: reply text, a whole reply, an error to throw, or a function that returns
+ * one of these.
+ */
 export type Step = string | Reply | Error | StepFunction;
 type StepFunction = (request: ModelRequest, call: ModelCall) => Awaitable<Step>;
 
+/** What `scriptedModel` follows: a list of steps, or one function that returns every step. */
 export type Script = readonly Step[] | StepFunction;
 
+/** What `scriptedModel` returns: a model that also records its requests. */
 export interface ScriptedModel {
   (request: ModelRequest, call: ModelCall): Promise<Reply>;
-  /** What it was asked, in order. */
+  /** Every request that the model has received, in order. */
   readonly requests: readonly ModelRequest[];
 }
 
 /**
- * A model that follows a script. A list goes by the number of its own replies in the request,
- * not by the calls so far, so the same script continues a run in a new process.
+ * Creates a fake model for tests, which replies from a script. It picks the step by counting its
+ * own replies in the conversation, so the same script can continue a run in a new process. If the
+ * script runs out, the run fails with `model_failed`.
+ *
+ * @example
+ * const model = scriptedModel([
+ *   { toolCalls: [{ name: "refund", arguments: { amount: 250 } }] },
+ *   "The refund is on its way.",
+ * ]);
+ * @throws {AskanceError} `invalid_config` if `script` is neither a list nor a function.
  */
 export function scriptedModel(script: Script): ScriptedModel {
   if (typeof script !== "function" && !Array.isArray(script)) {

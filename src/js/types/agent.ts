@@ -22,54 +22,93 @@ import type {
   ToolOptions,
 } from "./tool.js";
 
+/** The basic options of an agent. `createAgent` takes `AgentOptions`, which allows more. */
 export interface AgentConfig<Output = Json> {
-  /** An agent that only lists, answers or cancels needs no model, tools or instructions. */
+  /** The model to call. An agent that only lists, answers or cancels runs needs no model. */
   readonly model?: Model | undefined;
+  /** The tools that the model can call. Default: none. */
   readonly tools?: readonly Tool[] | undefined;
+  /** The system prompt. It is not saved with the run. */
   readonly instructions?: string | undefined;
-  /** Default: a new `memoryStore()`. */
+  /** Where runs are saved. Default: a new `memoryStore()`, which is lost when the process ends. */
   readonly store?: Store | undefined;
-  /** Saved with new runs. To this agent, other owners' runs do not exist. */
+  /**
+   * The user or tenant that this agent acts for. New runs are saved with this owner, and the agent
+   * cannot see other owners' runs. Default: none, so the agent sees every owner's runs.
+   */
   readonly owner?: string | undefined;
-  /** Saved with new runs. To this agent, runs of another name, or of none, do not exist. */
+  /**
+   * Keeps this agent's runs apart from other agents' runs in the same store. The agent sees only
+   * runs that were saved with this name. Required for `policy` and `requiresReview`.
+   */
   readonly name?: string | undefined;
-  /** It adopts the runs of these names at their next save. `null` is for runs without one. */
+  /**
+   * The agent's earlier names, so that it still sees those runs. `null` means runs without a name.
+   * Each run takes the new name when it is next saved.
+   */
   readonly formerNames?: readonly (string | null)[] | undefined;
-  /** May deny any call, before anyone is asked and again before it starts. It needs a `name`. */
+  /**
+   * A callback that can deny any tool call. It is called before anyone is asked, and again before a
+   * call that waited starts. The agent needs a `name`.
+   */
   readonly policy?: Policy | undefined;
-  /** `steps`: model calls since the last user message, across pauses. Default 50. */
+  /**
+   * `steps` is the most model calls after one user message, counted across pauses. At the limit,
+   * the run fails with `step_limit`. Default `{ steps: 50 }`.
+   */
   readonly limits?: { readonly steps?: number } | undefined;
+  /** A deadline for requests. A tool's `expiry` overrides it. Default: requests wait for ever. */
   readonly expiry?: Expiry | undefined;
-  /** `"eager"` (default): each call runs as soon as it may. `"strict"`: one at a time, in order. */
+  /**
+   * How the tool calls of one model reply run. With `"eager"`, the default, each call runs as soon
+   * as it can. With `"strict"`, they run one at a time, in the model's order.
+   */
   readonly order?: "eager" | "strict" | undefined;
-  /** The final reply must be JSON that fits this schema. It becomes `run.output`. */
+  /** A schema for the model's final reply. The validated JSON becomes `run.output`. */
   readonly output?: StandardSchema<Output> | JsonSchema | undefined;
-  /** Once a model call has used `atTokens`, the next gets a summary in place of the history. */
+  /** Replaces a long history with a summary, to fit the context window. Default: off. */
   readonly compact?: Compaction | undefined;
-  /** Only `true` lets an answer in. */
+  /**
+   * Decides who may answer. It is called for every answer, in the process that receives the answer.
+   * Unless it returns `true`, the answer fails with `forbidden`. Default: anyone may answer.
+   */
   readonly authorize?: ((attempt: Attempt<Output>) => Awaitable<boolean>) | undefined;
-  /** Awaited when a request opens or settles; at least once, even across a crash. */
+  /**
+   * Called when a request opens or closes, so that you can tell someone. It is awaited, and is
+   * called at least once, even after a crash.
+   */
   readonly notify?: ((request: InputRequest, run: Run<Output>) => unknown) | undefined;
+  /** Called with each event that this agent's methods cause, including streamed text. */
   readonly onEvent?: ((event: RunEvent) => unknown) | undefined;
-  /** How long a silent driver keeps a run. Default 30,000. */
+  /**
+   * How long a process can stay silent before another may take over the run that it is working on.
+   * Default 30,000.
+   */
   readonly leaseMs?: number | undefined;
-  /** How often a driver or watcher looks for other processes' changes. Default 1,000. */
+  /** How often to check the store for other processes' changes. Default 1,000. */
   readonly pollMs?: number | undefined;
+  /** The clock, which returns epoch milliseconds. Replace it in tests. Default `Date.now`. */
   readonly now?: (() => number) | undefined;
 }
 
-/** What `createAgent` takes: an `AgentConfig`, with the longer forms of some of its options. */
+/** The options of `createAgent`. */
 export interface AgentOptions<Output = Json>
   extends Omit<AgentConfig<Output>, "model" | "instructions" | "compact" | "notify"> {
-  /** An agent that only lists, answers or cancels needs no model, tools or instructions. */
+  /**
+   * The model to call, such as `anthropic(...)` or your own function. An agent that only lists,
+   * answers or cancels runs needs no model.
+   */
   readonly model?: ((request: ModelRequest, call: ContextualCall) => Awaitable<Reply>) | undefined;
-  /** A function is asked before each model call. What it gives is never saved. */
+  /** The system prompt, or a function that returns it before each model call. It is not saved. */
   readonly instructions?: string | ((run: RunInfo) => Awaitable<string | undefined>) | undefined;
-  /** Made by `otel`, from "askance/otel". It covers sub-agents too. */
+  /** Traces the agent and its sub-agents. Create it with `otel` from "askance/otel". */
   readonly telemetry?: Telemetry | undefined;
-  /** Once a model call has used `atTokens`, the next gets a summary in place of the history. */
+  /** Replaces a long history with a summary, to fit the context window. Default: off. */
   readonly compact?: ModelCompaction | undefined;
-  /** Awaited when something happens to a request; at least once, even across a crash. */
+  /**
+   * A callback, or a list of callbacks, for telling someone that a request has opened, closed, got
+   * a vote or needs a reminder. Each is awaited, and is called at least once, even after a crash.
+   */
   readonly notify?: Notifier<Output> | readonly Notifier<Output>[] | undefined;
 }
 
@@ -77,108 +116,160 @@ type ContextualCall = ModelCall & { readonly context: RegisteredContext<unknown>
 
 declare const made: unique symbol;
 
-/** Made by `otel`. */
+/** What `otel` returns. Pass it to `createAgent` as `telemetry`. */
 export interface Telemetry {
   readonly [made]: true;
 }
 
+/** The basic form of the `compact` option. `ModelCompaction` allows more. */
 export interface Compaction {
+  /** The size of the history, in tokens, at which `summarize` is called. */
   readonly atTokens: number;
+  /** Returns a summary of `messages`. The model then reads the summary instead. */
   summarize(messages: readonly Message[], call: Omit<ModelCall, "emit">): Awaitable<string>;
 }
 
-/** What `compact` takes. Every `Compaction` is one. */
+/** The `compact` option: when and how to summarise a long history. */
 export interface ModelCompaction {
+  /** The size of the history, in tokens, at which `summarize` is called. */
   readonly atTokens: number;
-  /** Gives the summary, or a model's whole reply, whose cost is then counted. */
+  /**
+   * Returns a summary of `messages`, which the model then reads instead. Return a model's whole
+   * reply to have its tokens counted in `run.summaryUsage`.
+   */
   summarize(
     messages: readonly Message[],
     call: Omit<ContextualCall, "emit"> & Pick<ModelRequest, "tools">,
   ): Awaitable<string | Reply>;
 }
 
+/** The argument of `authorize`: an answer that someone wants to give, with its request and run. */
 export interface Attempt<Output = Json> {
   readonly run: Run<Output>;
   readonly request: InputRequest;
-  /** Its `input` is as the sender wrote it, but for secrets. A dismissal has none. */
+  /** The answer. Its `input` is as it was sent, with secrets masked. A dismissal has no `input`. */
   // biome-ignore lint/suspicious/noExplicitAny: its shape depends on the request's kind and schema
   readonly answer: Answer & { readonly input?: any };
 }
 
+/** The options of every method that runs the model and the tools, such as `run` and `resume`. */
 export interface DriveOptions {
-  /** Given to tools and the model. Never saved. */
+  /**
+   * Any value that your tools and callbacks need, such as a database client. Tools read it as
+   * `ctx.context`. It is not saved, so pass it again when you continue the run.
+   */
   readonly context?: RegisteredContext<unknown> | undefined;
-  /** Who sends this message or answer. They cannot approve the run's later reviews. */
+  /** Who is sending this message or answer. That person cannot approve the run's later reviews. */
   readonly actor?: string | undefined;
-  /** Halts this driver. The run stays resumable. */
+  /** Abort it to halt this call's work, as at shutdown. You can resume the run later. */
   readonly signal?: AbortSignal | undefined;
+  /** Called with each event that this call causes, including streamed text. */
   readonly onEvent?: ((event: RunEvent) => unknown) | undefined;
-  /** Returns an `Answer`, the bare `input`, or `undefined` to leave the request pending. */
+  /**
+   * Answers requests without leaving this call. It is called once for each pending request, except
+   * those for approvers. Return an `Answer`, just the answer's `input`, or `undefined` to leave the
+   * request pending.
+   */
   readonly onInputRequired?: ((request: InputRequest) => unknown) | undefined;
-  /** Called once what the call brought is saved, before the run is driven. */
+  /**
+   * Called after the message or answers are saved, and before the model or any tool runs.
+   * Acknowledge a webhook here. It is not awaited.
+   */
   readonly onSaved?: ((run: Run<unknown>) => unknown) | undefined;
-  /** A second call with this key on this run brings nothing new; it only continues the run. */
+  /**
+   * Makes this call safe to retry. A second call with the same key does not add its message again,
+   * and only continues the run. A new run without an `id` gets its id from the key and the owner.
+   */
   readonly idempotencyKey?: string | undefined;
 }
 
+/** The options of `agent.run`, `agent.start` and `agent.call`. */
 export interface StartOptions extends DriveOptions {
+  /** The new run's id. Default: a random id, or one derived from `idempotencyKey`. */
   readonly id?: string | undefined;
+  /** A JSON object to save with the run. Read it as `run.metadata` or `ctx.metadata`. */
   readonly metadata?: object | undefined;
 }
 
+/** The options of `agent.resume`. */
 export interface ResumeOptions extends DriveOptions {
-  /** A user message, which follows the results. */
+  /** A user message to save with the answers. The model reads it after the tool results. */
   readonly message?: Content | undefined;
 }
 
+/** The options of `agent.send`. */
 export interface SendOptions extends DriveOptions {
-  /** Default `"supersede"`: pending requests are closed. With `"queue"` the message waits. */
+  /**
+   * What to do if the run is paused. `"supersede"`, the default, closes the pending requests,
+   * except those for approvers. `"queue"` holds the message until the open calls have results.
+   */
   readonly whenPaused?: "supersede" | "queue" | undefined;
 }
 
+/** The options of `agent.rewind`. */
 export interface RewindOptions extends DriveOptions {
   /** The index, in `run.messages`, of the user message to go back to. */
   readonly before: number;
-  /** What takes its place. Default: the same message, so that the model answers it again. */
+  /** The edited message. Default: the original message, so that the model answers it again. */
   readonly message?: Content | Message | undefined;
 }
 
+/** The filters and paging of `agent.list`. */
 export interface ListQuery {
+  /** Only runs with this status. */
   readonly status?: RunStatus | undefined;
   /** Only runs with an open request, whatever their status. */
   readonly pending?: true | undefined;
+  /** The most runs in one page. Default 50. */
   readonly limit?: number | undefined;
+  /** The `cursor` of the previous page, to get the next page. */
   readonly cursor?: string | undefined;
 }
 
+/** The options of `agent.sweep`. */
 export interface SweepOptions {
-  /** Only this run, and at once if its driver's tab is gone. A failed run is not tried again. */
+  /**
+   * Sweeps only this run. If the browser tab that was running it has closed, the sweep takes over
+   * without waiting for `leaseMs`.
+   */
   readonly run?: RunRef | undefined;
-  /** Default 100. */
+  /** The most runs to change. Default 100. */
   readonly limit?: number | undefined;
+  /** The `context` for the tools and callbacks of the runs that the sweep continues. */
   readonly context?: RegisteredContext<unknown> | undefined;
 }
 
+/** The options of `agent.events`. */
 export interface EventOptions {
-  /** The id of the last event seen. Default: start from the run's first. */
+  /** The id of the last event that you saw. Default: start from the run's first event. */
   readonly after?: string | undefined;
+  /** Abort it to end the iteration. */
   readonly signal?: AbortSignal | undefined;
 }
 
-/** A run's id, or any value with that id. Either way the store is the truth. */
+/** A run's id, or an object with that `id`, such as a `Run`. Only the id is used. */
 export type RunRef = string | { readonly id: string };
 
+/** One answer or a list of answers, as `agent.resume` and `agent.answer` take them. */
 export type Answers = Answer | BareAnswer | readonly Answer[];
 
+/** What `agent.start` returns: a run that is saved, and may still be working. */
 export interface RunHandle<Output = Json> {
+  /** The run's id. */
   readonly id: string;
-  /** The run, once it pauses or ends. */
+  /** Waits until the run pauses or ends, and returns the run. */
   result(): Promise<Run<Output>>;
-  /** Takes answers, or a bare `input` when `result` has shown exactly one request. */
+  /**
+   * Answers the run's requests, and returns the run when it next pauses or ends. If the last run
+   * that this handle returned had exactly one pending request, you can pass just the answer's
+   * `input`.
+   */
   resume(answers?: unknown): Promise<Run<Output>>;
+  /** Ends the run permanently, as `agent.cancel` does. */
   cancel(options?: { readonly reason?: string }): Promise<Run<Output>>;
 }
 
+/** The basic options of `agent.asTool`. They mean the same as the options of `tool`. */
 export type SubAgentOptions = Pick<
   ToolOptions<{ input: string }>,
   | "name"
@@ -190,62 +281,173 @@ export type SubAgentOptions = Pick<
   | "expiry"
 >;
 
+/**
+ * What `createAgent` returns: the methods that start, answer, continue and read runs. Any method
+ * that uses the store can fail with `store_failed`.
+ */
 export interface Agent<Output = Json> {
-  /** Starts a run, and returns it when it pauses or ends. */
-  run(input: string | readonly Message[], options?: StartOptions): Promise<Run<Output>>;
-  /** Starts a run, and returns as soon as it is saved. */
-  start(input: string | readonly Message[], options?: StartOptions): Promise<RunHandle<Output>>;
   /**
-   * Runs one tool through its validation, policy, confirmation and review, with no model. Gives the
-   * run when it pauses, or when it has completed with a `result`.
+   * Starts a run from a user message or a list of messages, and returns the run when it pauses or
+   * ends. If the model fails, the run is returned as `failed`, and `resume` retries.
    *
    * @example
-   * const run = await agent.call("refund", { amount: 250 }, { idempotencyKey: toolCallId });
-   * @throws `invalid_input` if there is no such tool, or the key was used for another call.
+   * const run = await agent.run("Refund order 1042.");
+   * console.log(run.status === "awaiting_input" ? run.pending : run.text);
+   * @throws {AskanceError} `invalid_input` if an argument is wrong, `run_exists` if the `id` is
+   * taken, or `invalid_config` if the agent has no model or a wrong option.
+   */
+  run(input: string | readonly Message[], options?: StartOptions): Promise<Run<Output>>;
+  /**
+   * Starts a run like `run`, but returns a handle as soon as the run is saved. The run continues in
+   * the background.
+   *
+   * @example
+   * const handle = await agent.start("Plan the launch.");
+   * console.log(handle.id);
+   * const run = await handle.result();
+   * @throws {AskanceError} `invalid_input`, `run_exists` or `invalid_config`, as `run` does.
+   */
+  start(input: string | readonly Message[], options?: StartOptions): Promise<RunHandle<Output>>;
+  /**
+   * Runs one tool without a model, through the tool's validation, policy, confirmation and review.
+   * Use it to add approvals to your own agent loop. Returns the run when it pauses, or when it has
+   * completed with a `result`.
+   *
+   * @example
+   * const run = await agent.call("refund", { amount: 250 }, { idempotencyKey: "call_1" });
+   * console.log(run.status === "completed" ? run.result : run.pending);
+   * @throws {AskanceError} `invalid_input` if there is no such tool, or the key was used for
+   * another call.
    */
   call(tool: string, args?: object, options?: StartOptions): Promise<Run<Output>>;
-  /** Checks and records answers, all or none. Runs nothing. */
+  /**
+   * Saves answers without running the model or any tool. If one answer is refused, none is saved. A
+   * later `resume` or `sweep` continues the run.
+   *
+   * @example
+   * await agent.answer(run.id, approve(request));
+   * @throws {AskanceError} `invalid_answer` and the other codes of `resume`. Also `invalid_input`
+   * for a secret, which only `resume` takes.
+   */
   answer(run: RunRef, answers: Answers): Promise<Run<Output>>;
-  /** Records any answers, then drives. If another driver is live, returns the `running` run. */
+  /**
+   * Saves any answers, continues the run, and returns the run when it next pauses or ends. Without
+   * answers, it retries a failed or abandoned run. If another call is already working on the run,
+   * it returns the run as `running`.
+   *
+   * @example
+   * const next = await agent.resume(run.id, approve(request));
+   * @throws {AskanceError} `invalid_answer` if an answer does not fit its request,
+   * `already_settled` if the request has a different answer or was closed, `forbidden` if this
+   * person may not answer, `tool_changed` if the tool no longer takes the call, or `run_ended` if
+   * you answer a cancelled run. Also `unknown_run` or `unknown_request` for a wrong id.
+   */
   resume(run: RunRef, answers?: Answers, options?: ResumeOptions): Promise<Run<Output>>;
-  /** Adds the next user message and drives. Reopens a completed or failed run. */
+  /**
+   * Adds the next user message, and returns the run when it pauses or ends. A completed or failed
+   * run is reopened. If the run is paused, `whenPaused` decides what happens to its requests.
+   *
+   * @example
+   * const next = await agent.send(run.id, "Make it shorter.");
+   * @throws {AskanceError} `run_busy` if the run is running, `run_ended` if it was cancelled, or
+   * `unknown_run`.
+   */
   send(run: RunRef, message: Content | Message, options?: SendOptions): Promise<Run<Output>>;
   /**
-   * Edit or regenerate: drops a user message and all that follows it, and goes on from there. The
-   * model is told which of the dropped calls had run.
+   * Edits a user message, or regenerates the reply to it. That message and everything after it are
+   * dropped, and the run continues from there. Tool calls are not undone, but the model reads which
+   * of the dropped calls had run.
    *
-   * @throws `forbidden` if that would drop a reviewed call, and `run_busy` as `send` does.
+   * @example
+   * await agent.rewind(run.id, { before: 0, message: "Draft the menu." });
+   * @throws {AskanceError} `invalid_input` if `before` is not the index of a user message, or
+   * `forbidden` if a reviewed call would be dropped. Also `run_busy`, `run_ended` or `unknown_run`,
+   * as `send` does.
    */
   rewind(run: RunRef, options: RewindOptions): Promise<Run<Output>>;
-  /** A chat's Stop button: keeps partial text, lets started tools finish, and completes. */
+  /**
+   * Stops the current reply, as a chat's Stop button does. Partial text is kept, running tools
+   * finish, and the run completes with `stopped: true`. `send` can reopen the run.
+   */
   stop(run: RunRef): Promise<Run<Output>>;
-  /** Ends the run for good. */
+  /**
+   * Ends the run permanently. Pending requests are closed, and `ctx.signal` aborts in running
+   * tools.
+   *
+   * @throws {AskanceError} `run_ended` if the run has completed, or `unknown_run`.
+   */
   cancel(run: RunRef, options?: { readonly reason?: string | undefined }): Promise<Run<Output>>;
+  /** Reads a run from the store. Returns `undefined` if there is no such run. */
   get(run: RunRef): Promise<Run<Output> | undefined>;
-  /** Removes the run's data. Deleting an unknown run does nothing. */
+  /** Deletes the run's data. Deleting an unknown run does nothing. */
   delete(run: RunRef): Promise<void>;
-  /** Summaries, newest first. */
+  /** Returns a page of run summaries, newest first. */
   list(query?: ListQuery): Promise<Page>;
-  /** The approvers' requests that this person may answer and has not, oldest first. */
+  /**
+   * Returns the reviews and other approvers' requests that wait for this person, oldest first.
+   * Askance trusts `actor` and `roles`, so take them from your authentication.
+   *
+   * @example
+   * const { items } = await agent.inbox({ actor: "lead-1", roles: ["lead"] });
+   * for (const { runId, request } of items) console.log(runId, request.message);
+   * @throws {AskanceError} `invalid_input` if `actor` is missing, or an option is wrong or unknown.
+   */
   inbox(query: InboxQuery): Promise<InboxPage>;
-  /** How each gated or denied call ended, oldest first. */
+  /**
+   * Yields the audit log, oldest first: a record for each tool call that needed approval or was
+   * denied.
+   */
   decisions(query?: DecisionQuery): AsyncIterable<DecisionRecord>;
-  /** Deletes old runs, and returns their ids. */
+  /** Deletes old runs, including their audit records, and returns their ids. */
   prune(options: PruneOptions): Promise<string[]>;
-  /** Calls back with the run as it is, then on each change. Returns a function that stops it. */
+  /**
+   * Calls `listener` with the run's current state, and again on each change, including streamed
+   * text. Returns a function that stops watching. If the run cannot be read, the listener gets an
+   * `error`.
+   *
+   * @example
+   * const unwatch = agent.watch(id, ({ run, draft }) => console.log(run?.status, draft?.text));
+   */
   watch(run: RunRef, listener: (view: RunView<Output>) => void): () => void;
   /**
-   * Every saved event in order, then new ones as they come, with the deltas of drivers in this
-   * process. It ends when `signal` aborts, or the run is cancelled or deleted.
+   * Yields the run's saved events in order, and then new events as they happen. Streamed text is
+   * included if the model is running in this process. The iteration ends only when `signal` aborts,
+   * or the run is cancelled or deleted.
+   *
+   * @example
+   * for await (const event of agent.events(id)) {
+   *   if (event.type === "status" && event.status !== "running") break;
+   * }
    */
   events(run: RunRef, options?: EventOptions): AsyncIterable<RunEvent>;
-  /** The whole run, as one JSON string. */
+  /** Exports the whole run as one JSON string, which `restore` can import into any store. */
   snapshot(run: RunRef): Promise<string>;
-  /** Puts a snapshot into this agent's store. */
+  /**
+   * Imports a snapshot into this agent's store, and returns the run. If the stored run is further
+   * on than the snapshot, the stored run is kept.
+   *
+   * @throws {AskanceError} `invalid_snapshot` if the snapshot is cut or corrupt, `conflict` if the
+   * stored run has diverged from it, `forbidden` if the run is another owner's or agent's, or
+   * `newer_format` if a later release wrote it.
+   */
   restore(snapshot: string): Promise<Run<Output>>;
-  /** Expires overdue requests, continues abandoned runs and retries `notify`. Returns the ids. */
+  /**
+   * Does the work that is due: expires overdue requests, sends reminders, continues answered and
+   * abandoned runs, and retries `notify`. It does not retry failed runs. Returns the ids of the
+   * runs that changed. Call it on a timer.
+   *
+   * @example
+   * setInterval(() => agent.sweep().catch(console.error), 60_000);
+   */
   sweep(options?: SweepOptions): Promise<string[]>;
-  /** This agent as another's tool, taking `{ input: string }`. Its pauses surface on the root. */
+  /**
+   * Turns this agent into a tool for another agent. The tool takes `{ input: string }`. When this
+   * sub-agent needs a person, the top-level run pauses.
+   *
+   * @example
+   * const refunds = agent.asTool({ name: "refunds", description: "Handles refunds." });
+   * const desk = createAgent({ model, tools: [refunds] });
+   */
   asTool(
     options: Omit<SubAgentOptions, "allowRemember"> &
       Pick<ToolDefinition<{ input: string }>, "allowRemember" | "enabled">,

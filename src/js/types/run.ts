@@ -3,15 +3,17 @@ import type { Json, JsonObject } from "./json.js";
 import type { Content, Delta, Message, Outcome, Usage } from "./model.js";
 import type { InputRequest } from "./request.js";
 
+/** The state of a run. `awaiting_input` means that it is paused until someone answers. */
 export type RunStatus = "running" | "awaiting_input" | "completed" | "failed" | "cancelled";
 
-/** A run without its history: a row of an inbox. */
+/** A run without its messages, as `agent.list` returns it. Times are epoch milliseconds. */
 export interface RunSummary {
   readonly id: string;
+  /** A number that grows each time the run is saved. */
   readonly revision: number;
   readonly status: RunStatus;
   readonly owner?: string;
-  /** Its agent's. */
+  /** The `name` of the run's agent. */
   readonly name?: string;
   readonly createdAt: number;
   readonly updatedAt: number;
@@ -20,32 +22,39 @@ export interface RunSummary {
   readonly metadata?: JsonObject;
   /** The kind of the first pending request. */
   readonly pauseReason?: InputRequest["kind"];
+  /** The requests that are waiting for an answer. A `running` run can have some too. */
   readonly pending: readonly InputRequest[];
-  /** Why it failed, or why it is `running` and the last agent that tried could not move it. */
+  /** Why the run failed, or why a `running` run is stuck. */
   readonly error?: { readonly code: ErrorCode; readonly message: string };
 }
 
-/** Plain, immutable data. The store is the truth; this is how the run stood at `revision`. */
+/**
+ * One conversation with an agent, as frozen plain data. The object shows the run at `revision` and
+ * never updates. Use `agent.get` or `agent.watch` for a later state.
+ */
 export interface Run<Output = Json> extends RunSummary {
-  /** The model's last words. Only when completed: a paused run's words are not its answer. */
+  /** The model's final reply. Present only when the run has completed. */
   readonly text?: string;
-  /** When completed: the answer, validated against the agent's `output` schema. */
+  /**
+   * The final reply, validated against the agent's `output` schema. Present only when completed.
+   */
   readonly output?: Output;
-  /** When a run from `agent.call` has completed: how the call ended. */
+  /** The tool's outcome and result, when a run from `agent.call` has completed. */
   readonly result?: { readonly outcome: Outcome; readonly content: Content };
-  /** It was completed by `stop`, or by a rejection with `stop`. */
+  /** Present if `agent.stop`, or a rejection with `stop`, completed the run. */
   readonly stopped?: true;
-  /** The token limit cut `text` short. */
+  /** Present if the token limit cut `text` short. */
   readonly truncated?: true;
-  /** What `cancel` was told. */
+  /** The `reason` that was passed to `cancel`. */
   readonly cancelReason?: string;
+  /** The closed requests, with their answers. */
   readonly settled: readonly InputRequest[];
   readonly messages: readonly Message[];
   /** User messages that wait for the open calls to finish. */
   readonly queued?: readonly Content[];
-  /** Sub-agents included. */
+  /** The tokens that the run has used, including its sub-agents. */
   readonly usage: Usage;
-  /** What the replies that `summarize` returned have cost. It is not in `usage`. */
+  /** The tokens that `compact` summaries have used. They are not counted in `usage`. */
   readonly summaryUsage?: Usage;
 }
 
@@ -54,7 +63,7 @@ interface CallEvent {
   readonly tool: string;
 }
 
-/** An event that was saved before it was told. Its `id` is stable, and unique within the run. */
+/** An event that is saved with the run. Its `id` never changes, and is unique within the run. */
 export type SavedEvent = { readonly id: string; readonly at: number } & (
   | { readonly type: "message"; readonly message: Message }
   | ({ readonly type: "tool_started" } & CallEvent)
@@ -83,39 +92,42 @@ export type SavedEvent = { readonly id: string; readonly at: number } & (
   | { readonly type: "status"; readonly status: RunStatus }
 );
 
-/** What a running call has reported, with `ctx.progress` or by yielding. It is not saved. */
+/** What a running tool has reported, with `ctx.progress` or by yielding. It is not saved. */
 export interface ToolProgress extends CallEvent {
   /** The sub-agent tools that lead to the call. */
   readonly path?: readonly string[];
   readonly progress: Json;
 }
 
-/** A report, as `onEvent` and `events` give it. */
+/** A tool's progress report, as `onEvent` and `agent.events` deliver it. */
 export interface ToolProgressEvent extends ToolProgress {
   readonly type: "tool_progress";
   readonly runId: string;
   readonly id?: undefined;
 }
 
-/** More types may be added. A sub-agent's events have a `path`. */
+/**
+ * Something that happened in a run, as `onEvent` and `agent.events` deliver it. Check `type` to
+ * tell events apart; more types may be added. A sub-agent's events have a `path`.
+ */
 export type RunEvent = { readonly runId: string; readonly path?: readonly string[] } & (
   | SavedEvent
   | (Delta & { readonly id?: undefined })
   | ToolProgressEvent
 );
 
-/** The reply that the model is writing now. */
+/** The text of the reply that the model is still writing. */
 export interface Draft {
   readonly text: string;
   readonly reasoning: string;
 }
 
-/** What `watch` tells. `run` is undefined while there is no such run. */
+/** What `agent.watch` passes to its listener. `run` is `undefined` if there is no such run. */
 export interface RunView<Output = Json> {
   readonly run: Run<Output> | undefined;
   readonly draft: Draft | undefined;
   /** The latest report of each running call. Absent if there is none. */
   readonly progress?: readonly ToolProgress[];
-  /** Why the run could not be read just now. `run` is then the last that was. */
+  /** Why the run could not be read. `run` is then the last state that was read. */
   readonly error?: Error;
 }

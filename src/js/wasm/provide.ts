@@ -4,11 +4,14 @@ import type { Awaitable } from "../types/json.js";
 import { PROVIDER, slot, type WasmSource } from "./slot.js";
 
 /**
- * Supplies the file `askance/askance.wasm`: its bytes, or a compiled module. Call it before any
- * agent is used. A function is called when the engine is first needed, and again if that fails.
+ * Supplies the file "askance/askance.wasm", for a bundler or runtime in which Askance cannot find
+ * it. Pass its bytes or a compiled module, before you use any agent. If you pass a function, it is
+ * called when the wasm is first needed, and again after a failure.
  *
  * @example
  * provideWasm(() => WebAssembly.compileStreaming(fetch("/assets/askance.wasm")));
+ * @throws {AskanceError} `invalid_config` if `source` is not bytes, a `WebAssembly.Module` or a
+ * function.
  */
 export function provideWasm(source: WasmSource | (() => Awaitable<WasmSource>)): void {
   if (typeof source === "function") {

@@ -7,22 +7,27 @@ import { isHttpUrl, post, StatusError, withRetryAfter } from "../util/delivery.j
 import { itemOf } from "../util/ref.js";
 import { keyOf, signedHeaders } from "./signature.js";
 
+/** The options of `webhookNotifier`. */
 export interface WebhookOptions {
+  /** The http(s) URL to post to. */
   readonly url: string;
-  /** `whsec_` and then 24 to 64 bytes in Base64. While you change it, give the old and the new. */
+  /**
+   * The signing secret: `whsec_` followed by 24 to 64 bytes in Base64. To rotate it, pass a list of
+   * the old and the new secret.
+   */
   readonly secret: string | readonly string[];
-  /** How long the receiver has to answer. Default 15,000. */
+  /** How long the receiver has to respond. Default 15,000. */
   readonly timeoutMs?: number | undefined;
-  /** Called with each failed attempt. Default: `console.error`. */
+  /** Called with the error of each failed attempt. Default: `console.error`. */
   readonly onError?: ((error: unknown) => unknown) | undefined;
 }
 
-/** A webhook's body. More types may be added. */
+/** The JSON body that `webhookNotifier` posts. More types may be added. */
 export interface WebhookEvent {
   readonly type: `request.${Notice["reason"]}`;
   /** When it happened, in ISO 8601. */
   readonly timestamp: string;
-  /** `name` is the agent's. */
+  /** The request, with its run's id and owner, and the agent's `name`. */
   readonly data: InboxItem & { readonly name?: string };
 }
 
@@ -34,11 +39,13 @@ const OPTIONS: OptionTypes<WebhookOptions> = {
 };
 
 /**
- * A `notify` function that posts each notice to `url`, with the request and no transcript.
+ * Creates a `notify` callback that posts each notice to a URL, signed as a Standard Webhook. The
+ * body has the request, but not the conversation. `sweep` retries a failed delivery.
  *
- * ```js
- * createAgent({ model, tools, notify: webhookNotifier({ url, secret }) });
- * ```
+ * @example
+ * const notify = webhookNotifier({ url: "https://example.com/hooks/askance", secret });
+ * const agent = createAgent({ model, tools, notify });
+ * @throws {AskanceError} `invalid_config` if an option is missing, wrong or unknown.
  */
 export function webhookNotifier(options: WebhookOptions): Notifier<unknown> {
   checkOptions("webhookNotifier's argument", options, OPTIONS);

@@ -13,8 +13,9 @@ import { hostMethods } from "./host-methods.js";
 import { type ObjectState, outcomeOf, sender } from "./rpc.js";
 import { RunDurableObject } from "./run-durable-object.js";
 
+/** The second argument of `createDurableHandler`. */
 export interface DurableHandlerOptions<Env> extends HandlerOptions<Env> {
-  /** The name in `env` of the namespace that is bound to `RunObject`. Default `"RUNS"`. */
+  /** The name of the Durable Object binding for `RunObject` in `env`. Default `"RUNS"`. */
   readonly binding?: string | undefined;
 }
 
@@ -23,21 +24,41 @@ const OPTIONS: OptionTypes<DurableHandlerOptions<unknown>> = {
   binding: "string",
 };
 
+/**
+ * What `createDurableHandler` returns: a Worker's `fetch`, its Durable Object class, and methods
+ * for your own server code.
+ */
 export interface DurableHandler<Env = unknown, Output = Json> extends HostMethods<Env> {
-  /** The routes of `createHandler`. */
+  /** Serves one HTTP request, with the same routes as `createHandler`. */
   fetch(request: Request, env: Env): Promise<Response>;
-  /** Export it from the Worker, bind it, and list it in `new_sqlite_classes`. */
+  /**
+   * The Durable Object class. Export it from the Worker, bind it, and list it in
+   * `new_sqlite_classes`.
+   */
   readonly RunObject: new (
     state: ObjectState,
     env: Env,
   ) => { fetch(request: Request): Promise<Response>; alarm(): Promise<void> };
-  /** For the Worker's own code. No route gives a snapshot. */
+  /** Exports one of an owner's runs as a JSON string. No HTTP route offers this. */
   snapshot(env: Env, owner: string, id: string): Promise<string>;
-  /** For the Worker's own code: a snapshot is trusted input. */
+  /**
+   * Imports a snapshot as one of an owner's runs. Askance trusts what a snapshot says, so never
+   * pass one that came from a client.
+   */
   restore(env: Env, owner: string, snapshot: string): Promise<Run<Output>>;
 }
 
-/** Like `createHandler`, but each run lives in a Durable Object, whose alarm does what is due. */
+/**
+ * Creates the HTTP API of `createHandler` for a Cloudflare Worker, with each run in its own Durable
+ * Object. Alarms handle deadlines and abandoned runs, so you need no store and no sweep.
+ *
+ * @example
+ * const handler = createDurableHandler({ model, tools }, { authenticate });
+ * export const { RunObject } = handler;
+ * export default { fetch: handler.fetch };
+ * @throws {AskanceError} `invalid_config` if `authenticate` is missing, or one of `options` is
+ * wrong or unknown.
+ */
 export function createDurableHandler<Env = unknown, Output = Json>(
   config: HandlerAgentOptions<Env, Output>,
   options: DurableHandlerOptions<Env>,

@@ -40,25 +40,35 @@ export { AskanceError, type ConnectOptions, type InboxAnswer };
 type Remote<Options> = Omit<Options, "id" | "actor" | "context" | "onEvent">;
 type Input = string | readonly Message[];
 
+/**
+ * What `connect` returns: an agent's methods, over HTTP. They reject with the server's
+ * `AskanceError`, or with the code `network`. Aborting a `signal` only ends the wait: the run
+ * continues on the server.
+ */
 export interface Client<Output = Json>
   extends Pick<
     Agent<Output>,
     "answer" | "stop" | "cancel" | "get" | "delete" | "list" | "watch" | "events"
   > {
+  /** Starts a run on the server, and returns the run when it pauses or ends. */
   run(input: Input, options?: Remote<StartOptions>): Promise<Run<Output>>;
+  /** Starts a run on the server, and returns a handle as soon as the run is saved. */
   start(input: Input, options?: Remote<StartOptions>): Promise<RunHandle<Output>>;
+  /** Saves any answers, continues the run, and returns the run when it next pauses or ends. */
   resume(run: RunRef, answers?: Answers, options?: Remote<ResumeOptions>): Promise<Run<Output>>;
+  /** Adds the next user message, and returns the run when it pauses or ends. */
   send(
     run: RunRef,
     message: Content | Message,
     options?: Remote<SendOptions>,
   ): Promise<Run<Output>>;
+  /** Edits a user message, or regenerates the reply to it. Later messages are dropped. */
   rewind(run: RunRef, options: Remote<RewindOptions>): Promise<Run<Output>>;
-  /** The approvers' requests that the caller may answer and has not, oldest first. */
+  /** Returns the approvers' requests that wait for the caller, oldest first. */
   inbox(query?: Pick<InboxQuery, "limit" | "cursor">): Promise<InboxPage>;
-  /** One request, pending or settled, if the caller is one of its approvers. */
+  /** Returns one request, open or closed, or `undefined` unless the caller is an approver of it. */
   inboxItem(ref: string): Promise<InboxItem | undefined>;
-  /** Returns once the answer is saved. The run goes on without the caller. */
+  /** Saves the caller's answer as an approver, and returns the item. The run continues later. */
   answerInbox(ref: string, answer: InboxAnswer): Promise<InboxItem>;
 }
 
@@ -66,7 +76,16 @@ type AnyRun = Run<unknown>;
 
 const RETRIES = 2;
 
-/** A client of `createHandler`. `url` is what comes before `/v1`. */
+/**
+ * Creates a client for the HTTP API of `createHandler` or `createDurableHandler`. The client has
+ * most of an agent's methods, and needs no wasm. `url` is the part before `/v1`.
+ *
+ * @example
+ * const client = connect("/api", { headers: { authorization: `Bearer ${token}` } });
+ * const run = await client.run("I want a refund.");
+ * @throws {AskanceError} `invalid_config` if `url` is not a string or a `URL`, or an option is
+ * wrong or unknown.
+ */
 export function connect<Output = Json>(
   url: string | URL,
   options: ConnectOptions = {},

@@ -4,12 +4,13 @@ import type { Awaitable } from "../../types/json.js";
 import { parseFrozen } from "../../util/plain.js";
 import { checkOptions, type OptionTypes } from "../options.js";
 
+/** The options of `connect`. */
 export interface ConnectOptions {
-  /** Sent with every request. A function is asked each time, so a token can be renewed. */
+  /** Headers for every request. A function is called each time, so it can renew a token. */
   readonly headers?: HeadersInit | (() => Awaitable<HeadersInit>) | undefined;
-  /** `"include"` sends cookies to another origin. */
+  /** Passed to `fetch`. Use `"include"` to send cookies to another origin. */
   readonly credentials?: RequestCredentials | undefined;
-  /** Default: the global `fetch`. */
+  /** The function that sends the requests. Default: the global `fetch`. */
   readonly fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
 }
 

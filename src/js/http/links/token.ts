@@ -9,18 +9,21 @@ import { fromToken, toToken } from "../../util/token.js";
 import { checkedRoles } from "../handler-options.js";
 import { checkOptions, invalidConfig, type OptionTypes } from "../options.js";
 
+/** The first argument of `signLink`: which handler serves the link. */
 export interface LinkSigner {
-  /** The handler's `links.secret`. */
+  /** The same secret as the handler's `links.secret`. */
   readonly secret: string;
-  /** What comes before `/v1` in the handler's public address. */
+  /** The handler's public address, up to but not including `/v1`. */
   readonly baseUrl: string | URL;
 }
 
+/** The second argument of `signLink`: who may answer which request. */
 export interface LinkSubject extends Person {
+  /** The run that has the request. */
   readonly run: Pick<RunSummary, "id" | "owner" | "name">;
-  /** One of the run's approvers' requests. */
+  /** A review, or another of the run's approvers' requests. */
   readonly request: InputRequest;
-  /** Default: 72 hours. */
+  /** How long the link works. Default: 72 hours. */
   readonly expiresInMs?: number | undefined;
 }
 
@@ -53,7 +56,17 @@ const SUBJECT: OptionTypes<LinkSubject> = {
 const LIFETIME_MS = 72 * 3_600_000;
 const SHORTEST_SECRET = 32;
 
-/** A URL at which one person can answer one approvers' request. Whoever holds it is that person. */
+/**
+ * Returns the URL of a page where one approver can answer one request without signing in. Anyone
+ * who has the URL can answer as that person, so send it privately. The handler needs the `links`
+ * option.
+ *
+ * @example
+ * const signer = { secret, baseUrl: "https://example.com/api" };
+ * const url = await signLink(signer, { run, request, actor: "lead-1", roles: ["lead"] });
+ * @throws {AskanceError} `invalid_config` if the secret is under 32 characters or `baseUrl` is not
+ * an http(s) URL, or `invalid_input` if `request` is not an approvers' request.
+ */
 export async function signLink(signer: LinkSigner, subject: LinkSubject): Promise<string> {
   checkOptions("signLink's first argument", signer, SIGNER);
   checkOptions("signLink's second argument", subject, SUBJECT);

@@ -7,7 +7,14 @@ import { connect, resultOf, type Tables } from "./connection.js";
 import { browserPeers } from "./peers.js";
 import { FILINGS, indexedFields, type Row } from "./schema.js";
 
-/** Keeps runs in the browser, for every tab and worker of the origin. Default name: "askance". */
+/**
+ * Creates a store that keeps runs in the browser's IndexedDB. Every tab and worker of the origin
+ * shares the runs. `name` is the database's name, `"askance"` by default.
+ *
+ * @example
+ * const agent = createAgent({ model, tools, store: indexedDbStore({ name: "my-app" }) });
+ * @throws {AskanceError} `invalid_config` if `name` is not a string.
+ */
 export function indexedDbStore(options: { readonly name?: string | undefined } = {}): Store {
   const name = typeof options === "object" ? (options?.name ?? "askance") : undefined;
   if (typeof name !== "string") {

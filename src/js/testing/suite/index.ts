@@ -5,19 +5,21 @@ import { finding } from "./finding.js";
 import { listing } from "./listing.js";
 import { saving } from "./saving.js";
 
+/** One test from `storeSuite`. */
 export interface StoreCase {
   readonly name: string;
-  /** Rejects, saying what was wrong, if the store fails the case. */
+  /** Runs the test. If the store fails it, the promise rejects with what was wrong. */
   run(): Promise<void>;
 }
 
 /**
- * What every store must do, for any test runner in any runtime. `makeStore` is called for each
- * case, and gives an empty store.
+ * Returns the tests that every store must pass, for any test runner. `makeStore` is called once for
+ * each test, and must return an empty store.
  *
- * ```js
- * for (const { name, run } of storeSuite(myStore)) test(name, run);
- * ```
+ * @example
+ * import { test } from "node:test";
+ *
+ * for (const { name, run } of storeSuite(() => memoryStore())) test(name, run);
  */
 export function storeSuite(makeStore: () => Awaitable<Store>): StoreCase[] {
   return Object.entries({ ...saving, ...listing, ...filters, ...finding }).map(([name, check]) => ({
