@@ -71,6 +71,7 @@ test("every tool generated from openapi.json loads, and ends truthfully", async 
   const answers = [{ id: pending[0].id, input: "Ada" }];
   await call("answer-run", { id, answers }, "ok", /running/);
   await call("resume-run", { id }, "ok", /Hello\./);
+  await call("rewind-run", { id, before: 0 }, "ok", /awaiting_input/);
   // The server waits for the end of a stream that has none.
   const hasty = await mcpTools(loaded.client, { requiresConfirmation: false, timeoutMs: 20 });
   await callerOf({ tools: hasty }).call("follow-events", { id }, "unknown_outcome", /No result/);
@@ -81,6 +82,19 @@ test("every tool generated from openapi.json loads, and ends truthfully", async 
   await call("send-message", { id: (await start()).id, message: "Ada" }, "ok", /Hello\./);
   await call("stop-run", { id: (await start()).id }, "ok", /completed/);
   await call("cancel-run", { id: (await start()).id }, "ok", /cancelled/);
+  await call("lst-inbox", {}, "ok", /"items": ?\[\]/);
+  await call("get-inbox-item", { ref: "none" }, "error", /404/);
+  await call("answer-inbox-item", { ref: "none", input: { approved: true } }, "error", /404/);
+  for (const name of ["show-link", "check-link", "answer-link"]) {
+    await call(
+      name,
+      { token: "none", ...(name === "answer-link" && { input: {} }) },
+      "error",
+      /404/,
+    );
+  }
+  await call("get-chat", { id: "none" }, "error", /404/);
+  await call("resume-chat", { id: "none" }, "ok", /./);
   await call("ag-ui", { body: {} }, "error", /400/);
   await call("chat", { body: {} }, "error", /400/);
   assertAllCalled();
