@@ -6,6 +6,7 @@ import { checkSizes } from "./checks/size.js";
 import { testInBrowser } from "./checks/wasm-pack.js";
 import { filesIn, WASM_TARGET } from "./lib/project.js";
 import { Failure, main, run, runPackage, say } from "./lib/shell.js";
+import { setUpOtherBrowsers } from "./setup/other-browsers.js";
 import { setUpPackages } from "./setup/packages.js";
 import { setUpPostgres } from "./setup/postgres.js";
 import { setUpComponent, setUpWasmTools } from "./setup/rust.js";
@@ -16,12 +17,16 @@ let building;
 const built = () => (building ??= build());
 
 /** @param {string[]} files */
+const runTests = (files) =>
+  run(process.execPath, ["--test", "--test-reporter=spec", ...files], { hint: "Tests failed." });
+
+/** @param {string[]} files */
 async function testPackage(files) {
   await built();
   setUpSqlite();
   setUpPostgres();
   (await import("./setup/browser.js")).setUpBrowser();
-  run(process.execPath, ["--test", "--test-reporter=spec", ...files], { hint: "Tests failed." });
+  runTests(files);
 }
 
 const FUZZERS = ["--manifest-path", "fuzz/Cargo.toml"];
@@ -55,6 +60,11 @@ const CHECKS = {
 const SLOW_CHECKS = {
   "every-install": () =>
     testPackage([...filesIn("tests/install", ".test.js"), ...filesIn("tests/install", ".slow.js")]),
+  async "other-browsers"() {
+    await built();
+    setUpOtherBrowsers();
+    runTests(filesIn("tests/browser", ".slow.js"));
+  },
 };
 
 /** @param {string} word @returns {[string, () => unknown]} */
