@@ -1,5 +1,6 @@
 import { AskanceError } from "./error.js";
 import type { Answer, Signature } from "./types/request.js";
+import { omitUndefined } from "./util/plain.js";
 
 /** A request or its id, and not the run that holds it. */
 type RequestRef = string | { readonly id: string; readonly revision?: never };
@@ -16,10 +17,6 @@ function checked<T extends object>(options: T | undefined): Partial<T> {
   throw new AskanceError("invalid_answer", "An answer's options are an object, such as { note }.");
 }
 
-/** Keeps an answer equal to its own JSON. */
-const defined = <T extends object>(fields: T): T =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
-
 /** The signature among an answer's options, and the rest of them. */
 function split<T extends Signature>(options: T | undefined) {
   const { note, privateNote, answeredBy, roles, ...rest } = checked(options);
@@ -35,7 +32,7 @@ function split<T extends Signature>(options: T | undefined) {
  * @throws {AskanceError} `invalid_answer` if `request` is neither a request nor an id.
  */
 export function respond(request: RequestRef, input: unknown, signature: Signature = {}): Answer {
-  return defined({ id: idOf(request), input, ...split(signature).signature });
+  return omitUndefined({ id: idOf(request), input, ...split(signature).signature });
 }
 
 /**
@@ -58,7 +55,7 @@ export function approve(
 ): Answer {
   // What is not known here goes along, so that a misspelt `args` is refused and not dropped.
   const { signature, rest } = split(options);
-  return respond(request, defined({ approved: true, ...rest }), signature);
+  return respond(request, omitUndefined({ approved: true, ...rest }), signature);
 }
 
 /**
@@ -75,7 +72,7 @@ export function reject(
   options: Signature & { readonly stop?: boolean | undefined } = {},
 ): Answer {
   const { signature, rest } = split(options);
-  return respond(request, defined({ ...rest, approved: false }), signature);
+  return respond(request, omitUndefined({ ...rest, approved: false }), signature);
 }
 
 /**
@@ -87,5 +84,9 @@ export function reject(
  * @throws {AskanceError} `invalid_answer` if `request` is neither a request nor an id.
  */
 export function dismiss(request: RequestRef, signature: Signature = {}): Answer {
-  return defined({ id: idOf(request), dismiss: true as const, ...split(signature).signature });
+  return omitUndefined({
+    id: idOf(request),
+    dismiss: true as const,
+    ...split(signature).signature,
+  });
 }

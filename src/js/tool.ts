@@ -1,25 +1,10 @@
 // Tools, and what their code may return or throw.
-import { copyOptions } from "./options.js";
+
 import type { Json, JsonSchema } from "./types/json.js";
 import type { Part } from "./types/model.js";
 import type { Expiry, StandardSchema, Tool, ToolDefinition } from "./types/tool.js";
-
-/** On a tool that has no code of its own: the machine's name for what it does. */
-export const ACTION = Symbol.for("askance.action");
-/** On a sub-agent's tool: that agent's configuration. */
-export const AGENT = Symbol.for("askance.agent");
-/** On an agent: makes the same agent for another owner, without checking it again. */
-export const FOR_OWNER = Symbol.for("askance.forOwner");
-/** On an agent: gives it as a run's owner may have it. See src/js/agent/owner-view.ts. */
-export const OWNER_VIEW = Symbol.for("askance.ownerView");
-/** On an agent: `(runId, requestId, person)` gives the inbox item, if they are one of its approvers. */
-export const INBOX_ITEM = Symbol.for("askance.inboxItem");
-/** On an agent's `telemetry`: its hook. See src/js/runtime/tracing.ts. */
-export const TRACE_DRIVE = Symbol.for("askance.traceDrive");
-/** On an agent whose store only lists runs: see src/js/agent/over-index.ts. */
-export const OVER_INDEX = Symbol.for("askance.overIndex");
-/** On a value from a tool's code that is more than a plain result: how the call ended. */
-export const COMPLETION = Symbol.for("askance.completion");
+import { copyOptions } from "./util/options.js";
+import { ACTION, COMPLETION } from "./util/symbols.js";
 
 /**
  * Defines a tool that the model can call. If `input` is a Zod schema, it also types `args`.

@@ -1,5 +1,7 @@
 //! The keywords of arrays and objects.
 
+use std::collections::BTreeMap;
+
 use super::IssueCode;
 use super::keyword::{Keyword, Node, each, text_weight, weight};
 use super::validate::{At, Covered, Flow, Validator};
@@ -33,26 +35,16 @@ impl<'a> Validator<'a> {
         if node.is_set(Keyword::UniqueItems) { self.unique(items, at) } else { Ok(()) }
     }
 
-    /// Finds repeats with a small open-addressed table, since a `HashSet` would grow the wasm.
     fn unique(&mut self, items: &[Value], at: At) -> Flow {
-        let size = items.len() * 2 + 1;
-        self.spend(size)?;
-        let mut table: Vec<Option<(u64, &Value)>> = vec![None; size];
+        let mut by_digest: BTreeMap<u64, Vec<&Value>> = BTreeMap::new();
         for (index, item) in items.iter().enumerate() {
-            let (digest, cost) = (json::digest(item), weight(item) * 4);
-            self.spend(cost)?;
-            let mut place = digest as usize % size;
-            while let Some(slot) = table.get_mut(place) {
-                let Some((other_digest, other)) = *slot else {
-                    *slot = Some((digest, item));
-                    break;
-                };
-                self.spend(if other_digest == digest { cost } else { 1 })?;
-                if other_digest == digest && item == other {
-                    self.fail(at.index(index), IssueCode::UniqueItems, "repeats an earlier item")?;
-                    break;
-                }
-                place = (place + 1) % size;
+            let earlier = by_digest.entry(json::digest(item)).or_default();
+            // One walk for the digest, and one for each comparison.
+            self.spend((weight(item) * 4).saturating_mul(1 + earlier.len()))?;
+            if earlier.contains(&item) {
+                self.fail(at.index(index), IssueCode::UniqueItems, "repeats an earlier item")?;
+            } else {
+                earlier.push(item);
             }
         }
         Ok(())

@@ -94,20 +94,9 @@ fn is_blank(value: &Value) -> bool {
 }
 
 /// An object's members. Anything else has none.
-pub(super) fn members(value: &Value) -> Members<'_> {
-    Members(value.as_object().map(Object::iter))
-}
-
-/// Smaller in the wasm than `flatten`, at each of its many uses.
-pub(super) struct Members<'a>(Option<std::slice::Iter<'a, (String, Value)>>);
-
-impl<'a> Iterator for Members<'a> {
-    type Item = (&'a str, &'a Value);
-
-    #[inline(never)]
-    fn next(&mut self) -> Option<Self::Item> {
-        self.0.as_mut()?.next().map(|(name, value)| (name.as_str(), value))
-    }
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let members = value.as_object().into_iter().flat_map(Object::iter);
+    members.map(|(name, value)| (name.as_str(), value))
 }
 
 /// The parts as an array.

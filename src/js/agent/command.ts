@@ -4,7 +4,7 @@ import type { PreparedAgent } from "../runtime/agent.js";
 import type { ImportedLog } from "../runtime/imported-log.js";
 import { Log } from "../runtime/log.js";
 import type { Command, Verb } from "../runtime/protocol.js";
-import { type Outcome, SessionHost } from "../runtime/session.js";
+import { SessionHost, type SessionResult } from "../runtime/session.js";
 import { type Tracing, traceDriveOf } from "../runtime/tracing.js";
 import type { DriveOptions } from "../types/agent.js";
 import type { Run } from "../types/run.js";
@@ -13,7 +13,7 @@ import { encode, hasLoneSurrogate } from "../util/plain.js";
 import { unlessAborted } from "../util/waiting.js";
 
 /** What a method brings. The session checks it. */
-export type Order = Pick<
+export type CommandInput = Pick<
   Command,
   "verb" | "answers" | "message" | "metadata" | "updatedBefore" | "before" | "tool" | "args"
 > & {
@@ -28,26 +28,26 @@ const DRIVING: readonly Verb[] = ["start", "call", "resume", "send", "queue", "r
 export function serve(
   agent: PreparedAgent,
   log: Log,
-  order: Order,
+  input: CommandInput,
   options: DriveOptions = {},
-): Promise<Outcome> {
+): Promise<SessionResult> {
   const { config } = agent.root;
-  const traceDrive = DRIVING.includes(order.verb) && traceDriveOf(config);
-  const work = (tracing?: Tracing) => runSession(agent, log, order, options, tracing);
-  return traceDrive ? traceDrive({ name: config.name, verb: order.verb, log }, work) : work();
+  const traceDrive = DRIVING.includes(input.verb) && traceDriveOf(config);
+  const work = (tracing?: Tracing) => runSession(agent, log, input, options, tracing);
+  return traceDrive ? traceDrive({ name: config.name, verb: input.verb, log }, work) : work();
 }
 
 async function runSession(
   agent: PreparedAgent,
   log: Log,
-  { imported, ...order }: Order,
+  { imported, ...input }: CommandInput,
   options: DriveOptions,
   tracing: Tracing | undefined,
-): Promise<Outcome> {
+): Promise<SessionResult> {
   checkOptions(options);
   const token = newId();
   const command: { [Key in keyof Command]: Command[Key] | undefined } = {
-    ...order,
+    ...input,
     runId: log.id,
     token,
     owner: agent.owner,
@@ -58,11 +58,11 @@ async function runSession(
     acknowledges: options.onSaved !== undefined,
     ...pollingOf(agent),
   };
-  const isAnswering = order.verb === "answer" || order.verb === "resume";
+  const isAnswering = input.verb === "answer" || input.verb === "resume";
   const json = encode("the input", command, isAnswering ? "invalid_answer" : "invalid_input");
 
   // While this is held, other tabs know that the lease's holder is alive.
-  const holding = DRIVING.includes(order.verb) ? agent.store.peers?.hold?.(token) : undefined;
+  const holding = DRIVING.includes(input.verb) ? agent.store.peers?.hold?.(token) : undefined;
   const release = holding && (await unlessAborted(holding, options.signal));
   try {
     return await new SessionHost(agent, log, options, imported, tracing).serve(token, json);
@@ -76,11 +76,11 @@ async function runSession(
 export async function serveRun(
   agent: PreparedAgent,
   id: string,
-  order: Order,
+  input: CommandInput,
   options?: DriveOptions,
 ): Promise<Run<unknown>> {
   const log = new Log(agent.store, id);
-  const { run } = await serve(agent, log, order, options);
+  const { run } = await serve(agent, log, input, options);
   return log.run(run as string);
 }
 

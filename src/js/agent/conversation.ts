@@ -8,8 +8,6 @@ import { isForApprovers } from "../util/audience.js";
 import { isObject } from "../util/plain.js";
 import { unlessAborted } from "../util/waiting.js";
 
-type AnyRun = Run<unknown>;
-
 const ANSWER_KEYS = ["id", "input", "dismiss", "note", "privateNote", "answeredBy", "roles"];
 
 const isAnswer = (value: unknown): boolean =>
@@ -27,34 +25,39 @@ function answersFrom(given: unknown, shown: InputRequest): Answers {
 }
 
 /** The options that hold for every leg, without those that describe the first. */
-export function lasting({ context, signal, onEvent, actor }: DriveOptions): DriveOptions {
+function resumeOptions({ context, signal, onEvent, actor }: DriveOptions): DriveOptions {
   return { context, signal, onEvent, actor };
 }
 
 /** The requests that are for the person who chats. */
-const theirs = (run: AnyRun) => run.pending.filter((request) => !isForApprovers(request));
+const ownersRequests = (run: Run<unknown>) =>
+  run.pending.filter((request) => !isForApprovers(request));
 
 /** Puts each request to `onInputRequired`, once, until the run ends or waits for the others. */
-export async function converse(
+export async function askUntilDone(
   agent: Agent<unknown>,
-  paused: AnyRun,
+  paused: Run<unknown>,
   options: DriveOptions,
-): Promise<AnyRun> {
+): Promise<Run<unknown>> {
   const { onInputRequired, signal } = options;
   const shown = new Set<string>();
   let run = paused;
   while (onInputRequired && run.status === "awaiting_input" && !signal?.aborted) {
-    const request = theirs(run).find(({ id }) => !shown.has(id));
+    const request = ownersRequests(run).find(({ id }) => !shown.has(id));
     if (!request) break;
     shown.add(request.id);
     const given = await unlessAborted(onInputRequired(request), signal);
     if (given === undefined) continue;
-    run = await agent.resume(run, answersFrom(given, request), lasting(options)).catch((error) => {
-      // While the person thought, someone else answered or the run was ended.
-      const isOvertaken =
-        error instanceof AskanceError && ["already_settled", "run_ended"].includes(error.code);
-      return isOvertaken ? agent.resume(run, undefined, lasting(options)) : Promise.reject(error);
-    });
+    run = await agent
+      .resume(run, answersFrom(given, request), resumeOptions(options))
+      .catch((error) => {
+        // While the person thought, someone else answered or the run was ended.
+        const isOvertaken =
+          error instanceof AskanceError && ["already_settled", "run_ended"].includes(error.code);
+        return isOvertaken
+          ? agent.resume(run, undefined, resumeOptions(options))
+          : Promise.reject(error);
+      });
   }
   return run;
 }
@@ -62,25 +65,25 @@ export async function converse(
 export function handleOf(
   agent: Agent<unknown>,
   id: string,
-  first: Promise<AnyRun>,
+  first: Promise<Run<unknown>>,
   options: DriveOptions,
 ): RunHandle<unknown> {
   /** The leg whose end nobody has seen yet. */
-  let leg: Promise<AnyRun> | undefined = first;
+  let leg: Promise<Run<unknown>> | undefined = first;
   let shown: readonly InputRequest[] = [];
 
-  async function show(next: Promise<AnyRun>): Promise<AnyRun> {
+  async function show(next: Promise<Run<unknown>>): Promise<Run<unknown>> {
     leg = next;
     try {
       const run = await next;
-      shown = theirs(run);
+      shown = ownersRequests(run);
       return run;
     } finally {
       if (leg === next) leg = undefined;
     }
   }
 
-  async function stored(): Promise<AnyRun> {
+  async function stored(): Promise<Run<unknown>> {
     const run = await agent.get(id);
     if (run) return run;
     throw new AskanceError("unknown_run", `There is no run with the id "${id}".`, { runId: id });
@@ -95,7 +98,7 @@ export function handleOf(
       const answers = isBareAllowed ? answersFrom(given, only) : (given as Answers | undefined);
       return show(
         agent.resume(id, answers, {
-          ...lasting(options),
+          ...resumeOptions(options),
           onInputRequired: options.onInputRequired,
         }),
       );

@@ -1,24 +1,26 @@
 // An agent's methods. Each turns its arguments into a command; the session decides the rest.
+
 import { AskanceError } from "../error.js";
-import { copyOptions } from "../options.js";
 import type { Config, PreparedAgent } from "../runtime/agent.js";
 import { checkSnapshotSize, importHistory, importSnapshot } from "../runtime/imported-log.js";
 import { parse } from "../runtime/json-text.js";
 import { Log } from "../runtime/log.js";
 import { memoryStore } from "../stores/memory.js";
 import { Sweeper } from "../sweeper.js";
-import { AGENT, FOR_OWNER, INBOX_ITEM, OVER_INDEX, OWNER_VIEW, tool } from "../tool.js";
+import { tool } from "../tool.js";
 import type { Agent, AgentOptions, DriveOptions, StartOptions } from "../types/agent.js";
 import type { Json } from "../types/json.js";
 import type { Run } from "../types/run.js";
 import type { Person } from "../types/team.js";
 import { idFromKey, newId } from "../util/ids.js";
 import { emit } from "../util/listeners.js";
+import { copyOptions } from "../util/options.js";
 import { hasLoneSurrogate, isObject } from "../util/plain.js";
+import { AGENT, FOR_OWNER, INBOX_ITEM, OVER_INDEX, OWNER_VIEW } from "../util/symbols.js";
 import { type Wasm, wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
-import { idOf, type Order, serve, serveRun } from "./command.js";
-import { converse, handleOf } from "./conversation.js";
+import { type CommandInput, idOf, serve, serveRun } from "./command.js";
+import { askUntilDone, handleOf } from "./conversation.js";
 import { decisions } from "./decisions.js";
 import { events, watch } from "./follow.js";
 import { namingConverter } from "./foreign-history.js";
@@ -85,13 +87,18 @@ function methods(
   ready: () => Promise<PreparedAgent>,
 ): Agent<unknown> {
   const sweeper = new Sweeper();
-  const change = async (run: unknown, order: Order) => serveRun(await ready(), idOf(run), order);
+  const change = async (run: unknown, command: CommandInput) =>
+    serveRun(await ready(), idOf(run), command);
 
-  async function drive(run: unknown, order: Order, options: DriveOptions): Promise<Run<unknown>> {
-    return converse(agent, await serveRun(await ready(), idOf(run), order, options), options);
+  async function drive(
+    run: unknown,
+    command: CommandInput,
+    options: DriveOptions,
+  ): Promise<Run<unknown>> {
+    return askUntilDone(agent, await serveRun(await ready(), idOf(run), command, options), options);
   }
 
-  async function read(run: unknown, verb: Order["verb"]) {
+  async function read(run: unknown, verb: CommandInput["verb"]) {
     const id = idOf(run);
     const prepared = await ready();
     const log = new Log(prepared.store, id);
@@ -103,10 +110,10 @@ function methods(
       throw namingConverter(error, input);
     });
 
-  async function create(order: Order, options: StartOptions): Promise<Run<unknown>> {
+  async function create(command: CommandInput, options: StartOptions): Promise<Run<unknown>> {
     const { idempotencyKey: key, metadata } = options;
     const id = options.id ?? (key === undefined ? newId() : await idFromKey(owner, key));
-    return drive(id, { ...order, metadata }, options);
+    return drive(id, { ...command, metadata }, options);
   }
 
   const snapshotLimit = async () => guarded((await ready()).wasm.snapshotLimit);

@@ -7,8 +7,6 @@ import type { Run, RunEvent, RunSummary } from "../types/run.js";
 import type { Wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
 
-type AnyRun = Run<unknown>;
-
 /** What has not changed stays the same object, which is how a watcher tells. */
 const masked = new WeakMap<object, object>();
 
@@ -33,7 +31,7 @@ export function ownerView(
     ...whole,
     pending: whole.pending.map(request),
   });
-  const run = (whole: AnyRun) =>
+  const run = (whole: Run<unknown>) =>
     once(whole, () => ({ ...summary(whole), settled: whole.settled.map(request) }));
   const events = (whole: RunEvent): RunEvent[] => {
     if (whole.type === "request_updated") return [];
@@ -44,7 +42,7 @@ export function ownerView(
     return {
       ...given,
       onEvent: onEvent && ((event: RunEvent) => events(event).map((shown) => onEvent(shown))[0]),
-      onSaved: onSaved && ((saved: AnyRun) => onSaved(run(saved))),
+      onSaved: onSaved && ((saved: Run<unknown>) => onSaved(run(saved))),
       onInputRequired: onInputRequired && ((open: InputRequest) => onInputRequired(request(open))),
     };
   };

@@ -1,13 +1,14 @@
 // Has an agent's configuration checked, and pairs its code with what its model is to be told.
+
 import { AskanceError, messageOf } from "../error.js";
 import { type Config, type PreparedAgent, type ResolvedAgent, toolsOf } from "../runtime/agent.js";
 import { joinInstructions } from "../runtime/briefing.js";
 import { handleOf } from "../runtime/handles.js";
-import { AGENT } from "../tool.js";
 import type { JsonSchema } from "../types/json.js";
 import type { ModelTool } from "../types/model.js";
 import type { Store } from "../types/store.js";
 import { encode, parseFrozen } from "../util/plain.js";
+import { AGENT } from "../util/symbols.js";
 import type { Wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
 import { agentSpec, expect, invalid } from "./spec.js";

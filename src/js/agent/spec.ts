@@ -1,13 +1,13 @@
 // From an agent's options to the data that the wasm checks. Their code stays on this side.
+
 import { AskanceError, messageOf } from "../error.js";
-import { isInstance } from "../options.js";
 import { type Config, notifiersOf, type ToolCode, toolsOf } from "../runtime/agent.js";
 import { whatRuleLoses } from "../runtime/checks.js";
 import { fieldsOf, holdsWrapper, unwrapped, validatorOf } from "../runtime/standard-schema.js";
 import { traceDriveOf } from "../runtime/tracing.js";
-import { ACTION, AGENT } from "../tool.js";
 import type { JsonSchema } from "../types/json.js";
-import { hasLoneSurrogate, isCount, isObject, whatIsNotJson } from "../util/plain.js";
+import { hasLoneSurrogate, isCount, isInstance, isObject, whatIsNotJson } from "../util/plain.js";
+import { ACTION, AGENT } from "../util/symbols.js";
 
 export function agentSpec(config: Config): object {
   const { model, tools, instructions, store: _, output, compact, limits, ...more } = config;

@@ -1,4 +1,5 @@
 import type { JsonSchema } from "../types/json.js";
+import { isObject } from "../util/plain.js";
 import { humanize } from "./display.js";
 import { button, focusIn, h } from "./dom.js";
 import { keep } from "./draft.js";
@@ -9,16 +10,7 @@ import type { Translator } from "./labels.js";
 import { lazy } from "./lazy.js";
 import { MAX_CONTROL_DEPTH, MAX_FIRST_ROWS, MAX_RADIOS } from "./limits.js";
 import { labelOf, optionList, same } from "./options.js";
-import {
-  isObject,
-  member,
-  type Option,
-  pointer,
-  type Shape,
-  shapeOf,
-  type Tag,
-  tagOf,
-} from "./shape.js";
+import { member, type Option, pointer, type Shape, shapeOf, type Tag, tagOf } from "./shape.js";
 
 /** What all the controls of one request share. */
 export interface Scope {

@@ -1,8 +1,9 @@
 import type { JsonSchema } from "../types/json.js";
+import { isObject } from "../util/plain.js";
 import { type Child, h } from "./dom.js";
 import type { Translator } from "./labels.js";
 import { MAX_ENTRIES, MAX_VALUE_DEPTH } from "./limits.js";
-import { isObject, member, shapeOf } from "./shape.js";
+import { member, shapeOf } from "./shape.js";
 
 // What hides nothing is matched first and left alone: emoji with their joiners and selectors, CRLF,
 // a non-joiner inside a Persian word, and one no-break space between two words.

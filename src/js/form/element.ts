@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "../types/json.js";
 import type { Answer, InputRequest, Issue } from "../types/request.js";
+import { isObject } from "../util/plain.js";
 import { asSeenBy, isWithOthers } from "./audience.js";
 import { Card } from "./card.js";
 import { capitalize, reveal } from "./display.js";
@@ -7,7 +8,6 @@ import { arrange, h, scrollToError } from "./dom.js";
 import { type Labels, type Translator, translatorOf } from "./labels.js";
 import { same } from "./options.js";
 import { record } from "./record.js";
-import { isObject } from "./shape.js";
 import { styleSheet } from "./styles.js";
 
 /** What the form's `error` property takes: an `AskanceError`, or any object with a `message`. */

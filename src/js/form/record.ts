@@ -1,9 +1,10 @@
 import type { Choice, InputRequest } from "../types/request.js";
+import { isObject } from "../util/plain.js";
 import { humanize, pairs, panel, prose, showTime, showValue } from "./display.js";
 import { type Child, h } from "./dom.js";
 import { frame, subjectOf } from "./frame.js";
 import { defaultLabels, type Labels, type Translator } from "./labels.js";
-import { isObject, member } from "./shape.js";
+import { member } from "./shape.js";
 import { showNotes, votesPanel } from "./votes.js";
 
 /** As a picker gives it: to the minute, so that showing it as a local time loses nothing. */

@@ -1,4 +1,5 @@
 import type { JsonSchema } from "../types/json.js";
+import { isObject } from "../util/plain.js";
 
 /** One of a closed set of values. */
 export interface Option {
@@ -40,9 +41,6 @@ export interface Tag {
   readonly name: string;
   readonly options: readonly Option[];
 }
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** A member by a name that someone else chose, which may be "constructor". */
 export const member = (value: unknown, name: string): unknown =>

@@ -1,15 +1,15 @@
 // The server's agents. They come from the package's main entry, so that its wasm is the only one.
+
 import { createAgent } from "askance";
 import { AskanceError } from "../error.js";
-import { copyOptions } from "../options.js";
-import { FOR_OWNER, OWNER_VIEW } from "../tool.js";
 import type { Agent, AgentConfig, AgentOptions } from "../types/agent.js";
 import type { Awaitable } from "../types/json.js";
 import type { OwnersAgent } from "../types/owners-agent.js";
+import { copyOptions, invalidConfig } from "../util/options.js";
 import { isObject } from "../util/plain.js";
+import { type Report, reporter } from "../util/report.js";
+import { FOR_OWNER, OWNER_VIEW } from "../util/symbols.js";
 import { type ContextSource, HANDLER_OPTIONS, type HandlerOptions } from "./handler-options.js";
-import { invalidConfig } from "./options.js";
-import { type Report, reporter } from "./problem.js";
 
 /**
  * The first argument of `createHandler`: the options of `createAgent` without `owner`, or a

@@ -1,9 +1,10 @@
 // What an approver does to a run, where that run is. They get its request, and never the run.
-import { INBOX_ITEM } from "../tool.js";
+
 import type { Answer } from "../types/request.js";
 import type { Run } from "../types/run.js";
 import type { InboxItem, Person } from "../types/team.js";
 import { addressOf } from "../util/ref.js";
+import { INBOX_ITEM } from "../util/symbols.js";
 import { agentOf, type Setup } from "./agents.js";
 import { fieldsOf } from "./body.js";
 import { refuse, unknownItem } from "./problem.js";

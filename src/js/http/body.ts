@@ -67,10 +67,10 @@ export function fieldsOf<const Name extends string>(
   what = "The body",
 ): { [name in Name]?: unknown } {
   if (!isObject(body)) refuse(`${what} must be a JSON object.`);
-  const stranger = Object.keys(body).find((key) => !names.includes(key as Name));
-  if (stranger !== undefined) {
+  const unknownName = Object.keys(body).find((key) => !names.includes(key as Name));
+  if (unknownName !== undefined) {
     const known = names.length > 0 ? `only ${names.join(", ")}` : "no fields";
-    refuse(`${what} has ${JSON.stringify(stranger.slice(0, 64))}, but takes ${known}.`);
+    refuse(`${what} has ${JSON.stringify(unknownName.slice(0, 64))}, but takes ${known}.`);
   }
   return body as { [name in Name]?: unknown };
 }

@@ -1,8 +1,8 @@
 // Which pages, of other origins, may call.
 
 import { AskanceError } from "../error.js";
+import { checkOptions, type OptionTypes } from "../util/options.js";
 import { isObject } from "../util/plain.js";
-import { checkOptions, type OptionTypes } from "./options.js";
 
 /** The handler's `cors` option: which other origins may call the API from a browser. */
 export interface CorsOptions {

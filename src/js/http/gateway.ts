@@ -1,13 +1,14 @@
 // What every request goes through, wherever its run is: CORS, authentication, routing, the body.
 
+import { checkOptions, invalidConfig } from "../util/options.js";
+import { reporter } from "../util/report.js";
 import type { Config } from "./agents.js";
 import { parseBody, readText } from "./body.js";
 import { Cors } from "./cors.js";
 import { checked, checkedRoles, HANDLER_OPTIONS, type HandlerOptions } from "./handler-options.js";
 import type { HostMethods, Lifetime } from "./host-methods.js";
 import { linkServer } from "./links/serve.js";
-import { checkOptions, invalidConfig } from "./options.js";
-import { problem, problemFrom, refusal, reporter } from "./problem.js";
+import { problem, problemFrom, refusal } from "./problem.js";
 import type { Caller } from "./route-context.js";
 import { type RunRoute, routesAt } from "./routes.js";
 

@@ -1,9 +1,10 @@
 // The second argument of both handlers.
+
 import type { Awaitable } from "../types/json.js";
 import type { RegisteredContext } from "../types/tool.js";
+import { invalidConfig, type OptionTypes } from "../util/options.js";
 import { hasLoneSurrogate, isObject } from "../util/plain.js";
 import type { CorsOptions } from "./cors.js";
-import { invalidConfig, type OptionTypes } from "./options.js";
 
 /** What `authenticate` returns: who is making the HTTP request. */
 export interface Identity {

@@ -5,6 +5,7 @@ import { passes } from "../stores/listing.js";
 import { Sweeper } from "../sweeper.js";
 import type { Json } from "../types/json.js";
 import type { Store } from "../types/store.js";
+import { checkOptions, invalidConfig } from "../util/options.js";
 import {
   agentOf,
   type Config,
@@ -18,7 +19,6 @@ import { answerInbox, inboxItem } from "./approvers.js";
 import { checkHandlerOptions, gateway } from "./gateway.js";
 import type { HandlerOptions } from "./handler-options.js";
 import type { HostMethods, Lifetime } from "./host-methods.js";
-import { checkOptions, invalidConfig } from "./options.js";
 import { routeContext } from "./route-context.js";
 
 /**

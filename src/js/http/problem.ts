@@ -1,5 +1,7 @@
 // Errors as application/problem+json (RFC 9457).
+
 import { AskanceError, type ErrorCode } from "../error.js";
+import type { Report } from "../util/report.js";
 
 /** A code that is not here is the server's own failure. */
 const STATUSES: Partial<Record<ErrorCode, number>> = {
@@ -32,14 +34,6 @@ const TITLES: Record<number, string> = {
   500: "Internal Server Error",
   503: "Service Unavailable",
 };
-
-/** Hears of the failures that are the server's own, and so are not told to the client. */
-export type Report = (error: unknown) => void;
-
-export function reporter(onError: ((error: unknown) => unknown) | undefined): Report {
-  const log = (error: unknown) => console.error("Askance failed:", error);
-  return onError ? (error) => void Promise.resolve(error).then(onError).catch(log) : log;
-}
 
 export function problem(
   status: number,

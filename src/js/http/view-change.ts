@@ -2,13 +2,12 @@
 import { addedTo, joinDrafts } from "../draft-deltas.js";
 import type { Draft, Run, RunView, ToolProgress } from "../types/run.js";
 
-type AnyRun = Run<unknown>;
 type View = RunView<unknown>;
 
 /** How a view differs from the one before. Without `draft` or `more`, it has no draft. */
 export interface ViewChange {
   /** Only if it changed. */
-  readonly run?: AnyRun | undefined;
+  readonly run?: Run<unknown> | undefined;
   /** In place of `run`, for a client that asked for patches. */
   readonly patch?: RunPatch | undefined;
   readonly draft?: Draft | undefined;
@@ -20,10 +19,10 @@ export interface ViewChange {
 
 interface RunPatch {
   /** The fields that have a new value, other than the two lists. */
-  readonly set: Partial<AnyRun>;
+  readonly set: Partial<Run<unknown>>;
   /** The fields that are gone. */
   readonly unset: readonly string[];
-  readonly append: Pick<AnyRun, "messages" | "settled">;
+  readonly append: Pick<Run<unknown>, "messages" | "settled">;
 }
 
 export function changeBetween(before: View, now: View, isIncremental: boolean): ViewChange {
@@ -45,7 +44,7 @@ export function applyChange(view: View | undefined, change: ViewChange): View {
 }
 
 /** Nothing if the history did more than grow, as when the run was rewound. */
-function patchBetween(before: AnyRun, now: AnyRun): RunPatch | undefined {
+function patchBetween(before: Run<unknown>, now: Run<unknown>): RunPatch | undefined {
   const { messages, settled, ...fields } = now;
   if (!startsWith(messages, before.messages) || !startsWith(settled, before.settled)) {
     return undefined;
@@ -67,7 +66,7 @@ function patchBetween(before: AnyRun, now: AnyRun): RunPatch | undefined {
 const startsWith = <T>(list: readonly T[], start: readonly T[]): boolean =>
   start.every((item, index) => item === list[index]);
 
-function applyPatch(run: AnyRun, { set, unset, append }: RunPatch): AnyRun {
+function applyPatch(run: Run<unknown>, { set, unset, append }: RunPatch): Run<unknown> {
   const patched = {
     ...run,
     ...set,

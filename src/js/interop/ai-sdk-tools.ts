@@ -1,7 +1,8 @@
 // The AI SDK's tools, as tools of an agent.
-import { AskanceError } from "../error.js";
+
 import { tool, toolContent } from "../tool.js";
 import type { Gate, Tool, ToolContext } from "../types/tool.js";
+import { invalidConfig } from "../util/options.js";
 import { isObject } from "../util/plain.js";
 import { readOutput, readPart } from "./ai-sdk-parts.js";
 import { type Foreign, textOf } from "./parts.js";
@@ -17,7 +18,10 @@ export interface AiSdkToolsOptions {
 }
 
 /** The SDK's verdict on a call. */
-type Approval = (input: unknown, ctx: ToolContext) => Promise<{ type: unknown; reason?: unknown }>;
+type ApprovalCheck = (
+  input: unknown,
+  ctx: ToolContext,
+) => Promise<{ type: unknown; reason?: unknown }>;
 
 const UNASKED: readonly unknown[] = ["not-applicable", "approved"];
 
@@ -49,7 +53,7 @@ export function fromAiSdkTools(
   );
 }
 
-function toolFrom(name: string, source: Foreign, approval: Approval | undefined): Tool {
+function toolFrom(name: string, source: Foreign, approval: ApprovalCheck | undefined): Tool {
   const { type, description, inputSchema, needsApproval, execute } = Object(source) as Foreign;
   if (/^provider/.test(type)) refuse(`"${name}" is a provider's own tool`);
   if (!inputSchema) refuse(`"${name}" has no inputSchema`);
@@ -88,7 +92,7 @@ function approvalOf(
   name: string,
   tools: object,
   toolApproval: AiSdkToolsOptions["toolApproval"],
-): Approval | undefined {
+): ApprovalCheck | undefined {
   const setting = new Map(Object.entries(toolApproval ?? {})).get(name) ?? undefined;
   if (typeof toolApproval !== "function" && setting === undefined) return undefined;
 
@@ -107,7 +111,10 @@ function approvalOf(
   };
 }
 
-function checkApproved({ type, reason }: Awaited<ReturnType<Approval>>, ctx: ToolContext): void {
+function checkApproved(
+  { type, reason }: Awaited<ReturnType<ApprovalCheck>>,
+  ctx: ToolContext,
+): void {
   if (UNASKED.includes(type) || (type !== "denied" && ctx.approval)) return;
   throw new Error(`The call was denied, and did not run. ${reason ?? ""}`.trim());
 }
@@ -142,5 +149,5 @@ const withoutMessages = (options: object) =>
   });
 
 function refuse(reason: string): never {
-  throw new AskanceError("invalid_config", `Invalid configuration: fromAiSdkTools: ${reason}.`);
+  throw invalidConfig(`fromAiSdkTools: ${reason}`);
 }

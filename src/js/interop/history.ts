@@ -20,7 +20,7 @@ interface Call extends ToolCall {
   result?: { readonly outcome: Outcome; readonly parts: readonly Part[] };
 }
 
-interface Reply {
+interface AssistantTurn {
   readonly role: "assistant";
   readonly texts: string[];
   readonly calls: Map<string, Call>;
@@ -32,12 +32,12 @@ export class HistoryBuilder {
   /** Of the message that is being read. */
   #index = 0;
   readonly #instructions: string[] = [];
-  readonly #turns: (UserMessage | Reply)[] = [];
+  readonly #turns: (UserMessage | AssistantTurn)[] = [];
   readonly #omitted: { index: number; what: string }[] = [];
   /** The calls that lack a result, by the id that the source gave them, which may repeat. */
-  readonly #open = new Map<unknown, { readonly reply: Reply; readonly calls: Call[] }>();
+  readonly #open = new Map<unknown, { readonly reply: AssistantTurn; readonly calls: Call[] }>();
   /** The reply that text and calls are added to. */
-  #reply: Reply | undefined;
+  #reply: AssistantTurn | undefined;
 
   /** Gives `read` each message of a list, or of `{ messages }`. */
   readAll(converter: string, given: unknown, read: (message: Foreign) => void): void {
@@ -120,7 +120,7 @@ export class HistoryBuilder {
     };
   }
 
-  #openReply(): Reply {
+  #openReply(): AssistantTurn {
     if (!this.#reply) {
       this.#reply = { role: "assistant", texts: [], calls: new Map() };
       this.#turns.push(this.#reply);
@@ -134,7 +134,7 @@ export class HistoryBuilder {
   }
 }
 
-function messagesOf(reply: Reply): Message[] {
+function messagesOf(reply: AssistantTurn): Message[] {
   const calls = [...reply.calls.values()];
   const toolCalls = calls.map(({ result: _, ...call }) => call);
   const content = reply.texts.join("\n\n");

@@ -1,14 +1,15 @@
 // askance/mcp: an MCP server's tools as an agent's.
+
 import { AskanceError, createAgent, tool } from "askance";
 import { messageOf } from "../error.js";
 import type { Awaitable, JsonObject } from "../types/json.js";
 import type { Gate, ReviewRule, RunInfo, Tool, ToolContext, ToolOptions } from "../types/tool.js";
 import { isObject } from "../util/plain.js";
+import { LONGEST_TIMER_MS } from "../util/waiting.js";
 import { Connection } from "./connection.js";
 import { execute } from "./execute.js";
 import { identityOf, markOf } from "./identity.js";
 import { listTools } from "./listing.js";
-import { LONGEST_TIMER_MS } from "./mcp-call.js";
 import { lacksHandshake, type McpClient, type McpTool, type SdkClient } from "./protocol.js";
 
 export type { McpClient, McpTool };

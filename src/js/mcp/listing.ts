@@ -2,20 +2,26 @@
 import { AskanceError } from "askance";
 import { isObject } from "../util/plain.js";
 import { isRpcError } from "./failure.js";
-import { asItComes, lacksHandshake, type McpTool, type Page, type SdkClient } from "./protocol.js";
+import {
+  lacksHandshake,
+  type McpTool,
+  passthroughSchema,
+  type SdkClient,
+  type ToolsPage,
+} from "./protocol.js";
 
 const MOST_PAGES = 1000;
 
-type ReadPage = (params: { cursor: string } | undefined) => Promise<Page>;
+type ReadPage = (params: { cursor: string } | undefined) => Promise<ToolsPage>;
 
 export async function listTools(client: SdkClient): Promise<McpTool[]> {
-  const heard: Page[] = [];
-  const stopListening = overhear(client, heard);
+  const heard: ToolsPage[] = [];
+  const stopListening = capturePages(client, heard);
   const readUnchecked: ReadPage = async (params) => {
     heard.length = 0;
     try {
       const request = { method: "tools/list", ...(params && { params }) };
-      return (await client.request?.(request, asItComes())) as Page;
+      return (await client.request?.(request, passthroughSchema())) as ToolsPage;
     } catch (error) {
       // Under revision 2026-07-28, the SDK checks a page whatever it is told.
       const page = heard.pop();
@@ -56,12 +62,13 @@ async function walk(read: ReadPage): Promise<McpTool[]> {
 }
 
 /** Collects the pages that arrive, before the SDK judges them, until its result is called. */
-function overhear({ transport }: SdkClient, heard: Page[]): () => void {
+function capturePages({ transport }: SdkClient, heard: ToolsPage[]): () => void {
   const deliver = transport?.onmessage;
   if (!transport || !deliver) return () => {};
   let isListening = true;
   const listen: typeof deliver = (message, ...rest) => {
-    if (isListening && Array.isArray(message.result?.tools)) heard.push(message.result as Page);
+    if (isListening && Array.isArray(message.result?.tools))
+      heard.push(message.result as ToolsPage);
     deliver.call(transport, message, ...rest);
   };
   transport.onmessage = listen;

@@ -1,17 +1,17 @@
 // One `tools/call`, from its sending to its result, with the questions that come in between.
+
 import { UnknownOutcome } from "askance";
+import { LONGEST_TIMER_MS } from "../util/waiting.js";
 import { sorted } from "./failure.js";
 import {
-  asItComes,
   type CallParams,
   type CallResult,
   type Elicitation,
   type ElicitResult,
   type McpTool,
+  passthroughSchema,
   type SdkClient,
 } from "./protocol.js";
-
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** How long the server may work before it asks or answers. */
 export interface Patience {
@@ -106,7 +106,7 @@ async function send(client: SdkClient, tool: McpTool, params: CallParams, option
   }
   // Version 1 cannot be kept from it, but it shows the result first.
   let received: CallResult | undefined;
-  const schema = asItComes((result) => {
+  const schema = passthroughSchema((result) => {
     received = result as CallResult;
   });
   return client.callTool(params, schema, options).catch((error) => {

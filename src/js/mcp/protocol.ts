@@ -19,7 +19,7 @@ export interface McpTool {
   readonly annotations?: { readonly [hint: string]: unknown } | undefined;
 }
 
-export type Page = Awaited<ReturnType<McpClient["listTools"]>>;
+export type ToolsPage = Awaited<ReturnType<McpClient["listTools"]>>;
 
 export const ELICIT = "elicitation/create";
 
@@ -75,7 +75,7 @@ export interface HandlerContext {
 
 interface Transport {
   readonly sessionId?: string;
-  onmessage?: (message: { readonly result?: Partial<Page> }, ...rest: unknown[]) => void;
+  onmessage?: (message: { readonly result?: Partial<ToolsPage> }, ...rest: unknown[]) => void;
   /** The SDK has no public way to ask where a transport leads. */
   readonly _url?: URL;
   readonly _serverParams?: { readonly args?: readonly string[] };
@@ -100,7 +100,7 @@ export const lacksHandshake = (client: SdkClient) =>
   client.getServerCapabilities !== undefined && !client.getServerCapabilities();
 
 /** A schema that takes any result: as Zod's for version 1, and as a Standard Schema for 2. */
-export const asItComes = (onResult?: (result: unknown) => void) => ({
+export const passthroughSchema = (onResult?: (result: unknown) => void) => ({
   safeParse(data: unknown) {
     onResult?.(data);
     return { success: true, data };

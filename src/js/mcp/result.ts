@@ -1,7 +1,7 @@
 // What the model is told of an MCP result. The tool has run, so no shape of result is refused.
 import { toolContent } from "askance";
 import type { Part } from "../types/model.js";
-import { isObject } from "../util/plain.js";
+import { canonicalJson, isObject } from "../util/plain.js";
 import type { Block, CallResult } from "./protocol.js";
 
 /** The images that every provider takes. */
@@ -63,18 +63,10 @@ function holds(words: unknown, data: unknown): boolean {
   if (forms.includes(words)) return true;
   if (typeof data === "object" && words.includes(JSON.stringify(data))) return true;
   try {
-    return forms.map(canonical).includes(canonical(JSON.parse(words)));
+    return forms.map(canonicalJson).includes(canonicalJson(JSON.parse(words)));
   } catch {
     return false;
   }
 }
-
-/** JSON in which the order of keys does not count. */
-const canonical = (value: unknown) =>
-  JSON.stringify(value, (_, each) =>
-    isObject(each)
-      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : each,
-  );
 
 const text = (words: string): Part => ({ type: "text", text: words });

@@ -1,9 +1,10 @@
 // OpenTelemetry spans for an agent, by the GenAI semantic conventions.
+
 import { AskanceError } from "../error.js";
-import { copyOptions } from "../options.js";
 import type { TraceDrive } from "../runtime/tracing.js";
-import { TRACE_DRIVE } from "../tool.js";
 import type { Telemetry } from "../types/agent.js";
+import { copyOptions } from "../util/options.js";
+import { TRACE_DRIVE } from "../util/symbols.js";
 import { traceDrive } from "./drive.js";
 import { Spans } from "./spans.js";
 

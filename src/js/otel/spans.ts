@@ -1,5 +1,7 @@
 // Does work within a span. Whatever the tracer throws, the work is done once and ends as it would.
+
 import { AskanceError } from "../error.js";
+import { omitUndefined } from "../util/plain.js";
 
 export type Attributes = Record<string, string | number | boolean | string[] | undefined>;
 
@@ -56,9 +58,13 @@ export class Spans {
     const { name, kind, attributes } = plan;
     let working: Promise<T> | undefined;
     this.#safely(() =>
-      this.#tracer.startActiveSpan(name, { kind, attributes: defined(attributes) }, (span) => {
-        working ??= this.#observe(span, plan, work);
-      }),
+      this.#tracer.startActiveSpan(
+        name,
+        { kind, attributes: omitUndefined(attributes) },
+        (span) => {
+          working ??= this.#observe(span, plan, work);
+        },
+      ),
     );
     working ??= work();
     return working;
@@ -98,7 +104,7 @@ export class Spans {
 }
 
 export function set(span: Span, attributes: Attributes): void {
-  span.setAttributes(defined(attributes));
+  span.setAttributes(omitUndefined(attributes));
 }
 
 /** An error's message may quote a secret, so only its type is recorded. */
@@ -111,9 +117,6 @@ function errorTypeOf(thrown: unknown): string {
   if (thrown instanceof AskanceError) return thrown.code;
   return thrown instanceof Error ? thrown.name : "_OTHER";
 }
-
-export const defined = (attributes: Attributes): Attributes =>
-  Object.fromEntries(Object.entries(attributes).filter(([, value]) => value !== undefined));
 
 /** Such as `chat gpt-6`, or only `chat`. */
 export const spanName = (operation: string, subject: string | undefined): string =>

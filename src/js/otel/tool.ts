@@ -1,6 +1,7 @@
 // The span of a tool's `execute`.
+
 import type { ToolStep } from "../runtime/tracing.js";
-import { COMPLETION } from "../tool.js";
+import { COMPLETION } from "../util/symbols.js";
 import { partsOf } from "./content.js";
 import { INTERNAL, type SpanPlan, set, spanName } from "./spans.js";
 import type { DriveState } from "./state.js";

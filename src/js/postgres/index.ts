@@ -1,8 +1,8 @@
 import { AskanceError } from "../error.js";
-import { copyOptions } from "../options.js";
 import { listingOf, pageOf } from "../stores/listing.js";
 import { lastEntries } from "../stores/segments.js";
 import type { Store } from "../types/store.js";
+import { copyOptions } from "../util/options.js";
 import { connect, type PostgresDatabase } from "./connection.js";
 import { executor } from "./executor.js";
 import type { PostgresListen } from "./listener.js";

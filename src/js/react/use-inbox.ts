@@ -1,6 +1,7 @@
 import { useMemo, useSyncExternalStore } from "react";
 import { AskanceError } from "../error.js";
 import type { InboxItem, InboxPage, InboxQuery } from "../types/team.js";
+import { LONGEST_TIMER_MS } from "../util/waiting.js";
 
 /** The options of `useInbox`. */
 export interface InboxOptions {
@@ -40,7 +41,7 @@ export function useInbox(
   options: InboxOptions & Partial<Pick<InboxQuery, "actor" | "roles">> = {},
 ): Inbox {
   const { pollMs = 5000, ...query } = options;
-  if (!(pollMs >= 1 && pollMs < 2 ** 31)) {
+  if (!(pollMs >= 1 && pollMs <= LONGEST_TIMER_MS)) {
     throw new AskanceError("invalid_input", "useInbox's pollMs must be from 1 to 2147483647.");
   }
   // As text, so that options written inline do not start it again at each render.

@@ -1,10 +1,11 @@
 // An agent as the runtime knows it: its code, and the data that the wasm has checked.
+
 import { AskanceError } from "../error.js";
-import type { ACTION, AGENT } from "../tool.js";
 import type { AgentOptions } from "../types/agent.js";
 import type { ModelRequest } from "../types/model.js";
 import type { Store } from "../types/store.js";
 import type { ToolDefinition } from "../types/tool.js";
+import type { ACTION, AGENT } from "../util/symbols.js";
 import type { Wasm } from "../wasm/index.js";
 
 export type Config = AgentOptions<unknown>;

@@ -1,7 +1,8 @@
 // A tool that is a generator: its last value is its result, and the earlier ones are its progress.
-import { COMPLETION } from "../tool.js";
+
 import type { ExecuteContext } from "../types/tool.js";
 import { isObject } from "../util/plain.js";
+import { COMPLETION } from "../util/symbols.js";
 import type { Completion } from "./protocol.js";
 
 type AnyIterator = AsyncIterator<unknown, unknown> | Iterator<unknown, unknown>;

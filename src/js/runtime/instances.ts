@@ -1,7 +1,6 @@
 // A validator's output that cannot be saved as it is, for a Date or a secret in it. Its JSON form is
 // saved, so that what the person approves is what runs, even if a transform would now give another.
-import { isInstance } from "../options.js";
-import { whatIsNotJson } from "../util/plain.js";
+import { isInstance, whatIsNotJson } from "../util/plain.js";
 import type { Wasm } from "../wasm/index.js";
 import { guarded } from "../wasm/trap.js";
 import { type JsonText, parse } from "./json-text.js";

@@ -19,7 +19,7 @@ const isEntry = (entry: unknown): boolean =>
   [entry.tickets, entry.parked].every((list) => list === undefined || Array.isArray(list));
 
 /** A store's reply. Calling it brings the log up to date, so a late one can be dropped unseen. */
-export type Reply = () => Event;
+export type DeferredEvent = () => Event;
 
 export class Log {
   readonly id: string;
@@ -45,7 +45,7 @@ export class Log {
     return this.#entries.length;
   }
 
-  async load(from: number, known: number | undefined): Promise<Reply> {
+  async load(from: number, known: number | undefined): Promise<DeferredEvent> {
     const run = await this.#store.load(this.id, { from });
     if (run && (typeof run.head !== "string" || !Array.isArray(run.log))) {
       throw new TypeError("load must return { revision, head, log } or undefined");
@@ -62,7 +62,7 @@ export class Log {
     };
   }
 
-  async save(change: Change): Promise<Reply> {
+  async save(change: Change): Promise<DeferredEvent> {
     const saved = await this.#store.save(change);
     if (typeof saved !== "boolean") throw new TypeError("save must return true or false");
     return () => {

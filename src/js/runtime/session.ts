@@ -19,7 +19,7 @@ import { handleOf } from "./handles.js";
 import type { ImportedLog } from "./imported-log.js";
 import { Jobs } from "./jobs.js";
 import { type JsonText, parse } from "./json-text.js";
-import type { Log, Reply } from "./log.js";
+import type { DeferredEvent, Log } from "./log.js";
 import { memoryOf, type ProcessMemory } from "./memory.js";
 import { matches } from "./patterns.js";
 import { Progress } from "./progress.js";
@@ -28,7 +28,7 @@ import type { Tracing } from "./tracing.js";
 
 type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
 
-export type Outcome = ActionOf<"finish"> & {
+export type SessionResult = ActionOf<"finish"> & {
   /** Whether it changed the store. */
   readonly hasSaved: boolean;
 };
@@ -56,7 +56,7 @@ export class SessionHost {
   #hasSaved = false;
   /** What the store or `authorize` last threw. */
   #cause: unknown;
-  #caller: { resolve(outcome: Outcome): void; reject(error: unknown): void } | undefined;
+  #caller: { resolve(outcome: SessionResult): void; reject(error: unknown): void } | undefined;
 
   constructor(
     agent: PreparedAgent,
@@ -83,7 +83,7 @@ export class SessionHost {
   }
 
   /** Gives the caller's result. The loop goes on after that while a tool is still running. */
-  async serve(token: string, command: JsonText<Command>): Promise<Outcome> {
+  async serve(token: string, command: JsonText<Command>): Promise<SessionResult> {
     const { signal } = this.#options;
     const halt = () => this.#events.put("halted");
     const unlisten = this.#bus.listen(this.log.id, this.#onChange);
@@ -229,14 +229,14 @@ export class SessionHost {
   };
 
   /** A request replaces the one before it. */
-  #ask(pending: Promise<Reply>): void {
+  #ask(pending: Promise<DeferredEvent>): void {
     const request = ++this.#requests;
     pending.then((reply) =>
       this.#events.put(() => (request === this.#requests ? reply() : undefined)),
     );
   }
 
-  #askStore(pending: Promise<Reply>): void {
+  #askStore(pending: Promise<DeferredEvent>): void {
     const failure = (cause: unknown) => () => {
       this.#cause = cause;
       const mayPass = !(cause instanceof AskanceError) || cause.code === "store_failed";
@@ -260,13 +260,13 @@ export class SessionHost {
     return summary.status === "deleted" ? { ...change, replace: true } : change;
   }
 
-  async #authorize({ run, attempts }: ActionOf<"authorize">): Promise<Reply> {
+  async #authorize({ run, attempts }: ActionOf<"authorize">): Promise<DeferredEvent> {
     const { authorized, cause } = await authorize(this.#agent.root, this.log.run(run), attempts);
     if (cause !== undefined) this.#cause = cause;
     return () => ({ authorized });
   }
 
-  async #checkDriver(token: string): Promise<Reply> {
+  async #checkDriver(token: string): Promise<DeferredEvent> {
     if (await this.#memory.isDriving(token)) return () => ({ liveness: "alive" });
     const isHeld = async () => this.#agent.store.peers?.isHeld?.(token);
     const liveness = (await isHeld().catch(() => {})) === false ? "gone" : "unknown";

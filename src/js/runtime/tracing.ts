@@ -1,8 +1,9 @@
 // Where an agent's `telemetry` hooks in. Each hook does its `work` once, and gives what that gives.
 // All the rest is in src/js/otel, so that only those who trace download it.
-import { TRACE_DRIVE } from "../tool.js";
+
 import type { ModelCall, ModelRequest, Reply } from "../types/model.js";
 import type { ToolContext } from "../types/tool.js";
+import { TRACE_DRIVE } from "../util/symbols.js";
 import type { Config, ToolCode } from "./agent.js";
 import type { View } from "./entry.js";
 import type { JsonText } from "./json-text.js";

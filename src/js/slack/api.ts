@@ -1,6 +1,7 @@
 // Calls to Slack's Web API.
-import { invalidConfig, type OptionTypes } from "../http/options.js";
+
 import { isHttpUrl, post } from "../util/delivery.js";
+import { invalidConfig, type OptionTypes } from "../util/options.js";
 import { escapeText } from "./text.js";
 
 export interface SlackApiOptions {

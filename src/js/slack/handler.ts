@@ -1,14 +1,16 @@
 // The route for Slack's clicks. Whether a person may answer is the engine's to say.
+
 import { readText } from "../http/body.js";
 import type { HostMethods, Lifetime } from "../http/host-methods.js";
-import { checkOptions, invalidConfig, type OptionTypes } from "../http/options.js";
-import { problem, problemFrom, reporter } from "../http/problem.js";
+import { problem, problemFrom } from "../http/problem.js";
 import type { Awaitable } from "../types/json.js";
 import type { Person } from "../types/team.js";
+import { checkOptions, invalidConfig, type OptionTypes } from "../util/options.js";
+import { reporter } from "../util/report.js";
 import { API_OPTIONS, replyPrivately, type SlackApiOptions, slackApi } from "./api.js";
 import { dialog, fieldErrors, refusalDialog } from "./dialog.js";
 import { type Click, interactionOf, type SlackUser, type Submission } from "./interaction.js";
-import { Refusal, refusalOf, SAY } from "./refusals.js";
+import { MESSAGES, Refusal, refusalOf } from "./refusals.js";
 import { isFromSlack } from "./signature.js";
 
 /** The options of `createSlackHandler`. */
@@ -122,8 +124,8 @@ async function click<Env>(pressed: Click, context: Context<Env>): Promise<void> 
 /** Looks at the request first, so that nobody types a note in vain. */
 async function openDialog<Env>(pressed: Click, person: Person, context: Context<Env>) {
   const item = await context.handler.inboxItem(pressed.ref, person, context.env);
-  if (!item) throw new Refusal(SAY.notYours);
-  if (item.request.status !== "pending") throw new Refusal(SAY.tooLate);
+  if (!item) throw new Refusal(MESSAGES.notYours);
+  if (item.request.status !== "pending") throw new Refusal(MESSAGES.tooLate);
   const view = dialog(pressed.action, item);
   await context.api("views.open", { trigger_id: pressed.triggerId, view });
 }
@@ -144,7 +146,7 @@ async function submit<Env>(sent: Submission, context: Context<Env>): Promise<Res
 
 async function identify<Env>(user: SlackUser, context: Context<Env>): Promise<Person> {
   const person = await context.identify(user, context.env);
-  if (!person) throw new Refusal(SAY.stranger);
+  if (!person) throw new Refusal(MESSAGES.unlinked);
   // A host may well give its whole record of the user.
   return { actor: person.actor, roles: person.roles };
 }

@@ -1,10 +1,11 @@
 // Posts a card for each approvers' request, and keeps it up to date.
-import { checkOptions, invalidConfig, type OptionTypes } from "../http/options.js";
-import { reporter } from "../http/problem.js";
+
 import type { Awaitable } from "../types/json.js";
 import type { InboxItem, Notifier } from "../types/team.js";
 import { isHttpUrl, withRetryAfter } from "../util/delivery.js";
+import { checkOptions, invalidConfig, type OptionTypes } from "../util/options.js";
 import { itemOf } from "../util/ref.js";
+import { reporter } from "../util/report.js";
 import { API_OPTIONS, type SlackApi, type SlackApiOptions, SlackError, slackApi } from "./api.js";
 import { card, reminder } from "./card.js";
 

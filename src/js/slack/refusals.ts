@@ -1,9 +1,10 @@
 // What a person is told when their answer is not taken.
-import { AskanceError, type ErrorCode } from "../error.js";
-import type { Report } from "../http/problem.js";
 
-export const SAY = {
-  stranger: "Your Slack account is not linked to anyone who can answer this.",
+import { AskanceError, type ErrorCode } from "../error.js";
+import type { Report } from "../util/report.js";
+
+export const MESSAGES = {
+  unlinked: "Your Slack account is not linked to anyone who can answer this.",
   notYours:
     "You cannot answer this. You are not one of its approvers, or you asked for it yourself, or it was deleted.",
   tooLate: "This has already been decided or closed, so your answer was not counted.",
@@ -13,12 +14,12 @@ export const SAY = {
 };
 
 const BY_CODE: Partial<Record<ErrorCode, string>> = {
-  unknown_run: SAY.notYours,
-  unknown_request: SAY.notYours,
-  already_settled: SAY.tooLate,
-  run_ended: SAY.tooLate,
-  forbidden: SAY.forbidden,
-  tool_changed: SAY.toolChanged,
+  unknown_run: MESSAGES.notYours,
+  unknown_request: MESSAGES.notYours,
+  already_settled: MESSAGES.tooLate,
+  run_ended: MESSAGES.tooLate,
+  forbidden: MESSAGES.forbidden,
+  tool_changed: MESSAGES.toolChanged,
 };
 
 export class Refusal extends Error {
@@ -43,5 +44,5 @@ export function refusalOf(error: unknown, report: Report): Refusal {
     }
   }
   report(error);
-  return new Refusal(SAY.failed, { canRetry: true });
+  return new Refusal(MESSAGES.failed, { canRetry: true });
 }

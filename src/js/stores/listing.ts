@@ -28,7 +28,7 @@ export interface Keys {
 }
 
 /** No agent can have this name. Unlike `null`, it can be a key of an index. */
-export const NO_NAME = "";
+const NO_NAME = "";
 
 export function keysOf(summary: Change["summary"]): Keys {
   if (summary.status === "deleted") return {};

@@ -1,6 +1,5 @@
 // Plain JSON data: making it, and keeping it as it is.
 import { AskanceError, type ErrorCode, messageOf } from "../error.js";
-import { isInstance } from "../options.js";
 
 /** Deeper than the machine takes anything, so this only ends the walk around a cycle. */
 const DEEPEST = 300;
@@ -79,3 +78,19 @@ export const isCount = (value: unknown): value is number => typeof value === "nu
 
 /** Half of a surrogate pair becomes U+FFFD in UTF-8, so two names that have one could become one. */
 export const hasLoneSurrogate = (text: string): boolean => /\p{Surrogate}/u.test(text);
+
+/** Whether it inherits from more than `Object.prototype`, of whichever realm. */
+export const isInstance = (value: object): boolean =>
+  Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) !== null;
+
+/** Leaves out the members that are `undefined`, as JSON does. */
+export const omitUndefined = <T extends object>(members: T): T =>
+  Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined)) as T;
+
+/** JSON with sorted keys, so that equal values have equal text. */
+export const canonicalJson = (value: unknown): string =>
+  JSON.stringify(value, (_key, each) =>
+    isObject(each)
+      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : each,
+  ) ?? "undefined";

@@ -26,3 +26,6 @@ export function settlesWithin(pending: Promise<unknown>, ms: number): Promise<bo
 }
 
 export const sleep = (ms: number): Promise<void> => new Promise((wake) => setTimeout(wake, ms));
+
+/** A timer that is set for longer fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -1,10 +1,12 @@
 // Notices as signed webhooks: https://www.standardwebhooks.com
-import { checkOptions, invalidConfig, type OptionTypes } from "../http/options.js";
-import { reporter } from "../http/problem.js";
+
 import type { InputRequest } from "../types/request.js";
 import type { InboxItem, Notice, Notifier } from "../types/team.js";
 import { isHttpUrl, post, StatusError, withRetryAfter } from "../util/delivery.js";
+import { checkOptions, invalidConfig, type OptionTypes } from "../util/options.js";
 import { itemOf } from "../util/ref.js";
+import { reporter } from "../util/report.js";
+import { LONGEST_TIMER_MS } from "../util/waiting.js";
 import { keyOf, signedHeaders } from "./signature.js";
 
 /** The options of `webhookNotifier`. */
@@ -51,7 +53,7 @@ export function webhookNotifier(options: WebhookOptions): Notifier<unknown> {
   checkOptions("webhookNotifier's argument", options, OPTIONS);
   const { url, secret, timeoutMs = 15_000 } = options;
   if (!isHttpUrl(url)) throw invalidConfig("a webhook's url must be http(s), with no password");
-  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs >= 2 ** 31) {
+  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs > LONGEST_TIMER_MS) {
     throw invalidConfig("a webhook's timeoutMs must be a whole number from 1 to 2,147,483,647");
   }
   const keys = [secret].flat().map(keyOf);

@@ -1,5 +1,6 @@
+import { invalidConfig } from "../util/options.js";
+
 // Symmetric signatures, as Standard Webhooks 1.0.0 has them.
-import { invalidConfig } from "../http/options.js";
 
 export type Key = Uint8Array<ArrayBuffer>;
 

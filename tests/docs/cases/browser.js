@@ -27,9 +27,8 @@ form.requests = run.pending;
 /** Opens a page whose agent waits for an approval, and runs `code` in it. */
 async function pageWith(t, code) {
   const { outputFiles } = await bundle({
-    entryPoints: [fileOf(t, PAUSED + code, "page.jsx")],
+    entryPoints: [fileOf(t, PAUSED + code, "page.js")],
     external: ["askance"],
-    tsconfigRaw: { compilerOptions: { jsx: "react-jsx" } },
     write: false,
   });
   const site = await openBrowser({ pages: { "/snippet.js": outputFiles[0].text } });
@@ -74,10 +73,17 @@ export default {
     },
     async "const german"(code, t) {
       const refusal = `
-const issue = { request: run.pending[0].id, path: "", message: "must be at least 3" };
-const error = { code: "invalid_answer", message: "Refused.", issues: [issue] };
+import { respond } from "askance";
+const input = { type: "object", properties: { city: { type: "string", minLength: 3 } } };
+const asker = createAgent({
+  model: scriptedModel([{ toolCalls: [{ name: "book" }] }]),
+  tools: [tool({ name: "book", input, userInputFields: ["city"], execute() {} })],
+});
+const asked = await asker.run("Book.");
+form.requests = asked.pending;
+const error = await asker.resume(asked, respond(asked.pending[0], { city: "A" })).catch((e) => e);
 `;
-      await see(await pageWith(t, WITH_FORM + refusal + code), "Muss mindestens 3 sein");
+      await see(await pageWith(t, WITH_FORM + refusal + code), "Muss mindestens 3 Zeichen haben");
     },
     async "::part"(content, t) {
       const page = await pageWith(t, WITH_FORM);
@@ -88,19 +94,6 @@ const error = { code: "invalid_answer", message: "Refused.", issues: [issue] };
         return [backgroundColor, fontWeight, colorScheme];
       });
       assert.deepEqual(style, ["rgb(0, 128, 128)", "700", "light"]);
-    },
-    async onanswer(code, t) {
-      const app = `
-import "askance/form";
-import { useState } from "react";
-import { createRoot } from "react-dom/client";
-function App() {
-  const [error, setError] = useState();
-  const [sending, setSending] = useState(false);
-  return (${code});
-}
-createRoot(document.body.appendChild(document.createElement("main"))).render(<App />);`;
-      await assertShowsErrorThenAnswers(await pageWith(t, app));
     },
   },
 };

@@ -1,13 +1,14 @@
 // The host's methods, from the Worker: the index finds the runs, and their objects do the rest.
+
 import type { OverIndex, RemoteRuns } from "../../agent/over-index.js";
 import { agentOf, type Config } from "../../http/agents.js";
 import { checked } from "../../http/handler-options.js";
 import type { HostMethods } from "../../http/host-methods.js";
 import { refuse, unknownItem } from "../../http/problem.js";
-import { OVER_INDEX } from "../../tool.js";
 import type { Store } from "../../types/store.js";
 import type { InboxItem } from "../../types/team.js";
 import { addressOf } from "../../util/ref.js";
+import { OVER_INDEX } from "../../util/symbols.js";
 import { listingConfig } from "./inbox.js";
 import { call, INDEX, type IndexTask, type RunTask, sender } from "./rpc.js";
 import { runAt } from "./run-index.js";

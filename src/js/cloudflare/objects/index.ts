@@ -5,10 +5,10 @@ import { configurer, type HandlerAgentOptions, setupOf } from "../../http/agents
 import { checkHandlerOptions, gateway } from "../../http/gateway.js";
 import { checked, HANDLER_OPTIONS, type HandlerOptions } from "../../http/handler-options.js";
 import type { HostMethods } from "../../http/host-methods.js";
-import type { OptionTypes } from "../../http/options.js";
-import { reporter } from "../../http/problem.js";
 import type { Json } from "../../types/json.js";
 import type { Run } from "../../types/run.js";
+import type { OptionTypes } from "../../util/options.js";
+import { reporter } from "../../util/report.js";
 import { hostMethods } from "./host-methods.js";
 import { type ObjectState, outcomeOf, sender } from "./rpc.js";
 import { RunDurableObject } from "./run-durable-object.js";
@@ -72,7 +72,7 @@ export function createDurableHandler<Env = unknown, Output = Json>(
     throw new AskanceError("invalid_config", "A Durable Object is its run's store; give no other.");
   };
   const setupFor = (env: unknown) => setupOf(configFor(env), options, env as Env);
-  const blueprint = { setupFor, binding, report: reporter(options.onError) };
+  const objectConfig = { setupFor, binding, report: reporter(options.onError) };
   const host = hostMethods(configFor, binding);
 
   async function ask(
@@ -96,7 +96,7 @@ export function createDurableHandler<Env = unknown, Output = Json>(
     }),
     RunObject: class extends RunDurableObject {
       constructor(state: ObjectState, env: Env) {
-        super(state, env, blueprint);
+        super(state, env, objectConfig);
       }
     },
     snapshot: (env, owner, id) => ask(env, "snapshot", owner, id),

@@ -36,7 +36,7 @@ const INDEX_WAIT_MS = 500;
 const FIRST_BACKOFF_MS = 1000;
 const LONGEST_BACKOFF_MS = 3_600_000;
 
-export interface Surroundings {
+export interface Dependencies {
   readonly storage: ObjectState["storage"];
   readonly setup: Setup;
   readonly send: Send;
@@ -45,7 +45,7 @@ export interface Surroundings {
 export class RunCoordinator {
   /** With this object as the store. */
   readonly setup: Setup;
-  readonly #around: Surroundings;
+  readonly #deps: Dependencies;
   readonly #store: Store;
   #syncState: SyncState;
   /** Of the last save. */
@@ -58,31 +58,28 @@ export class RunCoordinator {
 
   /** Reads what is stored. `run` says whose the object is, if nothing does yet. */
   static async open(
-    around: Surroundings,
+    deps: Dependencies,
     run?: Pick<SyncState, "owner" | "runId">,
   ): Promise<RunCoordinator> {
-    const stored = (await around.storage.get(SYNC_STATE_KEY)) as SyncState | undefined;
+    const stored = (await deps.storage.get(SYNC_STATE_KEY)) as SyncState | undefined;
     if (stored && stored.version > 1) throw newerFormat("This Durable Object");
     const { owner = "", runId = "" } = run ?? {};
-    const coordinator = new RunCoordinator(
-      around,
-      stored ?? { version: 1, owner, runId, filed: 0 },
-    );
+    const coordinator = new RunCoordinator(deps, stored ?? { version: 1, owner, runId, filed: 0 });
     if (stored) coordinator.#summary = await summaryIn(coordinator.#store, stored.runId);
     return coordinator;
   }
 
-  private constructor(around: Surroundings, syncState: SyncState) {
-    this.#around = around;
+  private constructor(deps: Dependencies, syncState: SyncState) {
+    this.#deps = deps;
     this.#syncState = syncState;
-    this.#store = durableObjectStore(around.storage);
+    this.#store = durableObjectStore(deps.storage);
     const store: Store = {
       // A load makes the tables, and asking for an unknown run must store nothing.
       load: async (id, options) => this.#summary && this.#store.load(id, options),
       save: (change) => this.#save(change),
       list: async (query) => (this.#summary ? this.#store.list(query) : { runs: [] }),
     };
-    this.setup = { ...around.setup, config: { ...around.setup.config, store } };
+    this.setup = { ...deps.setup, config: { ...deps.setup.config, store } };
   }
 
   /** Brings both copies and the alarm up to date. If that fails, the alarm that is set does it. */
@@ -144,7 +141,7 @@ export class RunCoordinator {
   }
 
   async #copy(copy: Copy): Promise<void> {
-    const [summary, { owner }, { send }] = [this.#summary, this.#syncState, this.#around];
+    const [summary, { owner }, { send }] = [this.#summary, this.#syncState, this.#deps];
     if (!summary || summary.revision <= (this.#syncState[copy] ?? 0)) return;
     if (copy === "indexed") await call(send, { task: "index", ...INDEX }, owner, summary);
     else await outcomeOf(await send({ task: "file", owner, runId: "" }, JSON.stringify(summary)));
@@ -175,14 +172,14 @@ export class RunCoordinator {
   }
 
   #setAlarm(at: number): Promise<void> {
-    const { storage } = this.#around;
+    const { storage } = this.#deps;
     this.#alarmAt = at;
     return at === Infinity ? storage.deleteAlarm() : storage.setAlarm(Math.max(at, Date.now()));
   }
 
   #note(syncState: SyncState): Promise<void> {
     this.#syncState = syncState;
-    return this.#around.storage.put(SYNC_STATE_KEY, syncState);
+    return this.#deps.storage.put(SYNC_STATE_KEY, syncState);
   }
 
   #wakeOf(summary: Summary): number {

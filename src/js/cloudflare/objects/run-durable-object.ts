@@ -1,10 +1,12 @@
 // The Durable Object. One class serves as a run, an owner's inbox or the index, by the RPCs that
 // its name gets.
+
 import { agentOf, type Setup } from "../../http/agents.js";
 import { parseBody } from "../../http/body.js";
-import { problemFrom, type Report, refuse } from "../../http/problem.js";
+import { problemFrom, refuse } from "../../http/problem.js";
 import { routeContext } from "../../http/route-context.js";
 import { routesAt } from "../../http/routes.js";
+import type { Report } from "../../util/report.js";
 import { durableObjectStore } from "../durable-store.js";
 import { file, listingConfig } from "./inbox.js";
 import { type ObjectRpc, type ObjectState, rpcOf, sender } from "./rpc.js";
@@ -12,7 +14,7 @@ import { RunCoordinator } from "./run-coordinator.js";
 import { serveIndex } from "./run-index.js";
 import { keepAlive, serveTask } from "./run-tasks.js";
 
-export interface Blueprint {
+export interface ObjectConfig {
   setupFor(env: unknown): Setup;
   readonly binding: string;
   readonly report: Report;
@@ -24,13 +26,13 @@ const BROKEN_RETRY_MS = 60_000;
 export class RunDurableObject {
   readonly #storage: ObjectState["storage"];
   readonly #env: unknown;
-  readonly #blueprint: Blueprint;
+  readonly #objectConfig: ObjectConfig;
   #coordinator: Promise<RunCoordinator> | undefined;
 
-  constructor({ storage }: ObjectState, env: unknown, blueprint: Blueprint) {
+  constructor({ storage }: ObjectState, env: unknown, objectConfig: ObjectConfig) {
     this.#storage = storage;
     this.#env = env;
-    this.#blueprint = blueprint;
+    this.#objectConfig = objectConfig;
   }
 
   async fetch(request: Request): Promise<Response> {
@@ -41,7 +43,7 @@ export class RunDurableObject {
         ? this.#asInbox(rpc, text, request)
         : this.#asRun(rpc, text, request));
     } catch (error) {
-      return problemFrom(error, this.#blueprint.report);
+      return problemFrom(error, this.#objectConfig.report);
     }
   }
 
@@ -49,13 +51,13 @@ export class RunDurableObject {
     try {
       await (await this.#open()).alarm();
     } catch (error) {
-      this.#blueprint.report(error);
+      this.#objectConfig.report(error);
       await this.#storage.setAlarm(Date.now() + BROKEN_RETRY_MS);
     }
   }
 
   async #asIndex({ task }: ObjectRpc, text: string): Promise<Response> {
-    const config = () => this.#blueprint.setupFor(this.#env).config;
+    const config = () => this.#objectConfig.setupFor(this.#env).config;
     const store = durableObjectStore(this.#storage);
     return Response.json((await serveIndex(store, config, task, JSON.parse(text))) ?? null);
   }
@@ -63,7 +65,7 @@ export class RunDurableObject {
   async #asInbox(rpc: ObjectRpc, text: string, request: Request): Promise<Response> {
     const store = durableObjectStore(this.#storage);
     if (rpc.task !== "file") {
-      const setup = this.#blueprint.setupFor(this.#env);
+      const setup = this.#objectConfig.setupFor(this.#env);
       return serve({ ...setup, config: listingConfig(setup.config, store) }, rpc, text, request);
     }
     await file(store, JSON.parse(text));
@@ -87,7 +89,7 @@ export class RunDurableObject {
 
   #open(rpc?: ObjectRpc): Promise<RunCoordinator> {
     if (this.#coordinator) return this.#coordinator;
-    const { setupFor, binding } = this.#blueprint;
+    const { setupFor, binding } = this.#objectConfig;
     const [setup, send] = [setupFor(this.#env), sender(this.#env, binding)];
     this.#coordinator = RunCoordinator.open({ storage: this.#storage, setup, send }, rpc);
     this.#coordinator.catch(() => {

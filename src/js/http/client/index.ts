@@ -1,5 +1,5 @@
 // An agent's methods, over HTTP. Nothing here may import the engine: this bundle has no wasm.
-import { converse, handleOf } from "../../agent/conversation.js";
+import { askUntilDone, handleOf } from "../../agent/conversation.js";
 import { AskanceError } from "../../error.js";
 import type {
   Agent,
@@ -72,8 +72,6 @@ export interface Client<Output = Json>
   answerInbox(ref: string, answer: InboxAnswer): Promise<InboxItem>;
 }
 
-type AnyRun = Run<unknown>;
-
 const RETRIES = 2;
 
 /**
@@ -107,7 +105,10 @@ export function connect<Output = Json>(
   }
 
   /** The run, once it pauses or ends. */
-  async function atRest(begun: AnyRun, signal: AbortSignal | undefined): Promise<AnyRun> {
+  async function atRest(
+    begun: Run<unknown>,
+    signal: AbortSignal | undefined,
+  ): Promise<Run<unknown>> {
     if (begun.status !== "running") return begun;
     for await (const { run, error } of views(request, begun.id, signal)) {
       if (error && !isPassing(error)) throw error;
@@ -118,7 +119,7 @@ export function connect<Output = Json>(
     throw signal?.reason;
   }
 
-  async function drive(exchange: Exchange, options: DriveOptions): Promise<AnyRun> {
+  async function drive(exchange: Exchange, options: DriveOptions): Promise<Run<unknown>> {
     const { signal, onSaved, idempotencyKey = newId() } = options;
     const local = ["id", "context", "onEvent"].find((name) => Reflect.get(options, name));
     if (local) throw new AskanceError("invalid_input", `A client does not take options.${local}.`);
@@ -128,11 +129,11 @@ export function connect<Output = Json>(
     };
     // After a retry, the driver that holds the run may be that of the first try.
     let mustWait = onSaved !== undefined;
-    const run = await retried<AnyRun>({ ...exchange, headers, signal }, () => {
+    const run = await retried<Run<unknown>>({ ...exchange, headers, signal }, () => {
       mustWait = true;
     });
     emit(onSaved, run);
-    return converse(agent, mustWait ? await atRest(run, signal) : run, options);
+    return askUntilDone(agent, mustWait ? await atRest(run, signal) : run, options);
   }
 
   const begin = async (input: unknown, options: StartOptions = {}) =>
@@ -143,7 +144,7 @@ export function connect<Output = Json>(
 
     start: (input, options = {}) =>
       new Promise((resolve, reject) => {
-        const onSaved = (run: AnyRun) => {
+        const onSaved = (run: Run<unknown>) => {
           resolve(handleOf(agent, run.id, first, options));
           return options.onSaved?.(run);
         };
@@ -168,7 +169,7 @@ export function connect<Output = Json>(
     stop: async (run) => once(about(run, "/stop", {})),
     cancel: async (run, options) => retried(about(run, "/cancel", { reason: options?.reason })),
 
-    get: async (run) => retried<AnyRun>(about(run)).catch(unlessUnknown),
+    get: async (run) => retried<Run<unknown>>(about(run)).catch(unlessUnknown),
 
     async delete(run) {
       await retried({ ...about(run), method: "DELETE" }).catch(unlessUnknown);

@@ -1,8 +1,9 @@
 // One request to the API, and its failures as our errors.
+
 import { AskanceError, messageOf } from "../../error.js";
 import type { Awaitable } from "../../types/json.js";
+import { checkOptions, type OptionTypes } from "../../util/options.js";
 import { parseFrozen } from "../../util/plain.js";
-import { checkOptions, type OptionTypes } from "../options.js";
 
 /** The options of `connect`. */
 export interface ConnectOptions {

@@ -1,12 +1,14 @@
 // /v1/links/{token}. Mail scanners fetch links and run their scripts, so a GET only shows a page,
 // and that page has no script: nothing but a press of its buttons answers.
+
 import type { InboxItem, Person } from "../../types/team.js";
+import { checkOptions } from "../../util/options.js";
+import type { Report } from "../../util/report.js";
 import { type Config, namesOf } from "../agents.js";
 import { parseBody, readText } from "../body.js";
 import type { LinkOptions } from "../handler-options.js";
 import type { HostMethods, InboxAnswer, Lifetime } from "../host-methods.js";
-import { checkOptions } from "../options.js";
-import { problem, problemFrom, type Report, refusal } from "../problem.js";
+import { problem, problemFrom, refusal } from "../problem.js";
 import { answerIn } from "./form.js";
 import { type Problem, problemPage, requestPage } from "./page.js";
 import { checkSecret, verify } from "./token.js";

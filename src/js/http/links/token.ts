@@ -1,13 +1,14 @@
 // A link's token: who may answer which request until when, and an HMAC of that.
 // Links wait in mailboxes across deploys, so this form may be added to but never changed.
+
 import { AskanceError } from "../../error.js";
 import type { InputRequest } from "../../types/request.js";
 import type { RunSummary } from "../../types/run.js";
 import type { Person } from "../../types/team.js";
+import { checkOptions, invalidConfig, type OptionTypes } from "../../util/options.js";
 import { refOf } from "../../util/ref.js";
 import { fromToken, toToken } from "../../util/token.js";
 import { checkedRoles } from "../handler-options.js";
-import { checkOptions, invalidConfig, type OptionTypes } from "../options.js";
 
 /** The first argument of `signLink`: which handler serves the link. */
 export interface LinkSigner {

@@ -1,18 +1,12 @@
 // Assertions that need no test runner.
+
 import { messageOf } from "../../error.js";
+import { canonicalJson } from "../../util/plain.js";
 
 const EXCERPT = 80;
 
-/** Keys in order, since a database may not keep theirs. */
-const canonical = (value: unknown): string =>
-  JSON.stringify(value, (_key, each) =>
-    typeof each === "object" && each !== null && !Array.isArray(each)
-      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : each,
-  ) ?? "undefined";
-
 export function expectSame(what: string, actual: unknown, expected: unknown): void {
-  const [got, wanted] = [canonical(actual), canonical(expected)];
+  const [got, wanted] = [canonicalJson(actual), canonicalJson(expected)];
   if (got === wanted) return;
   let at = 0;
   while (got[at] === wanted[at]) at++;

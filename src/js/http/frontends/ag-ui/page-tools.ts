@@ -2,11 +2,12 @@
 // a page runs any call that it is sent, if it has a tool of that name.
 
 import { AskanceError } from "../../../error.js";
-import { ACTION, AGENT, tool } from "../../../tool.js";
+import { tool } from "../../../tool.js";
 import type { InputRequest } from "../../../types/request.js";
 import type { ToolDefinition } from "../../../types/tool.js";
 import { isForApprovers } from "../../../util/audience.js";
 import { isObject } from "../../../util/plain.js";
+import { ACTION, AGENT } from "../../../util/symbols.js";
 import type { Config } from "../../agents.js";
 import { refuse } from "../../problem.js";
 import { type RouteContext, routeContext } from "../../route-context.js";
