@@ -23,7 +23,11 @@ test("a pause is an interrupt, and its resume sends only the call's result", asy
       reason: "tool_call",
       message: "Allow act to run?",
       toolCallId: "c1",
-      responseSchema: request.schema,
+      responseSchema: {
+        type: "object",
+        required: ["approved"],
+        properties: { ...request.schema.properties, reason: { type: "string" } },
+      },
       expiresAt: new Date(request.expiresAt).toISOString(),
       metadata: { askance: { request } },
     },

@@ -14,6 +14,12 @@ const ORIGIN = "http://127.0.0.1";
 
 export const calls = (...names) => ({ toolCalls: names.map((name) => ({ name })) });
 
+/** A script that goes by the number of calls, so that a rewind does not start it again. */
+export const inTurn =
+  (...steps) =>
+  () =>
+    steps.shift();
+
 export const contents = (run, wanted) =>
   run.messages.filter(({ role }) => role === wanted).map(({ content }) => content);
 export const outcomes = (run) => run.messages.flatMap(({ outcome }) => outcome ?? []);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { askUser, tool } from "askance";
 import { until } from "../support/engine.js";
-import { calls, contents, gated, outcomes, serve } from "./clients.js";
+import { calls, contents, gated, inTurn, outcomes, serve } from "./clients.js";
 import { assistantUi, copilotKit } from "./kits.js";
 
 const input = { type: "object", properties: { disk: { type: "string" } } };
@@ -105,7 +105,7 @@ for (const open of [copilotKit, assistantUi]) {
 }
 
 test("assistant-ui edits and regenerates if each post asks to rewind", async (t) => {
-  const server = serve(["One.", "Two.", "Three.", "Four."]);
+  const server = serve(inTurn("One.", "Two.", "Three.", "Four.", "Five.", "Six."));
   const { agent, thread, say, posting, texts } = await assistantUi(t, server);
   agent.use((input, next) => next.run({ ...input, forwardedProps: { rewind: true } }));
   await say("A");
@@ -121,6 +121,10 @@ test("assistant-ui edits and regenerates if each post asks to rewind", async (t)
       ["A", "C"],
     ],
   );
+  await posting(() => thread.getMessageByIndex(1).reload());
+  await say("D");
+  assert.deepEqual(texts(), ["Five.", "Six."]);
+  assert.deepEqual(contents(await server.run(), "user"), ["A", "D"]);
 });
 
 test("posted tools that cannot be used are the client's fault", async () => {

@@ -5,7 +5,7 @@ import * as latest from "ai";
 import * as least from "ai-least";
 import { toUIMessages } from "askance/interop";
 import { deferred, until } from "../support/engine.js";
-import { act, agUi, calls, contents, gated, serve, useChat } from "./clients.js";
+import { act, agUi, calls, contents, gated, inTurn, serve, useChat } from "./clients.js";
 
 function slowServer() {
   const finish = deferred();
@@ -13,7 +13,7 @@ function slowServer() {
     progress({ percent: 50 });
     return finish.promise;
   };
-  const script = [{ text: "One moment.", ...calls("act") }, "Done.", "Again."];
+  const script = inTurn({ text: "One moment.", ...calls("act") }, "Done.", "Again.");
   return { server: serve(script, [act({ execute })]), finish: () => finish.resolve("finished") };
 }
 
@@ -65,7 +65,7 @@ for (const [version, sdk] of Object.entries({ latest, least })) {
 
   test(`useChat, ${version}: approves, and regenerates`, async () => {
     const { ran, tool } = gated("act");
-    const client = open(serve([calls("act"), "Done.", "Again."], [tool]));
+    const client = open(serve(inTurn(calls("act"), "Done.", "Again."), [tool]));
     await client.say("Go.");
     await client.answer([client.pending()[0], { approved: true }]);
     assert.deepEqual([ran.length, client.texts()], [1, ["Done."]]);

@@ -64,7 +64,10 @@ for (const name of ["agent", "client"]) {
   });
 
   test(`useInbox polls through the ${name}, and keeps its items when a read fails`, async (t) => {
-    const sources = setUp({ requiresReview: { roles: ["lead"] }, execute: () => "ok" });
+    const sources = setUp({
+      requiresReview: { approvers: { roles: ["lead"] } },
+      execute: () => "ok",
+    });
     let failure;
     const source = {
       inbox: (query) => (failure ? Promise.reject(failure) : sources[name].inbox(query)),

@@ -97,7 +97,7 @@ test("useChat: an edit to another message's words is made once", async () => {
   assert.deepEqual(client.texts(), ["Reply 1.", "Reply 3."]);
 });
 
-test("useChat: a page that posts only its last message edits that one", async () => {
+test("useChat: a page that posts only its last message edits any of them", async () => {
   const trimming = (server) =>
     useChat({
       fetch(url, init) {
@@ -106,9 +106,11 @@ test("useChat: a page that posts only its last message edits that one", async ()
         return server.fetch(url, { ...init, body });
       },
     });
-  const { client, stored } = await after(trimming, "A", "B");
-  await editChat(client, 2, "C");
-  assert.deepEqual(await stored(), ["A", "Reply 1.", "C", "Reply 3."]);
+  const { client, stored } = await after(trimming, "A", "B", "C", "D");
+  await editChat(client, 6, "E");
+  assert.deepEqual((await stored()).slice(4), ["C", "Reply 3.", "E", "Reply 5."]);
+  await editChat(client, 2, "F");
+  assert.deepEqual(await stored(), ["A", "Reply 1.", "F", "Reply 6."]);
 });
 
 test("agUi: with rewind, an edit may have a new id", async () => {

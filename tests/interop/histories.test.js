@@ -217,6 +217,26 @@ test("a mistake in a history of our own names no converter", async () => {
   await refused(running, "invalid_input", /no result for the call "b"\.$/);
 });
 
+test("a reply that is a list of texts names all the converters", async () => {
+  const saved = [{ role: "assistant", content: [text("Hi.")] }, WANTED.at(-1)];
+  const running = createAgent({ model }).run(saved);
+  await refused(running, "invalid_input", /fromAiSdkMessages or fromAnthropicMessages or from/);
+});
+
+test("an empty list of parts does not hide the content beside it", () => {
+  const { messages } = fromAiSdkMessages([{ role: "user", content: "Refund.", parts: [] }]);
+  assert.deepEqual(messages, [{ role: "user", content: "Refund." }]);
+});
+
+test("a cited phrase stays in its sentence, and another format's calls are named", () => {
+  const cited = { ...text("30 days"), citations: [{ type: "char_location" }] };
+  const content = [text("It says "), cited, text("."), text("Anything else?")];
+  assert.deepEqual(fromAnthropicMessages([{ role: "assistant", content, tool_calls: [{}] }]), {
+    messages: [{ role: "assistant", content: "It says 30 days.\n\nAnything else?" }],
+    omitted: [{ index: 0, what: "tool_calls, which fromOpenAiMessages reads" }],
+  });
+});
+
 test("what cannot be carried over is named", () => {
   const { messages, omitted } = fromAnthropicMessages([
     { role: "user", content: [text("Look."), { type: "image", source: { file_id: "f" } }] },

@@ -77,6 +77,18 @@ test("a generator's last value is the result, and the others are progress", asyn
   assert.deepEqual([reports, result.content], [["mine"], '{"aborted":false}']);
 });
 
+test("a function of the SDK's that throws says whether the tool ran", async () => {
+  const fail = () => Promise.reject(new Error("Down."));
+  const shaping = paying({ toModelOutput: fail });
+  has((await shaping.pay(1)).result, { outcome: "error", content: /The tool ran.*Down/ });
+
+  const { agent, pay, ran } = paying({}, { toolApproval: fail });
+  const paused = await pay(1);
+  const { result } = await agent.resume(paused, approve(paused.pending[0]));
+  has(result, { outcome: "error", content: /did not run.*Down/ });
+  assert.deepEqual(ran, []);
+});
+
 test("toModelOutput shapes the result", async () => {
   const file = { type: "file", mediaType: "image/png", data: { type: "data", data: "iVBORw==" } };
   const resultOf = async (toModelOutput) => (await paying({ toModelOutput }).pay(3)).result;

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { validateUIMessages } from "ai";
-import { askUser, createAgent } from "askance";
+import { approve, askUser, createAgent, tool } from "askance";
 import { fromAiSdkMessages, toUIMessages } from "askance/interop";
-import { begin, calls, gated, useChat } from "../frontends/clients.js";
+import { begin, calls, gated, serve, useChat } from "../frontends/clients.js";
+import { until } from "../support/engine.js";
 
 async function restored(server) {
   const client = useChat(server);
@@ -35,6 +36,34 @@ test("a restored page answers what was open, and goes on with nothing twice", as
     assert.equal(order, "user assistant user assistant user assistant");
     assert.equal(new Set(page.real.messages.map(({ id }) => id)).size, 6);
   }
+});
+
+test("a restored page catches up on a request that was answered elsewhere", async () => {
+  const pay = gated("pay");
+  const { server } = await begin(useChat, [calls("pay"), "Done."], [pay.tool]);
+  const page = await restored(server);
+  const run = await server.run();
+  await server.agent().resume(run, approve(run.pending[0]));
+  await page.answer([page.pending()[0], { approved: false }]);
+  assert.deepEqual([page.results(), page.texts()], [["pay done"], ["Done."]]);
+});
+
+test("a resumed stream replaces the restored reply, though one of its calls has ended", async () => {
+  let finish;
+  const slow = new Promise((resolve) => (finish = resolve));
+  const tools = [
+    tool({ name: "mail", execute: () => "sent" }),
+    tool({ name: "build", execute: () => slow }),
+  ];
+  const server = serve([calls("mail", "build"), "Done."], tools);
+  const first = useChat(server).say("Go.");
+  await until(async () => (await server.run())?.messages.length === 3);
+  const page = await restored(server);
+  const resuming = page.real.resumeStream();
+  await until(() => page.real.status === "streaming");
+  finish("built");
+  await Promise.all([first, resuming]);
+  assert.deepEqual([page.real.messages.length, page.results()], [2, ["sent", "built"]]);
 });
 
 test("images and files come back as they were", async () => {

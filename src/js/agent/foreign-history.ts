@@ -14,7 +14,10 @@ export function namingConverter(error: unknown, input: unknown): unknown {
     return error;
   }
   const signs = input.flatMap(signsOf);
-  const [converter] = Object.entries(SIGNS).find(([, its]) => signs.some((s) => its.test(s))) ?? [];
+  const [known] = Object.entries(SIGNS).find(([, its]) => signs.some((s) => its.test(s))) ?? [];
+  // All three formats may have a reply as a list of texts.
+  const hasList = input.some((each) => each?.role === "assistant" && Array.isArray(each.content));
+  const converter = known ?? (hasList && Object.keys(SIGNS).join(" or "));
   if (!converter) return error;
   const hint = `If another library wrote this history, convert it with ${converter} from "askance/interop".`;
   return new AskanceError(error.code, `${error.message} ${hint}`, { runId: error.runId });

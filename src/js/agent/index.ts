@@ -229,10 +229,14 @@ function methods(
     return run && inboxItem(await ready(), run, requestId, person);
   }
   const deleteAsOwner = async (run: unknown) => void (await read(run, "deleteAsOwner"));
+  async function usedKeys(run: string) {
+    const { log, run: view } = await read(run, "get");
+    return (key: string) => view !== undefined && log.findKey(key) !== undefined;
+  }
   return Object.defineProperties(agent, {
     [INBOX_ITEM]: { value: itemOf },
     [OVER_INDEX]: { value: (runs: RemoteRuns) => overIndex(ready, runs) },
-    [OWNER_VIEW]: { value: () => ownerView(agent, deleteAsOwner, engine) },
+    [OWNER_VIEW]: { value: () => ownerView(agent, { delete: deleteAsOwner, usedKeys }, engine) },
   });
 }
 

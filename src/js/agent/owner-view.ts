@@ -18,7 +18,7 @@ function once<T extends object>(original: T, mask: () => T): T {
 /** `engine` is asked for only once a method has given something, and so has loaded it. */
 export function ownerView(
   agent: Agent<unknown>,
-  deleteAsOwner: Agent["delete"],
+  own: Pick<OwnersAgent, "delete" | "usedKeys">,
   engine: () => Wasm,
 ): OwnersAgent {
   const request = (whole: InputRequest) =>
@@ -54,6 +54,7 @@ export function ownerView(
   });
 
   return {
+    ...own,
     run: (input, given) => agent.run(input, options(given)).then(run),
     start: (input, given) => agent.start(input, options(given)).then(handle),
     answer: (id, answers) => agent.answer(id, answers).then(run),
@@ -63,7 +64,6 @@ export function ownerView(
     stop: (id) => agent.stop(id).then(run),
     cancel: (id, given) => agent.cancel(id, given).then(run),
     get: (id) => agent.get(id).then((found) => found && run(found)),
-    delete: deleteAsOwner,
     list: (query) => agent.list(query).then((page) => ({ ...page, runs: page.runs.map(summary) })),
     sweep: agent.sweep,
     watch: (id, listener) =>

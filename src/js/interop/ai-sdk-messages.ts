@@ -24,7 +24,9 @@ export function fromAiSdkMessages(
 }
 
 function readMessage(message: Foreign, history: HistoryBuilder, approvals: Approvals): void {
-  const { role, parts, content, experimental_attachments: attachments } = message;
+  const { role, content, experimental_attachments: attachments } = message;
+  // A table that was migrated from version 4 has an empty list beside the old `content`.
+  const parts = message.parts?.length === 0 ? undefined : message.parts;
   if (typeof role !== "string") throw new Error("it has no role");
   if (!["system", "user", "assistant", "tool"].includes(role)) {
     history.omit(`a message with the role ${JSON.stringify(role)}`);

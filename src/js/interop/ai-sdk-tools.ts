@@ -1,5 +1,6 @@
 // The AI SDK's tools, as tools of an agent.
 
+import { messageOf } from "../error.js";
 import { tool, toolContent } from "../tool.js";
 import type { Gate, Tool, ToolContext } from "../types/tool.js";
 import { invalidConfig } from "../util/options.js";
@@ -13,15 +14,27 @@ export interface AiSdkToolsOptions {
    * Which calls need approval, as in the `toolApproval` option of the SDK's `generateText`: a
    * function, or a setting for each tool. Default: each tool's own `needsApproval`.
    */
-  // biome-ignore lint/suspicious/noExplicitAny: the SDK types it from the tools
-  readonly toolApproval?: ((options: any) => unknown) | Readonly<Record<string, unknown>>;
+  readonly toolApproval?:
+    | ApprovalFunction
+    | Readonly<Record<string, ApprovalFunction | string | object | null | undefined>>;
 }
+
+// biome-ignore lint/suspicious/noExplicitAny: the SDK types its arguments from the tools
+type ApprovalFunction = (...args: any[]) => unknown;
 
 /** The SDK's verdict on a call. */
 type ApprovalCheck = (
   input: unknown,
   ctx: ToolContext,
 ) => Promise<{ type: unknown; reason?: unknown }>;
+
+const NOT_CHECKED = "The call did not run, because toolApproval failed";
+const NOT_SHAPED = "The tool ran, but its toModelOutput failed";
+
+/** The model must learn whether the call had its effect. */
+const failing = (what: string) => (cause: unknown) => {
+  throw new Error(`${what}: ${messageOf(cause)}`, { cause });
+};
 
 const UNASKED: readonly unknown[] = ["not-applicable", "approved"];
 
@@ -69,7 +82,7 @@ function toolFrom(name: string, source: Foreign, approval: ApprovalCheck | undef
   }
 
   async function* run(input: unknown, ctx: ToolContext) {
-    if (approval) checkApproved(await approval(input, ctx), ctx);
+    if (approval) checkApproved(await approval(input, ctx).catch(failing(NOT_CHECKED)), ctx);
     const returned = await source.execute(input, optionsOf(ctx));
     const isStream = Symbol.asyncIterator in Object(returned);
     let output = isStream ? undefined : returned;
@@ -120,7 +133,8 @@ function checkApproved(
 }
 
 async function modelOutputOf(source: Foreign, input: unknown, output: unknown, ctx: ToolContext) {
-  const shaped = await source.toModelOutput({ toolCallId: ctx.callId, input, output });
+  const shape = async () => source.toModelOutput({ toolCallId: ctx.callId, input, output });
+  const shaped = await shape().catch(failing(NOT_SHAPED));
   const [outcome, parts] = readOutput(shaped, (content) =>
     (content as Foreign[]).flatMap(
       (part) => readPart(part) ?? textOf(`(a part of type ${part.type} was left out)`),

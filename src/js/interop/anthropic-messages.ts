@@ -23,14 +23,29 @@ export function fromAnthropicMessages(
   return history.finish();
 }
 
-function readMessage({ role, content }: Foreign, history: HistoryBuilder): void {
+function readMessage({ role, content, tool_calls }: Foreign, history: HistoryBuilder): void {
   if (typeof role !== "string") throw new Error("it has no role");
+  if (tool_calls?.length) history.omit("tool_calls, which fromOpenAiMessages reads");
   history.endReply();
-  const parts = () => history.parts(content, blockReader(history));
+  const parts = () => history.parts(joinCitations(content), blockReader(history));
   if (role === "system") history.system(parts());
   else if (role === "user") history.user(parts());
   else if (role === "assistant") history.assistant(parts());
   else history.omit(`a message with the role ${JSON.stringify(role)}`);
+}
+
+/** A cited phrase is a block of its own, in the middle of its sentence. */
+function joinCitations(content: unknown): unknown {
+  if (!Array.isArray(content)) return content;
+  const joined: Foreign[] = [];
+  for (const block of content) {
+    const last = joined.at(-1);
+    const areTexts = [last, block].every((each) => each?.type === "text");
+    if (last && areTexts && (last.citations?.length || block.citations?.length)) {
+      joined.splice(-1, 1, { ...block, text: last.text + block.text });
+    } else joined.push(block);
+  }
+  return joined;
 }
 
 function blockReader(history: HistoryBuilder): ReadPart {

@@ -41,6 +41,8 @@ class Page {
   readonly #toolParts = new Map<string, Foreign>();
   /** How many of the run's messages it shows. */
   #seen = 0;
+  /** The index that follows the last user message. */
+  #turnStart = 0;
   #startsStep = false;
 
   constructor(run: Run<unknown>) {
@@ -106,14 +108,25 @@ class Page {
   #addUser(content: Content): void {
     const parts =
       typeof content === "string" ? [{ type: "text", text: content } as const] : content;
-    this.#messages.push({ id: this.#idOf("user"), role: "user", parts: parts.map(uiPartOf) });
-    this.#seen++;
+    this.#messages.push({
+      id: this.#idOf("user", this.#seen),
+      role: "user",
+      parts: parts.map(uiPartOf),
+    });
+    this.#turnStart = ++this.#seen;
   }
 
   #add(part: object): void {
     let reply = this.#messages.at(-1);
     if (reply?.role !== "assistant") {
-      reply = { id: this.#idOf("assistant"), role: "assistant", parts: [] };
+      // A reply that only calls tools is marked as seen before it has any part.
+      const metadata = { askance: { runId: this.#run.id, seen: this.#seen } };
+      reply = {
+        id: this.#idOf("assistant", this.#turnStart),
+        role: "assistant",
+        parts: [],
+        metadata,
+      };
       this.#messages.push(reply);
     }
     if (this.#startsStep || reply.parts.length === 0) reply.parts.push({ type: "step-start" });
@@ -121,8 +134,8 @@ class Page {
     reply.parts.push(part);
   }
 
-  #idOf(role: string): string {
-    return `${this.#run.id}-${role}-${this.#seen}`;
+  #idOf(role: string, index: number): string {
+    return `${this.#run.id}-${role}-${index}`;
   }
 }
 

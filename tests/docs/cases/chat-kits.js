@@ -5,7 +5,7 @@ import { useAui } from "@assistant-ui/store";
 import { askUser } from "askance";
 import { transformSync } from "esbuild";
 import { createElement } from "react";
-import { calls, contents, gated, serve } from "../../frontends/clients.js";
+import { calls, contents, gated, inTurn, serve } from "../../frontends/clients.js";
 import { until } from "../../support/engine.js";
 import { render } from "../../support/react.js";
 import { runFragment, swapped } from "../run.js";
@@ -46,8 +46,7 @@ export default {
       assert.match(contents(await server.run(), "tool")[0], /Because\./);
     },
     async "agent.use("(code, t) {
-      const replies = ["One.", "Two."];
-      const server = pageServer(t, () => replies.shift());
+      const server = pageServer(t, inTurn("One.", "Two.", "Three.", "Four."));
       const agent = new HttpAgent({ url: "/v1/ag-ui" });
       await runFragment(code, t, { agent });
       const question = { id: "first", role: "user", content: "Go." };
@@ -56,6 +55,13 @@ export default {
         await agent.runAgent();
         assert.deepEqual(contents(await server.run(), "assistant"), [reply]);
       }
+      const reloaded = new HttpAgent({ url: "/v1/ag-ui", threadId: agent.threadId });
+      await runFragment(code, t, { agent: reloaded });
+      for (const content of ["More.", "Again."]) {
+        reloaded.addMessage({ id: content, role: "user", content });
+        await reloaded.runAgent();
+      }
+      assert.deepEqual(contents(await server.run(), "user"), ["Go.", "More.", "Again."]);
     },
   },
 };

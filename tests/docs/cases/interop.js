@@ -30,7 +30,7 @@ const insideTool = (loop) => async (code, t) => {
   const gate = createAgent({ tools });
   const { deploy } = await runFragment(code, t, { gate, chatId: "chat" });
 
-  assert.match(await loop(deploy), /Not done yet: run \S+ is awaiting_input/);
+  assert.match(await loop(deploy), /Not done: run \S+ is awaiting_input/);
   const [waiting] = (await gate.list()).runs;
   assert.deepEqual(ran, []);
   await gate.resume(waiting, approve(waiting.pending[0]));

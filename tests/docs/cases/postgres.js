@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PGlite } from "@electric-sql/pglite";
 import { createAgent } from "askance";
 import { postgresStore } from "askance/postgres";
 import pg from "pg";
@@ -41,14 +40,15 @@ export default {
       assert.equal((await createAgent({ store: postgresStore(pool) }).get(id)).text, "Hello.");
       await pool.end();
     }),
-    async postgresSchema(code, t) {
+    postgresSchema: onServer(async (code, t, connectionString) => {
       const path = fileOf(t, "", "askance.sql");
       await runFragment(swapped(code, '"askance.sql"', JSON.stringify(path)), t);
-      const db = new PGlite();
-      t.after(() => db.close());
-      await db.exec(`CREATE SCHEMA private; ${readFileSync(path, "utf8")}`);
-      assert.deepEqual((await db.query("TABLE private.askance_schema")).rows, [{ version: 1 }]);
-    },
+      const db = new pg.Pool({ connectionString });
+      await db.query(`CREATE SCHEMA private; ${readFileSync(path, "utf8")}`);
+      const { rows } = await db.query("TABLE private.askance_schema");
+      await db.end();
+      assert.deepEqual(rows, [{ version: 1 }]);
+    }),
     "sql.listen": onServer(async (code, t, connectionString) => {
       for (const { sql } of await assertHeard(code, t, { connectionString })) await sql.end();
     }),

@@ -20,9 +20,6 @@ export interface UserMessage {
   readonly unanswered?: number;
 }
 
-/** Each costs a read of the run. A client's message is the first, unless another tab has spoken. */
-const MOST_CANDIDATES = 4;
-
 export const keyOf = (id: string, content: Content): Promise<string> =>
   idFromKey("message", JSON.stringify({ id, content }));
 
@@ -30,13 +27,17 @@ export const isSame = (a: Content, b: Content): boolean => JSON.stringify(a) ===
 
 /** How to rewind for this message, `"resume"` if the run has it already, or nothing if it is new. */
 export async function rewindFor(
-  context: RouteContext,
+  { agent }: RouteContext,
   run: Run<unknown>,
   message: UserMessage,
   seen: number | undefined,
 ): Promise<RewindOptions | "resume" | undefined> {
   const { id, content, intent } = message;
-  const original = intent && (await originalOf(context, run, message, seen));
+  // A new message with nothing after what its client has seen is the usual case.
+  const said = userMessagesFrom(run, seen ?? 0);
+  if (!intent || said.length === 0) return undefined;
+  const isUsed = await agent.usedKeys(run.id);
+  const original = await originalOf(run.id, said, message, isUsed);
   if (!original) return undefined;
 
   if (isSame(original.content, content)) {
@@ -47,38 +48,27 @@ export async function rewindFor(
   }
   const key = await keyOf(id, content);
   // Without a word from the client, words that it has sent before are a late copy of that post.
-  const isAgain = intent !== "unknown" && (await isUsed(context, key));
+  const isAgain = intent !== "unknown" && isUsed(key);
   const idempotencyKey = isAgain ? await idFromKey(key, String(run.revision)) : key;
   return { before: original.index, message: content, idempotencyKey };
 }
 
-async function originalOf(
-  context: RouteContext,
-  run: Run<unknown>,
-  { id, content, intent, unanswered = 0 }: UserMessage,
-  seen: number | undefined,
-) {
-  const said = run.messages.flatMap((each, index) =>
-    each.role === "user" && index >= (seen ?? 0) ? { index, content: each.content } : [],
+const userMessagesFrom = ({ messages }: Run<unknown>, start: number) =>
+  messages.flatMap(({ role, content }, index) =>
+    role === "user" && index >= start ? { index, content } : [],
   );
+
+async function originalOf(
+  runId: string,
+  said: ReturnType<typeof userMessagesFrom>,
+  { id, content, intent, unanswered = 0 }: UserMessage,
+  isUsed: (key: string) => boolean,
+) {
   // `toUIMessages` gives these ids.
-  const restored = said.find(({ index }) => id === `${run.id}-user-${index}`);
+  const restored = said.find(({ index }) => id === `${runId}-user-${index}`);
   if (restored) return restored;
   if (intent === "unknown" && said.some((each) => isSame(each.content, content))) return undefined;
 
-  // A message with no reply before it is the first, or comes from a client that posts only its last.
-  const candidates = seen === undefined ? [said[0], said.at(-1)] : said.slice(0, MOST_CANDIDATES);
-  for (const each of new Set(candidates)) {
-    if (each && (await isUsed(context, await keyOf(id, each.content)))) return each;
-  }
+  for (const each of said) if (isUsed(await keyOf(id, each.content))) return each;
   return intent === "replace" ? said[unanswered] : undefined;
-}
-
-/** Only the agent knows. It ignores what a used key brings, and otherwise refuses this answer. */
-function isUsed({ agent, runId }: RouteContext, idempotencyKey: string): Promise<boolean> {
-  const options = { idempotencyKey, signal: AbortSignal.abort() };
-  return agent.resume(runId, [{ id: "none", dismiss: true }], options).then(
-    () => true,
-    (error) => (error?.code === "unknown_request" ? false : Promise.reject(error)),
-  );
 }

@@ -20,6 +20,8 @@ interface Input {
   readonly history: readonly Posted[];
   /** The client holds messages that the run does not. */
   readonly isStale: boolean;
+  /** The client edits and regenerates, and may keep the dropped messages as branches. */
+  readonly rewinds: boolean;
   readonly isPageTool: (name: string) => boolean;
   /** The handler lets a page answer with tool messages. */
   readonly hasClientTools: boolean;
@@ -28,7 +30,8 @@ interface Input {
 
 /** Our messages' ids hold their place in the run, so a client's history shows what it has seen. */
 export function indexIn({ id }: Posted, runId: string): number | undefined {
-  const [, prefix, index] = /^(\w+)-(\d{1,9})$/.exec(typeof id === "string" ? id : "") ?? [];
+  const [, prefix, index] =
+    /^(\w+)-(\d{1,9})(?:-\w+)?$/.exec(typeof id === "string" ? id : "") ?? [];
   return prefix === runId ? Number(index) : undefined;
 }
 
@@ -39,6 +42,10 @@ export class AgUiEvents implements ProtocolEncoder {
   /** The history has calls that no event has told. */
   #needsSnapshot = false;
   #runId = "";
+  /** The ids of messages, by their place in the run. */
+  readonly #ids = new Map<number | undefined, string>();
+  /** A client that answers has been told of this many messages, even if it did not post them. */
+  #told = 0;
   #text: string | undefined;
   #reasoning: string | undefined;
 
@@ -49,8 +56,10 @@ export class AgUiEvents implements ProtocolEncoder {
   }
 
   open(run: Run<unknown>): number {
-    const { ids, turn, isStale } = this.#input;
+    const { ids, turn, history, isStale } = this.#input;
     this.#runId = run.id;
+    for (const each of history) this.#ids.set(indexIn(each, run.id), each.id as string);
+    if (turn.answers.length > 0) this.#told = run.messages.length;
     this.#send({ type: "RUN_STARTED", ...ids, metadata: { askance: { runId: run.id } } });
     if (isStale) this.#sendSnapshot();
     const asked = turn.message ? placeOf(run, turn.message.content) : 0;
@@ -84,7 +93,8 @@ export class AgUiEvents implements ProtocolEncoder {
     const id = this.#text ?? this.#idAt(index);
     const sendable = calls.filter(({ name }) => !this.#input.isPageTool(name));
     // The client needs the message even so: its history is how we know what it has seen.
-    if (calls.length > 0 && sendable.length === 0) this.#startText(id);
+    // assistant-ui does not post an empty message, but ignores a response that repeats its id.
+    if (calls.length > 0 && sendable.length === 0 && index >= this.#told) this.#startText(id);
     this.#endDraft();
     if (content || calls.length > 0) this.#history.add({ id, role: "assistant", content });
     for (const call of sendable) this.#sendCall(call, id);
@@ -148,13 +158,18 @@ export class AgUiEvents implements ProtocolEncoder {
     const approved = { ...call, arguments: JSON.stringify(request.args) };
     const replyId = this.#idAt(call.replyIndex);
     // CopilotKit looks for calls to run only in the messages that are new.
-    const isOld = this.#input.history.some(({ id }) => id === replyId);
+    const isOld =
+      call.replyIndex < this.#told || this.#input.history.some(({ id }) => id === replyId);
     const needsOwn = isOld && this.#input.takesToolMessage(request);
     this.#sendCall(approved, needsOwn ? request.id : replyId);
   }
 
   #idAt(index: number): string {
-    return `${this.#runId}-${index}`;
+    // assistant-ui ignores a message that has the id of one in another branch.
+    const branch = this.#input.rewinds ? `-${newId()}` : "";
+    const id = this.#ids.get(index) ?? `${this.#runId}-${index}${branch}`;
+    this.#ids.set(index, id);
+    return id;
   }
 
   #isHeld({ id, name }: ClientCall): boolean {

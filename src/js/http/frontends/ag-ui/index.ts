@@ -32,10 +32,9 @@ export const agUi: Frontend = {
     const ids = { threadId: idIn(body, "threadId"), runId: idIn(body, "runId") };
     const posted = objectsIn(body, "messages").filter(({ role }) => role !== "reasoning");
     const last = posted.findLast(({ role }) => SPOKEN.includes(role));
+    const rewinds = Object((body as Posted).forwardedProps).rewind === true;
     const message =
-      last?.role === "user"
-        ? messageFrom(last, intentOf(body as Posted, posted, runId))
-        : undefined;
+      last?.role === "user" ? messageFrom(last, intentOf(rewinds, posted, runId)) : undefined;
     const stored = await context.agent.get(runId);
 
     const takesToolMessage = toolMessageTest(context);
@@ -66,6 +65,7 @@ export const agUi: Frontend = {
         turn,
         history,
         isStale,
+        rewinds,
         isPageTool,
         takesToolMessage,
         hasClientTools: context.clientTools !== undefined,
@@ -74,8 +74,8 @@ export const agUi: Frontend = {
   },
 };
 
-function intentOf({ forwardedProps }: Posted, posted: readonly Posted[], runId: string): Intent {
-  if (!isObject(forwardedProps) || forwardedProps.rewind !== true) return { intent: "unknown" };
+function intentOf(rewinds: boolean, posted: readonly Posted[], runId: string): Intent {
+  if (!rewinds) return { intent: "unknown" };
   const since = posted.slice(
     posted.findLastIndex((each) => indexIn(each, runId) !== undefined) + 1,
   );
