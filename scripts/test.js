@@ -17,8 +17,11 @@ let building;
 const built = () => (building ??= build());
 
 /** @param {string[]} files */
-const runTests = (files) =>
-  run(process.execPath, ["--test", "--test-reporter=spec", ...files], { hint: "Tests failed." });
+function runTests(files) {
+  // A test that hangs must fail, and let the others run.
+  const flags = ["--test", "--test-reporter=spec", `--test-timeout=${15 * 60_000}`];
+  run(process.execPath, [...flags, ...files], { hint: "Tests failed." });
+}
 
 /** @param {string[]} files */
 async function testPackage(files) {

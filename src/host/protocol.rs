@@ -43,6 +43,8 @@ pub(super) struct Command {
     pub(super) tool: Option<String>,
     #[serde(default, deserialize_with = "json::present")]
     pub(super) args: Option<Value>,
+    /// With `sweep`: whether the run comes from a list of those that are due.
+    pub(super) is_due: Option<bool>,
     pub(super) updated_before: Option<u64>,
     #[cfg_attr(test, ts(optional, type = "readonly string[]"))]
     pub(super) statuses: Option<Vec<Status>>,

@@ -165,6 +165,7 @@ impl JsIo {
             }),
             Named::Stop => Verb::Apply(Input::Stop),
             Named::Cancel => Verb::Apply(Input::Cancel { reason: given.reason }),
+            Named::Sweep if given.is_due == Some(true) => Verb::SweepDue,
             Named::Sweep => Verb::Apply(Input::Sweep),
             Named::Delete => Verb::Delete,
             Named::DeleteAsOwner => Verb::DeleteIf(Deletion::Unreviewed),

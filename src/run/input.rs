@@ -71,6 +71,8 @@ pub struct Driver {
     pub(crate) takes_over: bool,
     /// The token of another drive that is at work, whatever the clock says of its lease.
     pub(crate) known_alive: Option<String>,
+    /// Whether a lease holds until its end, however far ahead that is.
+    pub(crate) trusts_far_leases: bool,
     /// Who is calling. With a message or an answer, they become one of the run's requesters.
     pub(crate) actor: Option<String>,
     /// Whose runs it may see, if not the configuration's owner's.
@@ -88,6 +90,7 @@ impl Driver {
             notifies: true,
             takes_over: true,
             known_alive: None,
+            trusts_far_leases: false,
             actor: None,
             owner: None,
             secrets: Secrets::default(),

@@ -52,8 +52,10 @@ impl Run {
 impl Step<'_> {
     /// The drive that has the run, by the clock or because it is known to be at work.
     pub(super) fn live_holder(&self) -> Option<&str> {
-        let is_vouched_for = |token: &&str| self.driver.known_alive.as_deref() == Some(token);
-        self.run.live_holder(self.now).or_else(|| self.run.holder().filter(is_vouched_for))
+        let lease = self.run.lease.as_ref()?;
+        let is_vouched_for = self.driver.known_alive.as_ref() == Some(&lease.token);
+        let is_trusted = self.driver.trusts_far_leases && self.now < lease.until;
+        (lease.is_live(self.now) || is_vouched_for || is_trusted).then_some(&lease.token)
     }
 
     /// Whether this driver has the lease, or could take it and did.

@@ -269,9 +269,11 @@ impl<'a> Step<'a> {
         }
         // A tool's result is taken from anyone; all else only from the holder of the lease.
         let is_holder = self.run.is_leased_to(&self.driver.token);
-        // A call's checks are no progress, since the next driver makes them all again.
-        let is_check = job.call_id.is_some() && !job.executes;
-        if is_holder && !is_check && !matches!(completion, Completion::Interrupted(_)) {
+        // A call's checks are no progress, since the next driver makes them all again. Nor is a
+        // reply that was given up while this driver was without the lease.
+        let awaits = |thread: &&Thread| thread.phase.ticket() == Some(&job.ticket);
+        let is_progress = job.executes || root.all_threads().iter().any(awaits);
+        if is_holder && is_progress && !matches!(completion, Completion::Interrupted(_)) {
             self.run.interruptions = 0;
         }
         let mut is_taken = false;

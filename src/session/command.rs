@@ -59,6 +59,9 @@ pub enum Verb {
     /// Saves [`Input::Answer`], [`Input::Resume`], [`Input::Send`], [`Input::Rewind`], [`Input::Stop`],
     /// [`Input::Cancel`] or [`Input::Sweep`]. It drives the run, but not after an answer, a stop or a cancel.
     Apply(Input),
+    /// [`Input::Sweep`], for a run that a list showed as due. It leaves alone a lease that has been
+    /// taken since, even one that a clock far ahead has written.
+    SweepDue,
     /// Puts a snapshot into the store.
     Restore(Box<Import>),
     /// Removes the run's data, if there is any.
@@ -72,6 +75,7 @@ impl Verb {
         matches!(
             self,
             Self::Start { .. }
+                | Self::SweepDue
                 | Self::Apply(
                     Input::Resume { .. } | Input::Send { .. } | Input::Rewind { .. } | Input::Sweep
                 )
@@ -93,6 +97,10 @@ impl<I: Io> Session<'_, I> {
                 Mutation::Start(Start { id: self.run_id.clone(), metadata, history })
             }
             Verb::Apply(input) => Mutation::Advance(vec![input]),
+            Verb::SweepDue => {
+                self.driver.trusts_far_leases = true;
+                Mutation::Advance(vec![Input::Sweep])
+            }
             Verb::Restore(import) if import.run.id != self.run_id => {
                 return Err(Code::InvalidInput.because("The snapshot is of another run."));
             }
@@ -129,7 +137,7 @@ impl<I: Io> Session<'_, I> {
         if self.driver.actor.as_ref().is_some_and(|actor| actor.trim().is_empty()) {
             return Err(Code::InvalidInput.because("actor must not be empty."));
         }
-        let digest = mutation.digest();
+        let digest = mutation.digest(&self.driver);
         let mut unsaved = self.unsaved_work();
         let earlier = self.earlier_try(&mut unsaved, digest)?;
         let said_at = earlier.as_ref().and_then(|_| self.io.now());

@@ -5,7 +5,7 @@ use super::{Action, Change, Deletion, Event, Imported, Io, Session, visible};
 use crate::error::{Code, Error};
 use crate::json::{self, Value};
 use crate::request::Answer;
-use crate::run::{Entry, History, Input, Job, Record, Run, Start, Transition};
+use crate::run::{Driver, Entry, History, Input, Job, Record, Run, Start, Transition};
 use crate::snapshot::{Import, Stored};
 
 /// What a caller wants. It is kept whole, since a change is never applied to another revision.
@@ -58,7 +58,8 @@ impl Mutation {
     }
 
     /// Tells a repeated command from another, where repeating it would add something twice.
-    pub(super) fn digest(&self) -> Option<u64> {
+    /// Who says it counts too: the same vote from another person is no repeat.
+    pub(super) fn digest(&self, driver: &Driver) -> Option<u64> {
         let (name, brought) = match (self, self.inputs()) {
             (Self::Start(Start { history: History::Tallied(tally), .. }), _) => {
                 ("start", tally.digest ^ tally.text_bytes)
@@ -75,11 +76,18 @@ impl Mutation {
             (_, [Input::Resume { .. }]) => ("resume", 0),
             _ => return None,
         };
-        let ids: Value = self.answers().iter().filter_map(|answer| answer.id.as_deref()).collect();
+        let own = [name.into(), brought.into(), json::text(&(&driver.owner, &driver.actor)).into()];
+        let signatures: Vec<Value> = self.answers().iter().map(signature_of).collect();
         let inputs = self.answers().iter().filter_map(|answer| answer.input.as_ref());
-        let own = [name.into(), brought.into(), ids];
-        Some(json::digest_of_list(own.iter().chain(self.message()).chain(inputs)))
+        let brings = signatures.iter().chain(self.message()).chain(inputs);
+        Some(json::digest_of_list(own.iter().chain(brings)))
     }
+}
+
+/// All of an answer but its input, which may be large.
+fn signature_of(answer: &Answer) -> Value {
+    let Answer { id, input: _, dismiss, note, answered_by, roles, private_note } = answer;
+    json::text(&(id, dismiss, note, answered_by, roles, private_note)).into()
 }
 
 /// The job, if the input is the end of a tool.

@@ -16,6 +16,8 @@ let worker, url;
 before(async () => {
   worker = await unstable_startWorker({
     config: inRoot("examples/worker/wrangler.json"),
+    // As in `npm run worker`: the last workerd for Node 20 does not know the example's date.
+    compatibilityDate: "2026-04-01",
     bindings: { TOKENS: { type: "plain_text", value: "local=demo, c2VjcmV0===demo/bot" } },
     dev: { server: { port: 0 }, inspector: false, persist: false, watch: false, logLevel: "error" },
   });

@@ -1,12 +1,13 @@
 // An outage leaves nothing behind: no message is dropped later, and nothing piles up.
 import assert from "node:assert/strict";
+import { approve } from "askance";
 import { calls, has, outcomes, refused } from "../support/engine.js";
 import { eventually, inMockTime, never, pass, within } from "../support/time.js";
 
 const said = ({ messages }) =>
   messages.flatMap(({ role, content }) => (role === "user" ? content : []));
 
-/** `state` is "up", "down", or "falling": the next save lands, and then it is down. */
+/** `state` is "up", "down", "falling" (the next save lands, then it is down) or "refusing" (it is lost). */
 function flaky(inner) {
   const fail = () => Promise.reject(new Error("connection lost"));
   const store = {
@@ -36,9 +37,9 @@ async function unacknowledged(w) {
   store.state = "falling";
   const sendInVain = () => refused(eventually(agent.send("r", "Yes.")), "store_failed");
   await sendInVain();
-  async function sendAgain() {
+  async function sendAgain(options) {
     store.state = "up";
-    return said(await agent.send("r", "Yes."));
+    return said(await agent.send("r", "Yes.", options));
   }
   // This clock is ahead, so that the lease has ended without the world's time passing.
   const other = w.elsewhere({ script: () => "Done.", now: () => w.time + 1e7 });
@@ -110,4 +111,24 @@ inMockTime("polls that hang cost neither the lease nor the result", async (w) =>
   const run = await within(0, driving);
   has(run, { status: "completed", settled: [] });
   assert.deepEqual(outcomes(run), ["ok"]);
+});
+
+inMockTime("the same vote from another person is no retry", async (w) => {
+  const store = flaky(w.store);
+  const requiresReview = { approvers: { people: ["ann", "bob"] }, quorum: 2 };
+  const tools = [w.tool("pay", { requiresReview })];
+  const agent = w.agent({ name: "desk", script: [calls("pay"), "Done."], tools, store });
+  const { id, pending } = await agent.run("Go.", { actor: "clerk" });
+  const vote = (answeredBy) => agent.resume(id, approve(pending[0], { answeredBy }));
+  store.state = "refusing";
+  await refused(eventually(vote("ann")), "store_failed");
+  store.state = "up";
+  await eventually(Promise.all([vote("ann"), vote("bob")]));
+  assert.deepEqual(w.ran, ["pay"]);
+});
+
+inMockTime("the same words from another person are no retry", async (w) => {
+  const { sendAgain, moveOn } = await unacknowledged(w);
+  await moveOn();
+  assert.deepEqual(await sendAgain({ actor: "bob" }), ["Go.", "Yes.", "Yes."]);
 });

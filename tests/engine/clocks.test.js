@@ -82,3 +82,18 @@ inWorld("a process whose clock jumped does not ask its model twice", async (w) =
   reply.open("Done.");
   assert.deepEqual([(await driving).text, w.asked.length], ["Done.", 1]);
 });
+
+inWorld("a sweep leaves a run that a faster clock has taken since it was listed", async (w) => {
+  const [listed, reply] = [w.latch(), w.latch()];
+  const config = { script: () => reply.wait() };
+  await w.agent(config).run("Go.", { id: "r", signal: AbortSignal.abort() });
+  const list = (query) => w.store.list(query).finally(listed.wait);
+  const sweeping = w.elsewhere({ ...config, store: { ...w.store, list } }).sweep();
+  await listed.reached;
+  const ahead = w.elsewhere({ ...config, now: () => w.time + 10 * LEASE_MS }).resume("r");
+  await reply.reached;
+  listed.open();
+  setTimeout(reply.open, 50, "Done.");
+  await Promise.all([sweeping, ahead]);
+  assert.equal(w.asked.length, 1);
+});

@@ -42,6 +42,8 @@ export async function drift(world) {
   else if (ledger.status === "completed") ACTS.send(world);
   await proceed(world, STEPS, () => ledger.summary.revision > before);
 
+  // What is left of the storm can fail the run, and a vote then saves it without moving it.
+  const isRunning = ledger.status === "running";
   for (let round = 0; ledger.status === "running"; round++) {
     world.demand(round < ROUNDS * 4, "the run gets nowhere while clocks disagree");
     if (!isActive(world)) scheduler.now = Math.max(scheduler.now, ledger.summary.wakeAt);
@@ -52,7 +54,7 @@ export async function drift(world) {
     scheduler.add(undefined, () => {}, next - scheduler.now);
     await proceed(world, STEPS, () => scheduler.now >= next || ledger.status !== "running");
   }
-  if (ledger.summary.error?.code === "interrupted" && ledger.summary.revision > before) {
+  if (ledger.summary.error?.code === "interrupted" && isRunning) {
     world.count("interrupted");
     world.demand(resumes || ledger.replies === spoilt, "sweeps alone made the run fail");
   }

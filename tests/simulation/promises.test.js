@@ -72,6 +72,12 @@ test("and those in which a standing approval or a lease changes hands, or a call
   }
 });
 
+test("and those in which a vote follows a failed one, or interruptions add up", async () => {
+  for (const seed of [13775, 52539, 52849, 54793, 58335]) {
+    await assert.doesNotReject(simulate(seed, {}));
+  }
+});
+
 test("a seed replays the same schedule", async () => {
   const traceOf = async (seed) => {
     const lines = [];

@@ -15,7 +15,15 @@ import { unlessAborted } from "../util/waiting.js";
 /** What a method brings. The session checks it. */
 export type CommandInput = Pick<
   Command,
-  "verb" | "answers" | "message" | "metadata" | "updatedBefore" | "before" | "tool" | "args"
+  | "verb"
+  | "answers"
+  | "message"
+  | "metadata"
+  | "isDue"
+  | "updatedBefore"
+  | "before"
+  | "tool"
+  | "args"
 > & {
   readonly statuses?: readonly string[] | undefined;
   readonly reason?: string | undefined;

@@ -21,14 +21,19 @@ export async function sweep(
   return sweeper.sweep({
     limit,
     list: (cursor) => pageOf(agent, { dueBefore, cursor }),
-    sweepOne: ({ id }) => sweepOne(agent, id, context),
+    sweepOne: ({ id }) => sweepOne(agent, id, context, true),
   });
 }
 
-async function sweepOne(agent: PreparedAgent, id: string, context: unknown): Promise<boolean> {
+async function sweepOne(
+  agent: PreparedAgent,
+  id: string,
+  context: unknown,
+  isDue = false,
+): Promise<boolean> {
   try {
     const log = new Log(agent.store, id);
-    const { run, hasSaved } = await serve(agent, log, { verb: "sweep" }, { context });
+    const { run, hasSaved } = await serve(agent, log, { verb: "sweep", isDue }, { context });
     // Noting why a run cannot move is no progress.
     const { status, error } = parse(run ?? "{}");
     return hasSaved && !(status === "running" && error);

@@ -15,7 +15,11 @@ authorizes: boolean,
 /**
  * Whether the caller wants the action `accepted`.
  */
-acknowledges: boolean, pollMs?: number, maxPollMs?: number, answers?: unknown, message?: unknown, metadata?: unknown, reason?: string, before?: number, tool?: string, args?: unknown, updatedBefore?: number, statuses?: readonly string[], };
+acknowledges: boolean, pollMs?: number, maxPollMs?: number, answers?: unknown, message?: unknown, metadata?: unknown, reason?: string, before?: number, tool?: string, args?: unknown,
+/**
+ * With `sweep`: whether the run comes from a list of those that are due.
+ */
+isDue?: boolean, updatedBefore?: number, statuses?: readonly string[], };
 
 export type Verb = "get" | "snapshot" | "start" | "call" | "answer" | "resume" | "send" | "queue" | "rewind" | "stop" | "cancel" | "sweep" | "delete" | "deleteAsOwner" | "prune" | "restore";
 
