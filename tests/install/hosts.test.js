@@ -5,7 +5,15 @@ import { join } from "node:path";
 import { test } from "node:test";
 import * as vite from "vite";
 import { assertPageRuns, assertSiteRuns } from "./pages.js";
-import { assertRunsScript, CYCLE, node, pack, projectWith, SPECIFIERS } from "./project.js";
+import {
+  addReact,
+  assertRunsScript,
+  CYCLE,
+  node,
+  pack,
+  projectWith,
+  SPECIFIERS,
+} from "./project.js";
 
 const root = await projectWith((await pack()).tarball);
 
@@ -56,6 +64,7 @@ test("workerd, through wrangler", async (t) => {
 });
 
 test("server rendering imports every subpath, in Node and in Vite", async (t) => {
+  addReact(root);
   const program = 'console.log(JSON.stringify((await import("./everything.js")).counts))';
   assertAllImported(JSON.parse(await node(root, "--input-type=module", "-e", program)));
 

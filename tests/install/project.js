@@ -47,6 +47,13 @@ export async function projectWith(source) {
   return folder;
 }
 
+/** What a project that imports "askance/react" has installed itself. */
+export function addReact(project) {
+  for (const name of ["react", "@types/react", "csstype"]) {
+    cpSync(inRoot("node_modules", name), join(project, "node_modules", name), { recursive: true });
+  }
+}
+
 /** Gives the path of a new tarball, and the names of the files in it. */
 export async function pack() {
   const folder = temporaryFolder();

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join, normalize } from "node:path/posix";
 import { test } from "node:test";
 import { filesIn, inRoot, manifest, readJson, root } from "../../scripts/lib/project.js";
-import { node, pack, projectWith, SPECIFIERS } from "./project.js";
+import { addReact, node, pack, projectWith, SPECIFIERS } from "./project.js";
 
 const { tarball, files } = await pack();
 const project = await projectWith(tarball);
@@ -82,6 +82,7 @@ for (const [module, moduleResolution] of [
   ["esnext", "bundler"],
 ]) {
   test(`TypeScript compiles every subpath with ${moduleResolution} resolution, using every declaration`, async () => {
+    addReact(project);
     const everything = SPECIFIERS.map((specifier, at) => `export * as m${at} from "${specifier}";`);
     writeFileSync(join(project, "everything.ts"), everything.join("\n"));
     const compilerOptions = {
