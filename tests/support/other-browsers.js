@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { firefox } from "playwright-core";
+import { launch } from "puppeteer-core";
 import { serve } from "../../scripts/lib/serve.js";
 import { onPath } from "../../scripts/lib/shell.js";
 
@@ -19,7 +19,7 @@ export async function waitFor(what, attempt) {
   throw new Error(`Waited a minute for ${what}.`);
 }
 
-/** Debian has no geckodriver. Playwright's "moz-firefox" speaks WebDriver BiDi to a stock Firefox. */
+/** Debian has no geckodriver. Playwright needs a later Firefox, but Puppeteer drives this one. */
 export async function openFirefox(url) {
   const { hostname, port } = new URL(url);
   // What Firefox asks of other hosts at its start ends at the test's own server.
@@ -27,14 +27,15 @@ export async function openFirefox(url) {
     [`network.proxy.${scheme}`, hostname],
     [`network.proxy.${scheme}_port`, Number(port)],
   ]);
-  const browser = await firefox.launch({
-    channel: "moz-firefox",
+  const browser = await launch({
+    browser: "firefox",
+    defaultViewport: { width: 1280, height: 900 },
     executablePath: onPath("firefox-esr"),
-    firefoxUserPrefs: { "network.proxy.type": 1, ...Object.fromEntries(proxy) },
+    extraPrefsFirefox: { "network.proxy.type": 1, ...Object.fromEntries(proxy) },
   });
   const page = await browser.newPage();
   return {
-    version: browser.version(),
+    version: await browser.version(),
     goto: (to) => page.goto(to),
     reload: () => page.reload(),
     evaluate: (script) => page.evaluate(script),
