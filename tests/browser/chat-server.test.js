@@ -5,6 +5,7 @@ import { createAgent, memoryStore, tool } from "askance";
 import { createHandler } from "askance/http";
 import { listen } from "../http/server.js";
 import { goTo, say, useChat } from "../support/chat.js";
+import { deferred } from "../support/engine.js";
 import { assertAccessible, button, see, textbox } from "../support/page.js";
 import { TWO_LEADS, yes } from "../support/teams.js";
 
@@ -125,6 +126,26 @@ test("an edit whose reply was lost is kept, and rewinds once; a review cannot be
   await button(page, "Edit message").last().click();
   await button(page, "Save and send").click();
   await see(page.getByRole("alert"), /put to approvers.*Send a new message instead/);
+});
+
+test("what is typed after a first message stays in the box, while its conversation loads", async (t) => {
+  const { page } = await shop(t);
+  const [saved, loaded] = [deferred(), deferred()];
+  await page.route("**/v1/runs", (route) => saved.promise.then(() => route.continue()));
+  await page.route("**/watch*", (route) => loaded.promise.then(() => route.continue()));
+  await textbox(page, "Message").fill("First");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("no ");
+  saved.resolve();
+  await page.getByRole("heading", { name: "Loading…" }).waitFor();
+  await page.keyboard.type("wa");
+  loaded.resolve();
+  await see(page.getByRole("log"), "Heard: First");
+  await page.keyboard.type("it");
+  assert.equal(await textbox(page, "Message").inputValue(), "no wait");
+  await page.getByRole("link", { name: "New conversation" }).click();
+  await see(page, "An assistant that asks first");
+  assert.equal(await textbox(page, "Message").inputValue(), "");
 });
 
 test("a failure is shown in every view for as long as it lasts, and no longer", async (t) => {

@@ -1,7 +1,16 @@
 // What a person typed on the page is never lost or swapped, and what they expect to find is there.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { goTo, say, secondTab, shelf, suggest, useChat, useEndpoint } from "../support/chat.js";
+import {
+  exported,
+  goTo,
+  say,
+  secondTab,
+  shelf,
+  suggest,
+  useChat,
+  useEndpoint,
+} from "../support/chat.js";
 import { isFocused } from "../support/form.js";
 import { assertAccessible, assertTargets, button, see, textbox } from "../support/page.js";
 
@@ -113,12 +122,41 @@ test("attached files go to the model, and too much is refused at once", async (t
   await attach("wrong.pdf", "application/pdf", Buffer.from("%PDF-wrong"));
   await attach("bill.pdf", "application/pdf", Buffer.from("%PDF-bill"));
   await button(page, "Remove wrong.pdf").click();
+  assert.equal(await page.getByRole("alert").count(), 0);
+  const leave = () => dispatchEvent(new Event("beforeunload", { cancelable: true }));
+  assert.equal(await page.evaluate(leave), false, "it asks before the files are lost");
   await assertAccessible(page);
   await say(page, "Read this");
   const sent = JSON.stringify((await nextCall()).body);
   assert.deepEqual([sent.includes(btoa("%PDF-bill")), sent.includes("wrong")], [true, false]);
   await button(page.getByRole("log"), "bill.pdf").waitFor();
   assert.equal(await button(page, "Remove bill.pdf").count(), 0);
+});
+
+test("an unsent message outlasts its tab", async (t) => {
+  const page = await open(t);
+  await textbox(page, "Message").fill("Half a tho");
+  const next = await secondTab(t, page);
+  await page.close();
+  assert.equal(await textbox(next, "Message").inputValue(), "Half a tho");
+});
+
+test("the scripted assistant takes no cue from an attachment, and admits to missing details", async (t) => {
+  const page = await open(t);
+  const file = { name: "n.txt", mimeType: "text/plain", buffer: Buffer.from("hello") };
+  await page.locator(".composer [type=file]").setInputFiles(file);
+  await say(page, "What is this?");
+  await see(page.getByRole("log"), "choose a real model");
+  await say(page, "Email the report to bob@example.org");
+  await see(page.getByRole("log"), "I may miss the details");
+});
+
+test("an export says that it holds the approvers' private notes", async (t) => {
+  const page = await open(t);
+  await suggest(page, "Claim €900 for the conference");
+  await button(page, "Withdraw").waitFor();
+  await exported(page);
+  await see(page.getByRole("alert"), "private notes");
 });
 
 test("settings refuse what cannot work, keep each provider's fields, and no key for a new host", async (t) => {

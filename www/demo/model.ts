@@ -1,5 +1,5 @@
 import type { Message, Model, ModelRequest, Reply, ToolMessage } from "askance";
-import { textOf } from "../state/turns.js";
+import { textOf, typedIn } from "../state/turns.js";
 import { type Scene, scenes } from "./scenes.js";
 
 const WORD_MS = 30;
@@ -9,6 +9,8 @@ const HELP = `I am a **scripted** model, so I know only these requests:
 ${scenes.map(({ prompt }) => `- ${prompt}`).join("\n")}
 
 To talk about anything else, choose a real model in **Settings**.`;
+
+const SCRIPTED = "I follow a script, so I may miss the details that you wrote.";
 
 const WAITING = "That is still with the approvers. I will tell you when they have decided.";
 
@@ -32,18 +34,23 @@ function sceneFor(asked: string): Scene | undefined {
 
 /** The last thing that was asked for. "Try again" stands for the one before it. */
 function askedIn(messages: readonly Message[]): string {
-  const asked = messages.flatMap(({ role, content }) => (role === "user" ? textOf(content) : []));
+  const asked = messages.flatMap(({ role, content }) => (role === "user" ? typedIn(content) : []));
   return (
     asked.findLast((text) => !text.startsWith(REWOUND) && !/\btry\b.*\bagain\b/i.test(text)) ?? ""
   );
 }
 
-/** A scene's first turn. It does not do again, unasked, what it did before the person went back. */
+function firstTurn(scene: Scene, asked: string): Reply {
+  const turn = scene.start(asked);
+  return asked === scene.prompt ? turn : { ...turn, text: `${SCRIPTED} ${turn.text}`.trim() };
+}
+
+/** It does not do again, unasked, what it did before the person went back. */
 function begin(scene: Scene, asked: string, messages: readonly Message[]): Reply {
   const note = textOf(messages.at(-2)?.content ?? "");
   const tool = Object.keys(scene.after).at(-1);
   const ran = new RegExp(`^- ${tool} with .*, outcome "(ok|unknown)"$`, "m");
-  if (!note.startsWith(REWOUND) || !ran.test(note)) return scene.start(asked);
+  if (!note.startsWith(REWOUND) || !ran.test(note)) return firstTurn(scene, asked);
   return {
     text: `I had already run \`${tool}\` before you went back, so I have not run it again. Ask once more if you want me to.`,
   };

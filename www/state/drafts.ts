@@ -52,9 +52,9 @@ export interface MessageDraft {
   readonly tried?: { readonly what: string; readonly key: string } | undefined;
 }
 
-/** By conversation, in this tab only. */
+/** By conversation. It outlasts its tab, as the conversation does. */
 export const messages = storedCell<Record<string, MessageDraft | undefined>>(
-  "sessionStorage",
+  "localStorage",
   "askance.messages.1",
   {},
 );

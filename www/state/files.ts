@@ -1,13 +1,18 @@
 import { type Agent, type AskanceError, createAgent, type Run, type RunSummary } from "askance";
 import { NAMES } from "../agent.js";
+import { inform } from "./notice.js";
 import { titleOf } from "./runs.js";
+import { isForApprovers } from "./turns.js";
 
-export async function exportRun(snapshot: Agent["snapshot"], run: RunSummary): Promise<void> {
+export async function exportRun(snapshot: Agent["snapshot"], run: Run): Promise<void> {
   const file = new Blob([await snapshot(run.id)], { type: "application/json" });
   const words = titleOf(run)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? ["conversation"];
   download(file, `${words.slice(0, 6).join("-")}.json`);
+  if ([...run.pending, ...run.settled].some(isForApprovers)) {
+    inform("The file holds the whole record, including the approvers' votes and private notes.");
+  }
 }
 
 export function download(file: Blob, name: string): void {

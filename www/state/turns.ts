@@ -17,6 +17,15 @@ export const textOf = (content: Content): string =>
     ? content
     : content.map((part) => (part.type === "text" ? part.text : `[${part.type}]`)).join("\n");
 
+export const partsOf = (content: Content) =>
+  typeof content === "string" ? [{ type: "text", text: content } as const] : content;
+
+/** The words alone, without a mark for each attachment. */
+export const typedIn = (content: Content): string =>
+  partsOf(content)
+    .flatMap((part) => (part.type === "text" ? part.text : []))
+    .join("\n");
+
 /** A server gives the requester such a request without its schema. */
 export const isForApprovers = ({ kind, approvers, status, schema }: InputRequest): boolean =>
   kind === "review" || Boolean(approvers) || (status === "pending" && !schema);

@@ -15,8 +15,8 @@ interface Props {
   /** The first request that waits for this person. A message would close it. */
   readonly asked?: InputRequest | undefined;
   readonly placeholder?: string | undefined;
-  /** Resolves once the message is saved. Until then, it stays in the box. */
-  onSend(content: Content, key: string): Promise<void>;
+  /** Resolves to the conversation's id once the message is saved. Until then, it stays in the box. */
+  onSend(content: Content, key: string): Promise<string>;
   /** Given while the agent works. */
   readonly onStop?: (() => void) | undefined;
 }
@@ -24,8 +24,11 @@ interface Props {
 /** The cursor is never taken out of these. */
 const IN_USE = "askance-form, dialog, input, .editor";
 
-/** The files picked for each conversation's next message. They do not outlast a reload. */
+/** The files picked for each conversation's next message. A reload would lose them, so it asks first. */
 const attached = cell<Readonly<Record<string, readonly File[]>>>({});
+addEventListener("beforeunload", (event) => {
+  if (Object.values(attached.get()).some((files) => files.length > 0)) event.preventDefault();
+});
 
 export function Composer({
   runId = "",
@@ -62,10 +65,12 @@ export function Composer({
     sending.current = true;
     try {
       const what = [text.trim(), ...files.map(({ name, size }) => `${name} ${size}`)].join("\n");
-      await onSend(await contentOf(text.trim(), files), keyFor(runId, what));
+      const savedIn = await onSend(await contentOf(text.trim(), files), keyFor(runId, what));
       const now = messages.get()[runId]?.text ?? "";
       const rest = now.startsWith(text) ? now.slice(text.length) : now;
-      editMessage(runId, { text: rest, tried: undefined });
+      // What was typed meanwhile follows a first message into its conversation.
+      editMessage(runId, { text: "", tried: undefined });
+      editMessage(savedIn, { text: rest });
       setFiles(attached.get()[runId]?.filter((file) => !files.includes(file)) ?? []);
       clearNotice();
     } catch (error) {
@@ -84,6 +89,7 @@ export function Composer({
     try {
       checkSize(all);
       setFiles(all);
+      clearNotice();
     } catch (error) {
       report(error);
     }

@@ -19,34 +19,37 @@ export function Conversation({ id }: { id: string }) {
   const { snapshot } = agent;
   const view = useRun(agent, id);
 
-  if (!view) return <TopBar title="Loading…" />;
-  const { run, draft, error } = view;
-  if (!run) return <Missing id={id} reason={error?.message} />;
+  const { run, draft, error } = view ?? {};
+  if (view && !run) return <Missing id={id} reason={error?.message} />;
 
-  const asked = run.pending.find((request) => !isForApprovers(request));
-  const send = (content: Content, key: string) =>
-    untilSaved((onSaved) => agent.send(id, content, { ...messageOptions(settings, key), onSaved }));
+  const asked = run?.pending.find((request) => !isForApprovers(request));
+  async function send(content: Content, key: string) {
+    const options = messageOptions(settings, key);
+    await untilSaved((onSaved) => agent.send(id, content, { ...options, onSaved }));
+    return id;
+  }
 
+  // The message box is there while the run loads, since the person may still be typing.
   return (
     <>
-      <TopBar title={titleOf(run)}>
-        {snapshot && (
+      <TopBar title={run ? titleOf(run) : "Loading…"}>
+        {run && snapshot && (
           <IconButton
             icon={Download}
             label="Export"
             onClick={() => exportRun(snapshot, run).catch(report)}
           />
         )}
-        <Delete id={id} />
+        {run && <Delete id={id} />}
       </TopBar>
-      <Thread run={run} draft={draft} unreadable={error} />
-      {run.status !== "cancelled" && (
+      {run ? <Thread run={run} draft={draft} unreadable={error} /> : <div class="scroller" />}
+      {run?.status !== "cancelled" && (
         <Composer
           runId={id}
           asked={asked}
           placeholder={asked ? "Or ask for something else instead" : "Reply"}
           onSend={send}
-          onStop={run.status === "running" ? () => agent.stop(id).catch(report) : undefined}
+          onStop={run?.status === "running" ? () => agent.stop(id).catch(report) : undefined}
         />
       )}
     </>

@@ -8,18 +8,10 @@ import { type Edit, editMessage, edits, messages, setEdit } from "../state/draft
 import { explain } from "../state/explain.js";
 import { inform } from "../state/notice.js";
 import { untilSaved } from "../state/runs.js";
-import { isForApprovers, type Turn, toolsRunAfter } from "../state/turns.js";
+import { isForApprovers, partsOf, type Turn, toolsRunAfter, typedIn } from "../state/turns.js";
 import { Parts } from "./content.js";
 import { Dialog, IconButton } from "./parts.js";
 import { useSession } from "./session.js";
-
-const partsOf = (content: Content) =>
-  typeof content === "string" ? [{ type: "text", text: content } as const] : content;
-
-const typedIn = (content: Content): string =>
-  partsOf(content)
-    .flatMap((part) => (part.type === "text" ? part.text : []))
-    .join("\n");
 
 const listOf = (tools: readonly string[]): string => [...new Set(tools)].join(", ");
 

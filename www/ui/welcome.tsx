@@ -19,23 +19,26 @@ export function Welcome() {
   const isServer = settings.provider === "server";
   const starting = useRef(false);
 
-  async function start(content: Content, key?: string) {
-    if (starting.current) return;
-    starting.current = true;
-    try {
-      const input = typeof content === "string" ? content : [{ role: "user", content } as const];
-      const run = await agent.start(input, {
-        ...messageOptions(settings, key),
-        metadata: { title: titleFrom(textOf(content)) },
-      });
-      run.result().finally(refreshRuns).catch(report);
-      go(linkTo(run.id));
-    } catch (error) {
-      starting.current = false;
-      throw error;
-    }
+  async function start(content: Content, key?: string): Promise<string> {
+    const input = typeof content === "string" ? content : [{ role: "user", content } as const];
+    const run = await agent.start(input, {
+      ...messageOptions(settings, key),
+      metadata: { title: titleFrom(textOf(content)) },
+    });
+    run.result().finally(refreshRuns).catch(report);
+    go(linkTo(run.id));
     // There is now something to lose. The browser may refuse, and the page works either way.
     navigator.storage?.persist?.().catch(() => {});
+    return run.id;
+  }
+
+  function suggest(prompt: string) {
+    if (starting.current) return;
+    starting.current = true;
+    start(prompt).catch((error) => {
+      starting.current = false;
+      report(error);
+    });
   }
 
   return (
@@ -55,7 +58,7 @@ export function Welcome() {
             <ul>
               {scenes.map(({ prompt, shows }) => (
                 <li key={prompt}>
-                  <button type="button" onClick={() => start(prompt).catch(report)}>
+                  <button type="button" onClick={() => suggest(prompt)}>
                     {prompt}
                     <small>{shows}</small>
                   </button>
