@@ -1,5 +1,5 @@
 //! Reads a snapshot, and drives whatever opens. Nothing may panic, and every run that the machine
-//! makes of it must open again as itself. Seed it with `tests/fixtures/format-1/snapshots`.
+//! makes of it must open again as itself. Seed it with `tests/fixtures/format-*/snapshots`.
 
 #![no_main]
 
@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
     // The inputs follow from the text, so that an input file is a plain snapshot.
     let mut roll = dice(text);
-    let env = Surroundings::default();
+    let env = TestEnvironment::default();
     let mut driver = Driver::new(env.new_id());
     for _ in 0..INPUTS {
         let input = any_input(&snapshot.run, &driver, &mut roll);
@@ -178,17 +178,17 @@ static AGENT: LazyLock<Config> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-struct Surroundings {
+struct TestEnvironment {
     ids: Cell<u32>,
 }
 
-impl Patterns for Surroundings {
+impl Patterns for TestEnvironment {
     fn is_match(&self, _pattern: &str, text: &str) -> Option<bool> {
         Some(!text.is_empty())
     }
 }
 
-impl Environment for Surroundings {
+impl Environment for TestEnvironment {
     fn new_id(&self) -> String {
         format!("{:09}", self.ids.replace(self.ids.get() + 1))
     }

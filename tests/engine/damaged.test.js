@@ -1,5 +1,6 @@
 // A run that is damaged in the store can be deleted, by an agent that is sure to have the right.
 import assert from "node:assert/strict";
+import { approve, createAgent, memoryStore } from "askance";
 import { calls, GATED, inWorld, refused } from "../support/engine.js";
 
 const DAMAGE = {
@@ -48,3 +49,17 @@ inWorld("a run of a later format is not damaged, and stays", async (w) => {
   const load = async (id) => ({ ...(await w.store.load(id)), head: '{"v":99}' });
   await refused(agentOf({ store: { ...w.store, load } }).delete(run), "newer_format");
 });
+
+inWorld(
+  "a result that an edit has emptied does not make a snapshot that cannot open",
+  async (w) => {
+    const tools = [w.tool("pay", GATED), w.tool("look")];
+    const config = { script: [calls("pay", "look"), "Paid."], tools };
+    const paused = await w.agent(config).run("Pay.");
+    const edited = (await w.agent().snapshot(paused)).replace('"look done"', '""');
+    const agent = w.agent({ ...config, store: memoryStore() });
+    const run = await agent.resume(await agent.restore(edited), approve(paused.pending[0]));
+    const { messages } = await createAgent().restore(await agent.snapshot(run));
+    assert.equal(messages[3].content, "(no output)");
+  },
+);

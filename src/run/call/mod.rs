@@ -385,8 +385,7 @@ impl Call {
 
     /// No result is empty, and each tells the model what the approver changed or said.
     fn disclose(&self, content: Value) -> Value {
-        let is_blank = message::parts(&content).is_ok_and(|parts| transcript::is_blank(&parts));
-        let content = if is_blank { "(no output)".into() } else { content };
+        let content = or_no_output(content);
         let mut preface = String::new();
         if self.edited {
             preface =
@@ -411,7 +410,9 @@ impl Call {
 
     pub(super) fn into_result(self) -> Option<Message> {
         let Stage::Done { outcome, content } = self.stage else { return None };
-        Some(Message::result(&self.id, &self.tool, outcome, Arc::unwrap_or_clone(content)))
+        // A snapshot that was edited must not lead to a log that cannot be read.
+        let content = or_no_output(Arc::unwrap_or_clone(content));
+        Some(Message::result(&self.id, &self.tool, outcome, content))
     }
 
     fn record(&self) -> CallRecord {
@@ -423,4 +424,9 @@ impl Call {
         let (path, tool) = (self.path.join("/").into(), self.tool.as_str().into());
         format!("{:x}", json::digest_of_list([&path, &tool, what]))
     }
+}
+
+fn or_no_output(content: Value) -> Value {
+    let is_blank = message::parts(&content).is_ok_and(|parts| transcript::is_blank(&parts));
+    if is_blank { "(no output)".into() } else { content }
 }
