@@ -47,7 +47,6 @@ export default {
   },
   "docs/models.md": {
     "llama-server": notRun("it needs llama.cpp and a model"),
-    "cargo fuzz": notRun("it fuzzes for ten minutes"),
   },
   "docs/schemas.md": {
     "cargo fuzz": notRun("the check `cargo` runs its first line, and the second takes ten minutes"),
