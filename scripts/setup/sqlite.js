@@ -3,7 +3,7 @@
 import { cpSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { inCache, inRoot, manifest } from "../lib/project.js";
-import { outputOf, say } from "../lib/shell.js";
+import { Failure, outputOf, say } from "../lib/shell.js";
 import { npm } from "./packages.js";
 
 const NAME = "better-sqlite3";
@@ -31,5 +31,11 @@ export function setUpSqlite() {
   if (existsSync(cached)) cpSync(cached, ADDON);
   if (loads()) return;
   compile();
+  if (!loads()) {
+    throw new Failure(
+      `${NAME} was built, but Node ${process.versions.node} cannot load it. ` +
+        "Check that `npm config get nodedir` names this Node's folder, and not another version's.",
+    );
+  }
   cpSync(ADDON, cached);
 }
