@@ -107,7 +107,10 @@ test("events and watch reconnect, with fresh headers, and miss nothing saved", a
   await until(() => events.length && views.length);
 
   const release = told.hold("reply", run.id);
-  await new Promise((onSaved) => client.resume(run, approve(run.pending[0]), { onSaved }));
+  let resumed;
+  await new Promise((onSaved) => {
+    resumed = client.resume(run, approve(run.pending[0]), { onSaved });
+  });
   await until(() => events.at(-1).text === "Well, " && views.at(-1).draft);
   const askedBefore = asked;
   server.dropConnections();
@@ -120,6 +123,7 @@ test("events and watch reconnect, with fresh headers, and miss nothing saved", a
   release();
   await until(() => views.at(-1).run.text === "Well, ok.");
   assert.equal(views.at(-1).draft, undefined);
+  assert.equal((await resumed).text, "Well, ok.");
 
   await client.send(run, "refund");
   await client.cancel(run);
