@@ -15,8 +15,13 @@ export interface StreamOptions {
 /** Keeps proxies from closing a quiet stream, and finds out a client that has gone. */
 const HEARTBEAT_MS = 5000;
 const COMMENT = ":\n\n";
+/** Some servers never cancel the response of a client that left before it was written. */
+const LONGEST_UNREAD_MS = 60_000;
 
-/** Takes frames only as fast as the client reads. `signal` aborts when the client has gone. */
+/**
+ * Takes frames only as fast as the client reads. `signal` aborts when the client has gone, or has
+ * stopped reading. In the second case it may yet read what `frames` still gives.
+ */
 export function sseResponse(
   frames: (signal: AbortSignal) => AsyncIterable<Frame>,
   { headers, report = console.error }: StreamOptions = {},
@@ -25,24 +30,37 @@ export function sseResponse(
   const source = frames(gone.signal)[Symbol.asyncIterator]();
   const encoder = new TextEncoder();
   let heartbeat: ReturnType<typeof setInterval>;
+  let unreadMs = 0;
+  let isCancelled = false;
+
+  function letGo(): void {
+    clearInterval(heartbeat);
+    gone.abort();
+  }
 
   const body = new ReadableStream<Uint8Array>({
     start(controller) {
-      const beat = () => controller.enqueue(encoder.encode(COMMENT));
+      const beat = () => {
+        const isAllRead = (controller.desiredSize ?? 0) > 0;
+        unreadMs = isAllRead ? 0 : unreadMs + HEARTBEAT_MS;
+        if (isAllRead) controller.enqueue(encoder.encode(COMMENT));
+        else if (unreadMs >= LONGEST_UNREAD_MS) letGo();
+      };
       // The first sends the headers on their way.
       beat();
-      heartbeat = setInterval(() => (controller.desiredSize ?? 0) > 0 && beat(), HEARTBEAT_MS);
+      heartbeat = setInterval(beat, HEARTBEAT_MS);
     },
     async pull(controller) {
+      unreadMs = 0;
       const next = await source.next().catch((error) => void report(error));
-      if (gone.signal.aborted) return;
+      if (isCancelled) return;
       if (next && !next.done) return controller.enqueue(encoder.encode(written(next.value)));
       clearInterval(heartbeat);
       controller.close();
     },
     cancel() {
-      clearInterval(heartbeat);
-      gone.abort();
+      isCancelled = true;
+      letGo();
       source.return?.().catch(report);
     },
   });

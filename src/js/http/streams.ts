@@ -30,7 +30,7 @@ export async function events(context: RouteContext): Promise<Response> {
     for await (const event of agent.events(runId, { after, signal })) {
       yield { id: event.id, data: JSON.stringify(event) };
     }
-    yield END;
+    if (!signal.aborted) yield END;
   }
   return sseResponse(frames, { report });
 }
@@ -45,9 +45,13 @@ export async function watch(context: RouteContext): Promise<Response> {
     const news = new Mailbox<true>();
     let shown: RunView<unknown> = { run: undefined, draft: undefined };
     let latest = shown;
-    signal.addEventListener("abort", () => news.putOnce(true));
     const unwatch = agent.watch(runId, (view) => {
       latest = view;
+      news.putOnce(true);
+    });
+    // Not left to `finally`, which runs only if the stream is read again or cancelled.
+    signal.addEventListener("abort", () => {
+      unwatch();
       news.putOnce(true);
     });
     try {

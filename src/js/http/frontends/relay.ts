@@ -62,7 +62,7 @@ export function relay(context: RouteContext, exchange: Exchange): Promise<Respon
         run = rested ?? (await context.agent.resume(context.runId, undefined, options));
         projector.fillIn(run);
       }
-      projector.close(run);
+      if (run.status !== "running") projector.close(run);
     }
 
     async function fail(error: unknown): Promise<void> {
