@@ -62,6 +62,7 @@ export function relay(context: RouteContext, exchange: Exchange): Promise<Respon
         run = rested ?? (await context.agent.resume(context.runId, undefined, options));
         projector.fillIn(run);
       }
+      // A client that only stopped reading must not be told later that a running turn has ended.
       if (run.status !== "running") projector.close(run);
     }
 
